@@ -1,0 +1,131 @@
+# The BUILD file of @deps. The host toolchain has these libraries' headers on its system include
+# path, under a folder named by the pins, so they are not inputs of each action.
+
+load("@sylvite//toolchains:architectures.bzl", "ARCHITECTURES", "HOST_ONLY")
+load(":paths.bzl", "ABSEIL_LIBRARIES", "HALIDE", "LIBC_FILES", "ONNX_TEST_DATA")
+
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "llvm",
+    linkopts = ["-lLLVM-21"],
+    target_compatible_with = HOST_ONLY,
+)
+
+cc_library(
+    name = "lld",
+    linkopts = [
+        "-llldELF",
+        "-llldCommon",
+        "-l:libz.so.1",
+        "-lzstd",
+    ],
+    deps = [":llvm"],
+)
+
+cc_library(
+    name = "halide",
+    defines = [
+        "HALIDE_ENABLE_RTTI",
+        "HALIDE_WITH_EXCEPTIONS",
+    ],
+    linkopts = [
+        HALIDE + "/lib64/libHalide.so",
+        "-Wl,-rpath," + HALIDE + "/lib64",
+    ],
+    target_compatible_with = HOST_ONLY,
+)
+
+cc_library(
+    name = "onnx",
+    defines = [
+        "ONNX_ML=1",
+        "ONNX_NAMESPACE=onnx",
+        "PROTOBUF_USE_DLLS",
+    ],
+    linkopts = [
+        "-lonnx",
+        "-lonnx_proto",
+        "-lprotobuf",
+    ] + ["-l:" + name for name in ABSEIL_LIBRARIES],
+    target_compatible_with = HOST_ONLY,
+)
+
+# Defines ONNX_TEST_DATA, a string: the folder that holds node/, simple/, pytorch-converted/ and so
+# on. Other kinds of test can load the same name from @deps//:paths.bzl.
+cc_library(
+    name = "onnx_test_data",
+    testonly = True,
+    defines = ["ONNX_TEST_DATA='\"%s\"'" % ONNX_TEST_DATA],
+    target_compatible_with = HOST_ONLY,
+)
+
+cc_library(
+    name = "cli11",
+    target_compatible_with = HOST_ONLY,
+)
+
+cc_library(
+    name = "json",
+    target_compatible_with = HOST_ONLY,
+)
+
+cc_library(
+    name = "benchmark_main",
+    linkopts = [
+        "-lbenchmark_main",
+        "-lbenchmark",
+    ],
+    target_compatible_with = HOST_ONLY,
+)
+
+alias(
+    name = "gtest_main",
+    actual = select({
+        "@sylvite//toolchains:is_host": ":installed_gtest_main",
+        "//conditions:default": ":built_gtest_main",
+    }),
+)
+
+cc_library(
+    name = "installed_gtest_main",
+    linkopts = [
+        "-lgmock_main",
+        "-lgmock",
+        "-lgtest",
+    ],
+    target_compatible_with = HOST_ONLY,
+    visibility = ["//visibility:private"],
+)
+
+cc_library(
+    name = "built_gtest_main",
+    srcs = [
+        "googletest/googlemock/src/gmock-all.cc",
+        "googletest/googlemock/src/gmock_main.cc",
+        "googletest/googletest/src/gtest-all.cc",
+    ],
+    copts = [
+        "-O0",
+        "-w",
+    ],
+    includes = [
+        "googletest/googlemock",
+        "googletest/googlemock/include",
+        "googletest/googletest",
+        "googletest/googletest/include",
+    ],
+    textual_hdrs = glob([
+        "googletest/*/include/**/*.h",
+        "googletest/*/src/*",
+    ]),
+    visibility = ["//visibility:private"],
+)
+
+[
+    filegroup(
+        name = "libc_" + arch,
+        srcs = ["libc/%s/%s" % (arch, name) for name in LIBC_FILES],
+    )
+    for arch in ARCHITECTURES
+]

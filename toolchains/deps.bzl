@@ -1,0 +1,38 @@
+"""The @deps repository: what ./bazelw has installed, as Bazel targets (see deps.BUILD)."""
+
+load(":architectures.bzl", "ARCHITECTURES")
+
+_LIBC_FILES = ["crt1.o", "crti.o", "crtbeginT.o", "libc.a", "libgcc.a", "libgcc_eh.a", "crtend.o", "crtn.o"]
+
+def _link_libc(ctx, arch):
+    for name in _LIBC_FILES:
+        found = ctx.execute(["/usr/bin/%s-linux-gnu-gcc" % arch, "-print-file-name=" + name])
+        path = found.stdout.strip()
+        if not path.startswith("/"):
+            fail("Debian's gcc for %s has no %s. %s" % (arch, name, found.stderr))
+        ctx.symlink(ctx.path(path).realpath, "libc/%s/%s" % (arch, name))
+
+def _installed_dependencies_impl(ctx):
+    prefix = ctx.getenv("SYLVITE_PREFIX")
+    if not prefix:
+        fail("Run Bazel through ./bazelw, which installs the dependencies.")
+    wheels = prefix + "/lib/python3.11/site-packages"
+    libraries = [path.basename for path in ctx.path(prefix + "/lib").readdir()]
+    constants = {
+        "ABSEIL_LIBRARIES": sorted([name for name in libraries if name.startswith("libabsl_") and name.endswith(".so")]),
+        "HALIDE": wheels + "/halide",
+        "LIBC_FILES": _LIBC_FILES,
+        "ONNX_TEST_DATA": wheels + "/onnx/backend/test/data",
+        "PREFIX": prefix,
+    }
+    ctx.file("paths.bzl", "".join(["%s = %r\n" % item for item in constants.items()]))
+    ctx.symlink(ctx.attr._build_file, "BUILD")
+    ctx.symlink("/usr/src/googletest", "googletest")
+    for arch in ARCHITECTURES:
+        _link_libc(ctx, arch)
+
+installed_dependencies = repository_rule(
+    implementation = _installed_dependencies_impl,
+    attrs = {"_build_file": attr.label(default = "//toolchains:deps.BUILD")},
+    local = True,
+)

@@ -1,0 +1,7 @@
+"""Sylvite has no Java."""
+
+def rules_java_dependencies():
+    pass
+
+def rules_java_toolchains():
+    pass

@@ -1,0 +1,3 @@
+"""Sylvite has no Java."""
+
+JDK_BUILD_TEMPLATE = ""

@@ -1,0 +1,4 @@
+"""Sylvite has no Java."""
+
+def local_java_repository(**_kwargs):
+    pass
