@@ -1,0 +1,99 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include "ir/ops.h"
+#include "ir/type.h"
+
+namespace sylvite {
+
+struct Node;
+
+// An SSA value: a node's result or a region's parameter.
+struct Value {
+  Type type;
+  const Node* producer = nullptr;  // Null for a parameter.
+
+  DType dtype() const { return type.dtype; }
+  const Shape& shape() const { return type.shape; }
+  int rank() const { return type.rank(); }
+  // The producer's attributes if it is a T, else null.
+  template <typename T>
+  const T* From() const;
+};
+
+using Values = std::vector<const Value*>;
+
+// Nodes run in order.
+struct Region {
+  std::vector<std::unique_ptr<Value>> parameters;
+  std::vector<std::unique_ptr<Node>> nodes;
+  Values results;
+
+  const Value* AddParameter(Type type);
+  // Adds the node as it is, with the result types that InferTypes gives.
+  const Node& Append(Op op, Values inputs, std::string origin = "",
+                     std::vector<Region> regions = {});
+};
+
+struct Node {
+  Op op;
+  Values inputs;
+  std::vector<std::unique_ptr<Value>> outputs;
+  std::vector<Region> regions;
+  std::string origin;  // The ONNX node that this came from, as errors name it.
+
+  const Value* output() const { return outputs.front().get(); }
+  template <typename T>
+  const T* As() const {
+    return std::get_if<T>(&op);
+  }
+};
+
+template <typename T>
+const T* Value::From() const {
+  return producer != nullptr ? producer->As<T>() : nullptr;
+}
+
+// An input or output as the file and the flags declare it. Passes never change it, so the
+// generated header does not depend on what they prove.
+struct Port {
+  std::string name;
+  // Each extent of an input is a constant or a symbol, whose value the caller gives. An output has
+  // a shape if the declared one is made of those alone; else it is reported after the call.
+  std::optional<Shape> shape;
+};
+
+// A check on the inputs' symbols alone, made before anything runs.
+struct Precondition {
+  Check check;
+  std::string origin;
+};
+
+struct Graph {
+  std::vector<Port> inputs;   // One for each of the body's parameters.
+  std::vector<Port> outputs;  // One for each of its results.
+  // The body may rely on these: its symbols can have narrower ranges than the ports' do.
+  std::vector<Precondition> preconditions;
+  Region body;
+};
+
+// Visits each node, and then the nodes of its regions.
+void ForEachNode(const Region& region, const std::function<void(const Node&)>& visit);
+
+// The nodes that read each value, at any depth, once for each operand. A region's result counts
+// as read by null.
+using Users = std::unordered_map<const Value*, std::vector<const Node*>>;
+Users FindUsers(const Region& region);
+
+// Whether the node can fail or defines a symbol, and so stays even if its results are unused.
+bool HasEffect(const Node& node);
+
+void RemoveDeadNodes(Region& region);
+
+}  // namespace sylvite

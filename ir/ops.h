@@ -1,0 +1,359 @@
+#pragma once
+
+// The primitives of the IR. Each is a plain struct of attributes whose comment fixes its result to
+// the bit. `Fields` lists the attributes once, for the text form and for rewriting dimensions.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "ir/dim.h"
+#include "ir/tensor.h"
+#include "ir/type.h"
+
+namespace sylvite {
+
+using Ints = std::vector<int64_t>;
+
+// Scalar functions. Floats are IEEE, rounded to nearest; integers wrap; nothing traps.
+enum class Fn : uint8_t {
+  kAdd,  // These four take numbers, not bools.
+  kSub,
+  kMul,
+  kDiv,  // Integers truncate, and x / 0 is 0.
+  kMin,  // b < a or b is NaN ? b : a. So NaN spreads, and a tie between zeros keeps a.
+  kMax,  // b > a or b is NaN ? b : a.
+  kAnd,  // These three take integers or bools.
+  kOr,
+  kXor,
+  kShl,  // The count is read as unsigned. From the width up, every bit is shifted out.
+  kShr,  // Arithmetic on signed types.
+  kEq,   // These three give bools.
+  kLt,
+  kLe,
+  kSqrt,    // Floats only, as is kFma.
+  kFma,     // a * b + c, rounded once.
+  kSelect,  // a ? b : c, bit for bit.
+};
+
+// How a call of the compiled model fails.
+enum class Failure : uint8_t { kBadArgument, kBadIndex, kOverBound };
+
+// Sources.
+
+struct Constant {
+  static constexpr std::string_view kName = "constant";
+  Tensor value;
+  static void Fields(auto& op, auto&& visit) { visit("value", op.value); }
+  bool operator==(const Constant&) const = default;
+};
+
+// A small integer or bool tensor of static shape whose elements are expressions.
+struct FromDims {
+  static constexpr std::string_view kName = "from_dims";
+  Type type;
+  std::vector<Dim> elements;
+  static void Fields(auto& op, auto&& visit) {
+    visit("type", op.type);
+    visit("elements", op.elements);
+  }
+  bool operator==(const FromDims&) const = default;
+};
+
+// The i64 vector 0, 1, ..., count - 1.
+struct Iota {
+  static constexpr std::string_view kName = "iota";
+  Dim count;
+  static void Fields(auto& op, auto&& visit) { visit("count", op.count); }
+  bool operator==(const Iota&) const = default;
+};
+
+// Elementwise. All operands have one shape.
+
+struct Map {
+  static constexpr std::string_view kName = "map";
+  Fn fn;
+  static void Fields(auto& op, auto&& visit) { visit("fn", op.fn); }
+  bool operator==(const Map&) const = default;
+};
+
+// To bool is x != 0. Float to integer truncates and saturates, and NaN gives 0.
+struct Cast {
+  static constexpr std::string_view kName = "cast";
+  DType to;
+  static void Fields(auto& op, auto&& visit) { visit("to", op.to); }
+  bool operator==(const Cast&) const = default;
+};
+
+// Between types of one size, other than bool.
+struct Bitcast {
+  static constexpr std::string_view kName = "bitcast";
+  DType to;
+  static void Fields(auto& op, auto&& visit) { visit("to", op.to); }
+  bool operator==(const Bitcast&) const = default;
+};
+
+// Views and other moves. Where types cannot show that one is in range, a Check before it does.
+
+struct Reshape {
+  static constexpr std::string_view kName = "reshape";
+  Shape shape;
+  static void Fields(auto& op, auto&& visit) { visit("shape", op.shape); }
+  bool operator==(const Reshape&) const = default;
+};
+
+// Axis i of the result is axis order[i] of the operand.
+struct Transpose {
+  static constexpr std::string_view kName = "transpose";
+  Ints order;
+  static void Fields(auto& op, auto&& visit) { visit("order", op.order); }
+  bool operator==(const Transpose&) const = default;
+};
+
+// Keeps the rank. Each extent of the operand is 1 or the result's; which may show only at run time.
+struct Broadcast {
+  static constexpr std::string_view kName = "broadcast";
+  Shape shape;
+  static void Fields(auto& op, auto&& visit) { visit("shape", op.shape); }
+  bool operator==(const Broadcast&) const = default;
+};
+
+// result[i...] = operand[starts + i * steps]. Steps may be negative.
+struct Slice {
+  static constexpr std::string_view kName = "slice";
+  std::vector<Dim> starts, steps;
+  Shape shape;
+  static void Fields(auto& op, auto&& visit) {
+    visit("starts", op.starts);
+    visit("steps", op.steps);
+    visit("shape", op.shape);
+  }
+  bool operator==(const Slice&) const = default;
+};
+
+// Surrounds operand 0 with the scalar operand 1. No amount is negative.
+struct Pad {
+  static constexpr std::string_view kName = "pad";
+  std::vector<Dim> before, after;
+  static void Fields(auto& op, auto&& visit) {
+    visit("before", op.before);
+    visit("after", op.after);
+  }
+  bool operator==(const Pad&) const = default;
+};
+
+struct Concat {
+  static constexpr std::string_view kName = "concat";
+  int64_t axis;
+  static void Fields(auto& op, auto&& visit) { visit("axis", op.axis); }
+  bool operator==(const Concat&) const = default;
+};
+
+// Picks from operand 0 along `axis` by the i32 or i64 operand 1, which has the result's shape.
+// The two agree on every other axis. A negative index counts from the end; one that is still out
+// of range is clamped, so an Assert must come first to report it.
+struct Gather {
+  static constexpr std::string_view kName = "gather";
+  int64_t axis;
+  static void Fields(auto& op, auto&& visit) { visit("axis", op.axis); }
+  bool operator==(const Gather&) const = default;
+};
+
+// Folds. Each starts from Identity() and takes acc = combine(acc, element) in the order stated.
+
+inline constexpr int kReduceLanes = 16;
+
+// Leaves `axis` with extent 1; `combine` is kAdd, kMul, kMin or kMax. Elements go in index order,
+// except on the last axis. There, element i of each whole block of kReduceLanes goes into partial
+// result i; the partials are halved, p[i] = combine(p[i], p[i + half]), until one is left; and
+// that one takes the remaining elements in order.
+struct Reduce {
+  static constexpr std::string_view kName = "reduce";
+  Fn combine;
+  int64_t axis;
+  static void Fields(auto& op, auto&& visit) {
+    visit("combine", op.combine);
+    visit("axis", op.axis);
+  }
+  bool operator==(const Reduce&) const = default;
+};
+
+// [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma.
+struct MatMul {
+  static constexpr std::string_view kName = "matmul";
+  static void Fields(auto&, auto&&) {}
+  bool operator==(const MatMul&) const = default;
+};
+
+// How a window moves over the spatial axes of [batch, spatial..., channels]. On each, result i
+// and tap t read position i * stride + t * dilation - before; outside the operand lies padding.
+struct Sliding {
+  Ints strides, dilations;
+  std::vector<Dim> before;  // Not negative.
+  Shape extents;            // Of the result.
+  static void Fields(auto& op, auto&& visit) {
+    visit("strides", op.strides);
+    visit("dilations", op.dilations);
+    visit("before", op.before);
+    visit("extents", op.extents);
+  }
+  bool operator==(const Sliding&) const = default;
+};
+
+// Weights are [taps..., input channels / groups, output channels]. Sums as MatMul does, over
+// their leading axes in row-major order. Padding is zeros, and is multiplied like any element.
+struct Conv {
+  static constexpr std::string_view kName = "conv";
+  Sliding sliding;
+  int64_t groups;
+  static void Fields(auto& op, auto&& visit) {
+    Sliding::Fields(op.sliding, visit);
+    visit("groups", op.groups);
+  }
+  bool operator==(const Conv&) const = default;
+};
+
+// Pooling: folds the taps of each channel in row-major order. Padding is the identity.
+struct Window {
+  static constexpr std::string_view kName = "window";
+  Fn combine;
+  Shape taps;
+  Sliding sliding;
+  static void Fields(auto& op, auto&& visit) {
+    visit("combine", op.combine);
+    visit("taps", op.taps);
+    Sliding::Fields(op.sliding, visit);
+  }
+  bool operator==(const Window&) const = default;
+};
+
+// Checks. They have no results, and hold for every node after them.
+
+struct Check {
+  static constexpr std::string_view kName = "check";
+  enum class Relation : uint8_t { kEqual, kAtMost };
+  Dim lhs;
+  Relation relation;
+  Dim rhs;
+  Failure failure;
+  std::string message;  // What is wrong, should it fail.
+  static void Fields(auto& op, auto&& visit) {
+    visit("lhs", op.lhs);
+    visit("relation", op.relation);
+    visit("rhs", op.rhs);
+    visit("failure", op.failure);
+    visit("message", op.message);
+  }
+  bool operator==(const Check&) const = default;
+};
+
+// Fails unless its operand, one bool, is true.
+struct Assert {
+  static constexpr std::string_view kName = "assert";
+  Failure failure;
+  std::string message;
+  static void Fields(auto& op, auto&& visit) {
+    visit("failure", op.failure);
+    visit("message", op.message);
+  }
+  bool operator==(const Assert&) const = default;
+};
+
+// Defines `symbol` as its operand, one i64. Outside the symbol's range it is a bad argument.
+struct ToDim {
+  static constexpr std::string_view kName = "to_dim";
+  Dim symbol;
+  static void Fields(auto& op, auto&& visit) { visit("symbol", op.symbol); }
+  bool operator==(const ToDim&) const = default;
+};
+
+// Control. These regions may use outer values. An extent of a result or of a region's parameter
+// that is a symbol not yet in scope is defined there, by the tensor that arrives.
+
+// Runs region 0 if its operand, one bool, is true, and region 1 otherwise.
+struct If {
+  static constexpr std::string_view kName = "if";
+  std::vector<Type> results;
+  static void Fields(auto& op, auto&& visit) { visit("results", op.results); }
+  bool operator==(const If&) const = default;
+};
+
+// Operands are (go on, carried...). While "go on" is true, the region takes (i64 trip,
+// carried...) and gives them anew. The results are the last carried values.
+struct Loop {
+  static constexpr std::string_view kName = "loop";
+  std::vector<Type> results;
+  static void Fields(auto& op, auto&& visit) { visit("results", op.results); }
+  bool operator==(const Loop&) const = default;
+};
+
+// Made by passes, on the way to code.
+
+// Memory for Inserts to fill.
+struct Uninitialized {
+  static constexpr std::string_view kName = "uninitialized";
+  Type type;
+  static void Fields(auto& op, auto&& visit) { visit("type", op.type); }
+  bool operator==(const Uninitialized&) const = default;
+};
+
+// Operand 0 with operand 1 written over it at `starts`. It works in place, so operand 0 has no
+// other use, and comes from Uninitialized or another Insert.
+struct Insert {
+  static constexpr std::string_view kName = "insert";
+  std::vector<Dim> starts;
+  static void Fields(auto& op, auto&& visit) { visit("starts", op.starts); }
+  bool operator==(const Insert&) const = default;
+};
+
+// A fused group. Its region takes the operands as parameters, uses no outer value and has one
+// result. If that is an Insert, it writes into operand 0.
+struct Kernel {
+  static constexpr std::string_view kName = "kernel";
+  static void Fields(auto&, auto&&) {}
+  bool operator==(const Kernel&) const = default;
+};
+
+// A scheduled kernel, which is the function
+//   void symbol(void* const* buffers, const int64_t* arguments, void* scratch, int32_t task,
+//               int32_t tasks);
+// `buffers` are the operands and then the result; if `in_place`, the result is operand 0. It is
+// called once for each task in 0..tasks-1, in any order, each with 64-byte-aligned scratch of its
+// own. Any number of tasks is right, but no more than `useful_tasks` pay. When that is 0 there is
+// nothing to write, and it must not be called.
+struct Call {
+  static constexpr std::string_view kName = "call";
+  std::string symbol;
+  Type result;
+  bool in_place;
+  std::vector<Dim> arguments;
+  Dim scratch_bytes;  // A multiple of 64.
+  Dim useful_tasks;
+  static void Fields(auto& op, auto&& visit) {
+    visit("symbol", op.symbol);
+    visit("result", op.result);
+    visit("in_place", op.in_place);
+    visit("arguments", op.arguments);
+    visit("scratch_bytes", op.scratch_bytes);
+    visit("useful_tasks", op.useful_tasks);
+  }
+  bool operator==(const Call&) const = default;
+};
+
+using Op = std::variant<Constant, FromDims, Iota, Map, Cast, Bitcast, Reshape, Transpose, Broadcast,
+                        Slice, Pad, Concat, Gather, Reduce, MatMul, Conv, Window, Check, Assert,
+                        ToDim, If, Loop, Uninitialized, Insert, Kernel, Call>;
+
+std::string_view NameOf(const Op& op);
+bool IsElementwise(const Op& op);  // Map, Cast or Bitcast.
+bool IsView(const Op& op);         // Reshape, Transpose, Broadcast or Slice.
+
+// The scalar that a fold starts from: 0, 1, or the top or bottom of `dtype` (infinite for floats).
+Tensor Identity(Fn combine, DType dtype);
+
+// Calls `visit` on each Dim among the attributes, which it may change.
+void ForEachDim(Op& op, const std::function<void(Dim&)>& visit);
+
+}  // namespace sylvite

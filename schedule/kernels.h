@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+#include "targets/target.h"
+
+namespace sylvite {
+
+// One distinct kernel, still to be compiled.
+struct KernelJob {
+  // Holds a hash of `description`, so within one build of the compiler it can key a cache.
+  std::string symbol;
+  // The target, the schedule and the group's IR: everything that the code depends on.
+  std::string description;
+  // Runs Halide, and gives LLVM bitcode for targets/kernel_object.h. Halide has global state and
+  // can abort, so call this in a process of its own.
+  std::function<std::string()> emit_bitcode;
+};
+
+struct ScheduledGraph {
+  Graph graph;
+  std::vector<KernelJob> jobs;
+};
+
+// Chooses an algorithm and a schedule for each Kernel of a graph that has been through RunPasses,
+// packs its constant weights, and puts a Call in its place. Equal kernels share a job.
+ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target);
+
+}  // namespace sylvite

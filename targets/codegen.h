@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "targets/target.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace sylvite {
+
+enum class CodeFormat : uint8_t { kObject, kAssembly };
+
+struct MachineCode {
+  std::string bytes;
+  // The frames of all its functions, added up: a bound on any chain of calls among them.
+  int64_t stack_bytes = 0;
+};
+
+// Which CPUs the code must run on.
+enum class FeatureLevel : uint8_t {
+  kTarget,
+  kBaseline,  // Every CPU of the architecture, for code that runs before the CPU is checked.
+};
+
+// Gives the module and its functions the target's triple, data layout, CPU and features.
+void Retarget(llvm::Module& module, const Target& target, FeatureLevel level);
+
+// Runs a pass pipeline, spelt as for `opt -passes`, on a retargeted module.
+void Optimize(llvm::Module& module, const Target& target, const std::string& pipeline);
+
+// Position-independent code for a retargeted module. Multiplies and adds are never fused.
+MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat format);
+
+}  // namespace sylvite
