@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ir/dim.h"
+#include "ir/graph.h"
+
+namespace sylvite {
+
+struct ImportOptions {
+  // --dim: the range of a named dimension. One without a name is called INPUT[AXIS].
+  std::map<std::string, Interval> dims;
+  // --shape: the range of each extent of an input.
+  std::map<std::string, std::vector<Interval>> shapes;
+};
+
+struct ImportedModel {
+  // An input or output, for display.
+  struct Entry {
+    std::string name;
+    std::string type;  // As in "f32[n,3]".
+  };
+
+  Graph graph;  // Incomplete if there are faults.
+  int64_t opset = 0;
+  std::vector<Entry> inputs, outputs;
+  std::map<std::string, int> operator_counts;  // Subgraphs' nodes included.
+  // All that stops the model from compiling, a line each. Each starts with the file's name.
+  std::vector<std::string> faults;
+};
+
+// Throws one UserError whose lines are the faults, if there are any.
+ImportedModel ImportModel(const std::filesystem::path& path, const ImportOptions& options = {});
+
+// Returns the faults instead. It still throws if the file is no model, or an option is wrong.
+ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOptions& options = {});
+
+// The operators that can be imported, in alphabetical order.
+std::vector<std::string> SupportedOperators();
+
+}  // namespace sylvite
