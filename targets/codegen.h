@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "targets/target.h"
 
@@ -24,6 +25,9 @@ enum class FeatureLevel : uint8_t {
   kTarget,
   kBaseline,  // Every CPU of the architecture, for code that runs before the CPU is checked.
 };
+
+// Whether the target's code may use a feature of its architecture, as LLVM spells it.
+bool HasFeature(const Target& target, std::string_view feature);
 
 // Gives the module and its functions the target's triple, data layout, CPU and features.
 void Retarget(llvm::Module& module, const Target& target, FeatureLevel level);

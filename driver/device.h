@@ -1,0 +1,70 @@
+#pragma once
+
+// The one way to execute a model: link its library to the runner, and start that on this machine
+// or under QEMU.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/compile.h"
+#include "ir/error.h"
+#include "ir/tensor.h"
+#include "runtime/sylvite.h"
+#include "targets/files.h"
+#include "targets/target.h"
+
+namespace sylvite {
+
+// A row's name, or "host" for the best row that this machine runs. Throws UserError.
+const Target& ResolveTarget(std::string_view name);
+
+bool RunsNatively(const Target& target);
+// Natively or under QEMU.
+bool CanRun(const Target& target);
+
+// Which end of each input, output and workspace touches a page that cannot be accessed.
+enum class Guard : uint8_t { kHigh, kLow };
+
+struct RunOptions {
+  int threads = 1;
+  Guard guard = Guard::kHigh;
+  std::string qemu_cpu;  // If not empty, runs under QEMU with this -cpu, whatever the target.
+};
+
+// The model returned a status other than OK.
+class RunFailed : public UserError {
+ public:
+  RunFailed(sylvite_status status, std::string node, const std::string& message);
+
+  sylvite_status status;
+  std::string node;  // Empty if no node or port is at fault.
+};
+
+struct Timing {
+  std::vector<double> milliseconds;  // Of whole calls, shortest first.
+  int64_t workspace_bytes = 0;
+};
+
+class Executable {
+ public:
+  explicit Executable(const CompiledModel& model);
+
+  // Throws UserError if the inputs' types or shapes are not the model's.
+  std::vector<Tensor> Run(const std::vector<Tensor>& inputs, const RunOptions& options = {}) const;
+
+  // Warms up, then calls the model for about `seconds`, and at least five times.
+  Timing Time(const std::vector<Tensor>& inputs, const RunOptions& options = {},
+              double seconds = 1) const;
+
+ private:
+  struct Reply;
+  Reply Start(const std::vector<Tensor>& inputs, const RunOptions& options, double seconds) const;
+
+  Signature signature_;
+  const Target* target_;
+  TemporaryFolder folder_;
+};
+
+}  // namespace sylvite

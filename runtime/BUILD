@@ -1,0 +1,5 @@
+cc_library(
+    name = "interface",
+    hdrs = ["sylvite.h"],
+    visibility = ["//visibility:public"],
+)

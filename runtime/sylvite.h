@@ -1,0 +1,158 @@
+/* The types that all models compiled by Sylvite share. C99 and C++.
+ *
+ * Later releases only add to this file: enumerators, and fields at the end of the structs that
+ * hold their own size or that are reached through a pointer each. */
+#ifndef SYLVITE_H_
+#define SYLVITE_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SYLVITE_WORKSPACE_ALIGNMENT 64
+#define SYLVITE_MAX_RANK 16
+
+typedef enum sylvite_status {
+  SYLVITE_OK = 0,
+  SYLVITE_BAD_CPU = 1,            /* This CPU lacks something that the model was compiled for. */
+  SYLVITE_BAD_ARGUMENT = 2,       /* A pointer, size or shape is not one that the model takes. */
+  SYLVITE_BAD_INDEX = 3,          /* An index in the data is out of range. */
+  SYLVITE_OVER_BOUND = 4,         /* A result outgrew its capacity or its stated bound. */
+  SYLVITE_WORKSPACE_TOO_SMALL = 5 /* The context's workspace_needed says what was asked for. */
+} sylvite_status;
+
+typedef void (*sylvite_task)(void* closure, int32_t index);
+
+/* Calls task(closure, i) once for each i in 0..count-1, in any order and on any threads, and
+ * returns when all have finished. `count` is at most the context's `threads`. */
+typedef void (*sylvite_parallel_for)(void* pool, sylvite_task task, void* closure, int32_t count);
+
+/* What one call works with. Calls that overlap in time need a context and a workspace each. */
+typedef struct sylvite_context {
+  size_t size; /* sizeof(sylvite_context) */
+
+  void* workspace; /* Aligned to SYLVITE_WORKSPACE_ALIGNMENT. It keeps nothing between calls. */
+  size_t workspace_bytes;
+
+  sylvite_parallel_for parallel_for; /* If null, the calling thread does all the work. */
+  void* pool;                        /* Passed to parallel_for. */
+  int32_t threads;                   /* Counting the caller's. */
+
+  uint64_t seed; /* For random operators. */
+
+  /* Each call sets these. The strings are static, and empty if there is nothing to say. */
+  const char* failed_node; /* The ONNX node, input or output at fault. */
+  const char* message;     /* What is wrong with it. */
+  size_t workspace_needed; /* After SYLVITE_WORKSPACE_TOO_SMALL. */
+} sylvite_context;
+
+/* A context for one thread. */
+static inline sylvite_context sylvite_make_context(void* workspace, size_t workspace_bytes) {
+  sylvite_context context = {sizeof(sylvite_context), 0, 0, 0, 0, 1, 0, "", "", 0};
+  context.workspace = workspace;
+  context.workspace_bytes = workspace_bytes;
+  return context;
+}
+
+static inline const char* sylvite_status_name(sylvite_status status) {
+  switch (status) {
+    case SYLVITE_OK:
+      return "OK";
+    case SYLVITE_BAD_CPU:
+      return "bad CPU";
+    case SYLVITE_BAD_ARGUMENT:
+      return "bad argument";
+    case SYLVITE_BAD_INDEX:
+      return "bad index";
+    case SYLVITE_OVER_BOUND:
+      return "over bound";
+    case SYLVITE_WORKSPACE_TOO_SMALL:
+      return "workspace too small";
+  }
+  return "unknown status";
+}
+
+/* An output whose shape is reported by the call. Like every tensor, it is dense and row-major. */
+typedef struct sylvite_tensor {
+  /* Your buffer, or null to get a view into the workspace, which lasts until the workspace is used
+   * again. A view that an earlier call on this workspace left here counts as null. */
+  void* data;
+  size_t capacity; /* Of your buffer, in bytes. */
+
+  /* The call sets these. It sets `bytes` even if that is over the capacity. */
+  size_t bytes;
+  int64_t rank;
+  int64_t dims[SYLVITE_MAX_RANK];
+} sylvite_tensor;
+
+/* The rest describes a model to tools and bindings. */
+
+/* The numbers are those of ONNX's TensorProto.DataType. */
+typedef enum sylvite_type {
+  SYLVITE_FLOAT32 = 1,
+  SYLVITE_UINT8 = 2,
+  SYLVITE_INT8 = 3,
+  SYLVITE_UINT16 = 4,
+  SYLVITE_INT16 = 5,
+  SYLVITE_INT32 = 6,
+  SYLVITE_INT64 = 7,
+  SYLVITE_BOOL = 9, /* One byte. Any but zero is true. */
+  SYLVITE_FLOAT16 = 10,
+  SYLVITE_FLOAT64 = 11,
+  SYLVITE_UINT32 = 12,
+  SYLVITE_UINT64 = 13,
+  SYLVITE_BFLOAT16 = 16
+} sylvite_type;
+
+/* What a port's field in the inputs or outputs struct is. */
+typedef enum sylvite_field {
+  SYLVITE_FIELD_POINTER = 0, /* A pointer to the elements. */
+  SYLVITE_FIELD_TENSOR = 1   /* A sylvite_tensor. */
+} sylvite_field;
+
+/* An extent that the caller gives, as an int64_t in the inputs struct. */
+typedef struct sylvite_dimension {
+  const char* name;
+  size_t offset;
+  int64_t min;
+  int64_t max;
+} sylvite_dimension;
+
+typedef struct sylvite_port {
+  const char* name; /* As the ONNX file spells it. */
+  size_t offset;    /* Of its field. */
+  int32_t field;    /* A sylvite_field. */
+  int32_t type;     /* A sylvite_type. */
+  int32_t element_bits;
+  int32_t rank;
+  /* For SYLVITE_FIELD_POINTER. A negative extent e stands for the model's dimensions[-1 - e]. */
+  const int64_t* extents;
+} sylvite_port;
+
+typedef struct sylvite_model {
+  size_t size; /* sizeof(sylvite_model) in the release that compiled it. */
+  const char* name;
+  const char* target;
+
+  size_t input_count;
+  const sylvite_port* const* inputs;
+  size_t output_count;
+  const sylvite_port* const* outputs;
+  size_t dimension_count;
+  const sylvite_dimension* const* dimensions;
+
+  /* The sizes of the two structs, and the two functions that take them. */
+  size_t inputs_bytes;
+  size_t outputs_bytes;
+  size_t (*workspace_bytes)(const void* inputs, int threads);
+  sylvite_status (*run)(sylvite_context* context, const void* inputs, void* outputs);
+} sylvite_model;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* SYLVITE_H_ */

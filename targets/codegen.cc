@@ -1,0 +1,171 @@
+#include "targets/codegen.h"
+
+#include <memory>
+#include <mutex>
+
+#include "ir/error.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace sylvite {
+namespace {
+
+struct Architecture {
+  const char* triple;
+  const char* abi;
+  const char* baseline_cpu;
+  const char* baseline_features;
+  // What a call pushes, which LLVM does not count in the callee's frame.
+  int return_address_bytes;
+};
+
+Architecture ArchitectureOf(const Target& target) {
+  switch (target.arch) {
+    case Arch::kX86_64:
+      return {"x86_64-unknown-linux-gnu", "", "x86-64", "", 8};
+    case Arch::kAArch64:
+      return {"aarch64-unknown-linux-gnu", "", "generic", "+neon", 0};
+    case Arch::kRiscV64:
+      return {"riscv64-unknown-linux-gnu", "lp64d", "generic-rv64", "+m,+a,+f,+d,+c", 0};
+  }
+  throw InternalError("unknown architecture");
+}
+
+void InitializeBackEnds() {
+#define SYLVITE_INITIALIZE(name)      \
+  LLVMInitialize##name##TargetInfo(); \
+  LLVMInitialize##name##Target();     \
+  LLVMInitialize##name##TargetMC();   \
+  LLVMInitialize##name##AsmParser();  \
+  LLVMInitialize##name##AsmPrinter()
+  SYLVITE_INITIALIZE(X86);
+  SYLVITE_INITIALIZE(AArch64);
+  SYLVITE_INITIALIZE(RISCV);
+#undef SYLVITE_INITIALIZE
+}
+
+// Functions override the machine's CPU and features with their own.
+std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
+  static std::once_flag initialized;
+  std::call_once(initialized, InitializeBackEnds);
+
+  const Architecture architecture = ArchitectureOf(target);
+  const llvm::Triple triple(architecture.triple);
+  std::string error;
+  const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (back_end == nullptr) throw InternalError("{}", error);
+
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  options.MCOptions.ABIName = architecture.abi;
+  options.MCOptions.AsmVerbose = true;
+  return std::unique_ptr<llvm::TargetMachine>(back_end->createTargetMachine(
+      triple, target.llvm_cpu, target.llvm_features, options, llvm::Reloc::PIC_, std::nullopt,
+      llvm::CodeGenOptLevel::Aggressive));
+}
+
+// Adds up the frames that LLVM warns of, and keeps its errors, which would otherwise end the
+// process.
+struct Diagnostics : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
+    if (const auto* frame = llvm::dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
+      frame_bytes += static_cast<int64_t>(frame->getStackSize());
+    } else if (info.getSeverity() == llvm::DS_Error) {
+      llvm::raw_string_ostream stream(errors);
+      llvm::DiagnosticPrinterRawOStream printer(stream);
+      info.print(printer);
+    }
+    return true;
+  }
+
+  int64_t frame_bytes = 0;
+  std::string errors;
+};
+
+}  // namespace
+
+bool HasFeature(const Target& target, std::string_view feature) {
+  return MakeMachine(target)->getMCSubtargetInfo()->checkFeatures("+" + std::string(feature));
+}
+
+void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {
+  const auto machine = MakeMachine(target);
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  // These flags repeat the ISA, ABI and code model that the module was first made for.
+  if (llvm::NamedMDNode* flags = module.getModuleFlagsMetadata()) flags->eraseFromParent();
+  module.setPICLevel(llvm::PICLevel::BigPIC);
+
+  const Architecture architecture = ArchitectureOf(target);
+  const bool baseline = level == FeatureLevel::kBaseline;
+  for (llvm::Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    function.addFnAttr("target-cpu", baseline ? architecture.baseline_cpu : target.llvm_cpu);
+    function.addFnAttr("target-features",
+                       baseline ? architecture.baseline_features : target.llvm_features);
+    function.removeFnAttr("tune-cpu");
+    // The red zone would be stack that no frame accounts for.
+    function.addFnAttr(llvm::Attribute::NoRedZone);
+  }
+}
+
+void Optimize(llvm::Module& module, const Target& target, const std::string& pipeline) {
+  const auto machine = MakeMachine(target);
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager call_graphs;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(machine.get());
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(call_graphs);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graphs, modules);
+
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) {
+    throw InternalError("bad pass pipeline: {}", llvm::toString(std::move(error)));
+  }
+  passes.run(module, modules);
+}
+
+MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat format) {
+  std::string faults;
+  llvm::raw_string_ostream fault_stream(faults);
+  if (llvm::verifyModule(module, &fault_stream)) throw InternalError("bad LLVM IR: {}", faults);
+
+  MachineCode code;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("warn-stack-size", "0");
+    code.stack_bytes += ArchitectureOf(target).return_address_bytes;
+  }
+
+  const auto machine = MakeMachine(target);
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  const auto type = format == CodeFormat::kObject ? llvm::CodeGenFileType::ObjectFile
+                                                  : llvm::CodeGenFileType::AssemblyFile;
+  Ensure(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot emit code");
+
+  auto handler = std::make_unique<Diagnostics>();
+  const Diagnostics& diagnostics = *handler;
+  module.getContext().setDiagnosticHandler(std::move(handler));
+  passes.run(module);
+  if (!diagnostics.errors.empty()) throw InternalError("LLVM: {}", diagnostics.errors);
+
+  code.bytes = bytes.str();
+  code.stack_bytes += diagnostics.frame_bytes;
+  return code;
+}
+
+}  // namespace sylvite

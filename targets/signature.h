@@ -1,0 +1,45 @@
+#pragma once
+
+// A model's C interface. The header, the entry function and NAME_model are all made from this.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace sylvite {
+
+// A member of the inputs or outputs struct.
+struct Field {
+  std::string name;  // The model's own.
+  std::string identifier;
+  int64_t offset = 0;
+};
+
+struct TensorField : Field {
+  DType dtype = DType::kF32;
+  int rank = 0;
+  std::optional<Shape> shape;  // With a shape it is a pointer, and without a sylvite_tensor.
+};
+
+struct DimensionField : Field {
+  Dim symbol;
+};
+
+struct Signature {
+  std::string name;  // The prefix of all that the library exports.
+  std::vector<TensorField> inputs;
+  std::vector<DimensionField> dimensions;  // They follow the inputs, in order of first use.
+  std::vector<TensorField> outputs;
+  int64_t inputs_bytes = 0;
+  int64_t outputs_bytes = 0;
+
+  // Where `symbol` is among the dimensions.
+  size_t IndexOf(const Dim& symbol) const;
+};
+
+Signature MakeSignature(const Graph& graph, const std::string& name);
+
+}  // namespace sylvite
