@@ -30,7 +30,7 @@ class Check:
 
 def output_of(*command: str) -> str:
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode:
+    if result.returncode and not result.stdout:
         sys.exit(f"{result.stderr}error: {' '.join(command)} failed")
     return result.stdout
 
@@ -39,7 +39,8 @@ def output_of(*command: str) -> str:
 def compile_flags() -> dict[str, list[str]]:
     """Returns the flags that Bazel gives each source; the host's, where there is a choice."""
     query = "mnemonic('CppCompile|CrossBitcode', deps(//...))"
-    graph = json.loads(output_of("./bazelw", "aquery", "--output=jsonproto", query))
+    # A broken target is the build's to report, and need not stop other files from being linted.
+    graph = json.loads(output_of("./bazelw", "aquery", "--keep_going", "--output=jsonproto", query))
     external = output_of("./bazelw", "info", "output_base").strip() + "/external/"
     commands = sorted(action["arguments"][1:] for action in graph.get("actions", []))
     flags = {}

@@ -2,8 +2,8 @@
 
     toolchains/python examples/digits/train.py
 
-The data is scikit-learn's copy of "Optical Recognition of Handwritten Digits", by E. Alpaydin and
-C. Kaynak (UCI Machine Learning Repository): 1,797 images of 8x8 pixels, each from 0 to 16.
+The data is scikit-learn's copy of "Optical Recognition of Handwritten Digits", by E. Alpaydin
+(UCI Machine Learning Repository): 1,797 images of 8x8 pixels, each from 0 to 16.
 """
 
 from pathlib import Path
