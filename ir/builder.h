@@ -1,6 +1,7 @@
 #pragma once
 
-#include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -21,7 +22,7 @@ class Builder {
 
   // Any op with one result and no region. The operands must fit it exactly.
   const Value* Emit(Op op, Values inputs);
-  // Any op. One that has an effect, a region or a result that is written in place is not shared.
+  // Any op. One that has a region, or a result that is written in place, is not shared.
   Values EmitAll(Op op, Values inputs, std::vector<Region> regions = {});
 
   const Value* Literal(Tensor value);
@@ -54,6 +55,8 @@ class Builder {
   Dim FreshSymbol(Interval range);
 
  private:
+  using DimSet = std::set<Dim, DimOrder>;
+
   const Node* FindEqual(size_t hash, const Op& op, const Values& inputs) const;
   Dim BroadcastDims(const Dim& a, const Dim& b, const std::string& message);
 
@@ -61,6 +64,9 @@ class Builder {
   Builder* outer_;
   std::string origin_;
   std::unordered_multimap<size_t, const Node*> shared_;
+  // For each extent, those already checked to broadcast to it.
+  std::map<Dim, DimSet, DimOrder> stretches_to_;
+  std::unordered_map<const Value*, std::vector<Dim>> read_dims_;
   int fresh_symbols_ = 0;
 };
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "ir/builder.h"
+#include "ir/graph.h"
+
+namespace sylvite {
+
+// Sees each node of the old graph with its operands in the new one. Gives the values that replace
+// its results, or nothing to have it copied.
+using Rule = std::function<std::optional<Values>(Builder&, const Node&, const Values& inputs)>;
+
+// Builds the graph anew through a Builder, so it comes out simplified and folded, and without dead
+// nodes. `substitution` applies to the parameters' types and the attributes of copied nodes.
+Graph Rewrite(const Graph& graph, const Rule& rule = {}, const Substitution& substitution = {});
+
+}  // namespace sylvite

@@ -1,0 +1,146 @@
+#include "ir/simplify.h"
+
+#include <algorithm>
+
+#include "ir/fold.h"
+
+namespace sylvite {
+namespace {
+
+bool AllAre(const std::vector<Dim>& dims, int64_t value) {
+  return std::ranges::all_of(dims, [&](const Dim& dim) { return dim == value; });
+}
+
+bool IsEmpty(const Value* value) { return value->type.count() == 0; }
+
+const Value* OperandOf(const Value* value) { return value->producer->inputs[0]; }
+
+class Rules {
+ public:
+  Rules(Builder& builder, const Op& op, const Values& inputs, const Type& result)
+      : builder_(builder), op_(op), inputs_(inputs), result_(result) {}
+
+  const Value* operator()(const Reshape& op) const {
+    if (op.shape == x()->shape()) return x();
+    if (x()->From<Reshape>() != nullptr) return builder_.Emit(op, {OperandOf(x())});
+    return ViewOfSplat();
+  }
+
+  const Value* operator()(const Transpose& op) const {
+    Ints moved;
+    std::ranges::copy_if(op.order, std::back_inserter(moved),
+                         [&](int64_t axis) { return x()->shape()[axis] != 1; });
+    if (std::ranges::is_sorted(moved)) return builder_.Emit(Reshape{result_.shape}, {x()});
+    if (const auto* first = x()->From<Transpose>()) {
+      Ints order;
+      for (const int64_t axis : op.order) order.push_back(first->order[axis]);
+      return builder_.Emit(Transpose{order}, {OperandOf(x())});
+    }
+    if (x()->From<Broadcast>() != nullptr) {
+      return builder_.Emit(Broadcast{result_.shape}, {builder_.Emit(op, {OperandOf(x())})});
+    }
+    return nullptr;
+  }
+
+  const Value* operator()(const Broadcast& op) const {
+    if (op.shape == x()->shape()) return x();
+    if (x()->From<Broadcast>() != nullptr) return builder_.Emit(op, {OperandOf(x())});
+    return nullptr;
+  }
+
+  const Value* operator()(const Slice& op) const {
+    if (op.shape == x()->shape() && AllAre(op.starts, 0) && AllAre(op.steps, 1)) return x();
+    return ViewOfSplat();
+  }
+
+  const Value* operator()(const Pad& op) const {
+    if (AllAre(op.before, 0) && AllAre(op.after, 0)) return x();
+    return IsEmpty(x()) ? Fill(inputs_[1]) : nullptr;
+  }
+
+  const Value* operator()(const Concat& op) const {
+    Values parts = inputs_;
+    std::erase_if(parts, IsEmpty);
+    if (parts.size() == 1) return parts[0];
+    return parts.empty() || parts == inputs_ ? nullptr : builder_.Emit(op, parts);
+  }
+
+  const Value* operator()(const Cast& op) const {
+    return op.to == x()->dtype() ? x() : HoistBroadcast();
+  }
+
+  const Value* operator()(const Bitcast& op) const {
+    if (op.to == x()->dtype()) return x();
+    if (x()->From<Bitcast>() != nullptr) return builder_.Emit(op, {OperandOf(x())});
+    return HoistBroadcast();
+  }
+
+  const Value* operator()(const Map& op) const {
+    if (op.fn == Fn::kSelect) {
+      if (auto condition = KnownSplat(x())) return inputs_[condition->IntAt(0) != 0 ? 1 : 2];
+    }
+    if (op.fn == Fn::kMul || op.fn == Fn::kDiv) {
+      if (auto factor = KnownSplat(inputs_[1]); factor && factor->DoubleAt(0) == 1) return x();
+    }
+    return HoistBroadcast();
+  }
+
+  const Value* operator()(const Reduce& op) const {
+    return x()->shape()[op.axis] == 1 ? x() : FoldOfNothing(op.combine);
+  }
+  const Value* operator()(const Window& op) const { return FoldOfNothing(op.combine); }
+  const Value* operator()(const MatMul&) const { return FoldOfNothing(Fn::kAdd); }
+  const Value* operator()(const Conv&) const { return FoldOfNothing(Fn::kAdd); }
+  // No index into nothing passes the Assert before it, so any value will do.
+  const Value* operator()(const Gather&) const { return FoldOfNothing(Fn::kAdd); }
+
+  const Value* operator()(const auto&) const { return nullptr; }
+
+ private:
+  const Value* x() const { return inputs_[0]; }
+
+  const Value* Fill(const Value* scalar) const {
+    return builder_.BroadcastTo(builder_.Emit(Reshape{}, {scalar}), result_.shape);
+  }
+
+  const Value* ViewOfSplat() const {
+    const bool splat = x()->From<Broadcast>() != nullptr && AllAre(OperandOf(x())->shape(), 1);
+    return splat ? Fill(OperandOf(x())) : nullptr;
+  }
+
+  const Value* FoldOfNothing(Fn combine) const {
+    if (!IsEmpty(x())) return nullptr;
+    return Fill(builder_.Literal(combine == Fn::kAdd ? Tensor(result_.dtype, {})
+                                                     : Identity(combine, result_.dtype)));
+  }
+
+  // Along an axis on which every operand is repeated, compute once and repeat the result.
+  const Value* HoistBroadcast() const {
+    Shape needed(result_.shape.size(), 1);
+    for (const Value* input : inputs_) {
+      if (input->From<Broadcast>() == nullptr) return nullptr;
+      for (size_t i = 0; i < needed.size(); ++i) {
+        if (OperandOf(input)->shape()[i] != 1) needed[i] = result_.shape[i];
+      }
+    }
+    if (needed == result_.shape) return nullptr;
+    Values smaller;
+    for (const Value* input : inputs_) {
+      smaller.push_back(builder_.Emit(Broadcast{needed}, {OperandOf(input)}));
+    }
+    return builder_.Emit(Broadcast{result_.shape}, {builder_.Emit(op_, smaller)});
+  }
+
+  Builder& builder_;
+  const Op& op_;
+  const Values& inputs_;
+  const Type& result_;
+};
+
+}  // namespace
+
+const Value* Simplify(Builder& builder, const Op& op, const Values& inputs, const Type& result) {
+  return std::visit(Rules(builder, op, inputs, result), op);
+}
+
+}  // namespace sylvite
