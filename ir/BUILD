@@ -1,0 +1,148 @@
+# The IR uses the standard library alone.
+
+package(default_visibility = ["//visibility:private"])
+
+PROJECT = ["//:__subpackages__"]
+
+cc_library(
+    name = "error",
+    hdrs = ["error.h"],
+    visibility = PROJECT,
+)
+
+cc_library(
+    name = "quote",
+    hdrs = ["quote.h"],
+)
+
+cc_library(
+    name = "dim",
+    srcs = [
+        "dim.cc",
+        "dim_division.cc",
+        "dim_internal.h",
+        "dim_order.cc",
+    ],
+    hdrs = ["dim.h"],
+    visibility = PROJECT,
+    deps = [
+        ":error",
+        ":quote",
+    ],
+)
+
+cc_library(
+    name = "graph",
+    srcs = [
+        "elements.cc",
+        "graph.cc",
+        "infer.cc",
+        "ops.cc",
+        "tensor.cc",
+        "type.cc",
+    ],
+    hdrs = [
+        "elements.h",
+        "graph.h",
+        "infer.h",
+        "ops.h",
+        "tensor.h",
+        "type.h",
+    ],
+    visibility = PROJECT,
+    deps = [
+        ":dim",
+        ":error",
+    ],
+)
+
+cc_library(
+    name = "evaluate",
+    srcs = [
+        "evaluate.cc",
+        "evaluator/elementwise.cc",
+        "evaluator/folds.cc",
+        "evaluator/moves.cc",
+        "evaluator/primitives.h",
+        "evaluator/scalar.h",
+    ],
+    hdrs = ["evaluate.h"],
+    # Only kFma may fuse, whatever flags the toolchain is given.
+    copts = ["-ffp-contract=off"],
+    visibility = PROJECT,
+    deps = [
+        ":error",
+        ":graph",
+    ],
+)
+
+cc_library(
+    name = "fold",
+    srcs = [
+        "fold.cc",
+        "fold_dims.cc",
+        "fold_dims.h",
+    ],
+    hdrs = ["fold.h"],
+    visibility = PROJECT,
+    deps = [
+        ":evaluate",
+        ":graph",
+    ],
+)
+
+cc_library(
+    name = "text",
+    hdrs = ["text.h"],
+    visibility = PROJECT,
+    deps = [":graph"],
+)
+
+cc_library(
+    name = "verify",
+    hdrs = ["verify.h"],
+    visibility = PROJECT,
+    deps = [":graph"],
+)
+
+cc_library(
+    name = "math",
+    hdrs = ["math.h"],
+    visibility = PROJECT,
+    deps = [":builder"],
+)
+
+cc_library(
+    name = "builder",
+    srcs = [
+        "builder.cc",
+        "simplify.cc",
+        "simplify.h",
+    ],
+    hdrs = ["builder.h"],
+    visibility = PROJECT,
+    deps = [
+        ":error",
+        ":fold",
+        ":graph",
+    ],
+)
+
+cc_library(
+    name = "rewrite",
+    srcs = ["rewrite.cc"],
+    hdrs = ["rewrite.h"],
+    visibility = PROJECT,
+    deps = [
+        ":builder",
+        ":graph",
+    ],
+)
+
+cc_library(
+    name = "strided",
+    srcs = ["strided.cc"],
+    hdrs = ["strided.h"],
+    visibility = PROJECT,
+    deps = [":graph"],
+)

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "ir/elements.h"
+#include "ir/evaluator/primitives.h"
+#include "ir/evaluator/scalar.h"
+
+namespace sylvite {
+namespace {
+
+// Takes acc[i] = combine(acc[i], row[i]) for each i below `count`.
+template <typename T>
+using RowCombiner = void (*)(T* acc, const T* row, int64_t count);
+
+template <typename T, T (*kCombine)(T, T)>
+void CombineRow(T* acc, const T* row, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) acc[i] = kCombine(acc[i], row[i]);
+}
+
+template <typename T>
+RowCombiner<T> CombinerOf(Fn fn) {
+  if (fn == Fn::kAdd) return CombineRow<T, scalar::Add<T>>;
+  if (fn == Fn::kMul) return CombineRow<T, scalar::Mul<T>>;
+  return fn == Fn::kMin ? CombineRow<T, scalar::Min<T>> : CombineRow<T, scalar::Max<T>>;
+}
+
+template <typename T>
+T ReduceInLanes(RowCombiner<T> combine, T identity, const T* row, int64_t count) {
+  std::array<T, kReduceLanes> lanes;
+  lanes.fill(identity);
+  int64_t i = 0;
+  for (; i + kReduceLanes <= count; i += kReduceLanes) combine(lanes.data(), row + i, kReduceLanes);
+  for (int half = kReduceLanes / 2; half > 0; half /= 2) {
+    combine(lanes.data(), lanes.data() + half, half);
+  }
+  for (; i < count; ++i) combine(lanes.data(), row + i, 1);
+  return lanes[0];
+}
+
+template <typename T>
+void AddScaledRow(T* acc, T scale, const T* row, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) acc[i] = scalar::MultiplyAdd(scale, row[i], acc[i]);
+}
+
+// Visits each pixel of the result with each tap, in row-major order, and the pixel of the operand
+// that the tap reads. Pixels are numbered across the batch, and padding is -1.
+void ForEachTap(const Sliding& sliding, const Ints& taps, const Ints& operand, const Ints& result,
+                const std::function<void(int64_t pixel, int64_t tap, int64_t source)>& visit) {
+  size_t spatial = taps.size();
+  Ints strides = RowMajorStrides({operand.begin(), operand.end() - 1});
+  int64_t pixels = CountBetween(result, 0, spatial + 1);
+  int64_t tap_count = CountBetween(taps, 0, spatial);
+  for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+    for (int64_t tap = 0; tap < tap_count; ++tap) {
+      int64_t pixel_left = pixel, tap_left = tap, source = 0;
+      bool inside = true;
+      for (size_t axis = spatial; axis-- > 0;) {
+        int64_t position = pixel_left % result[axis + 1] * sliding.strides[axis] +
+                           tap_left % taps[axis] * sliding.dilations[axis] -
+                           sliding.before[axis].offset();
+        inside = inside && position >= 0 && position < operand[axis + 1];
+        if (inside) source += position * strides[axis + 1];
+        pixel_left /= result[axis + 1];
+        tap_left /= taps[axis];
+      }
+      visit(pixel, tap, inside ? source + pixel_left * strides[0] : -1);
+    }
+  }
+}
+
+}  // namespace
+
+Tensor Compute(const Reduce& op, const Tensors& in, const Ints& extents) {
+  Tensor operand = NormalizeBools(in[0]);
+  Tensor result = Filled(Identity(op.combine, operand.dtype()), extents);
+  int64_t outer = CountBetween(extents, 0, op.axis);
+  int64_t length = operand.extents()[op.axis];
+  int64_t inner = CountBetween(extents, op.axis + 1, extents.size());
+  WithElementType(operand.dtype(), [&]<typename T>(T) {
+    RowCombiner<T> combine = CombinerOf<T>(op.combine);
+    for (int64_t i = 0; i < outer; ++i) {
+      T* acc = result.mutable_data<T>() + i * inner;
+      const T* rows = operand.data<T>() + i * length * inner;
+      if (op.axis + 1 == std::ssize(extents)) {
+        *acc = ReduceInLanes(combine, *acc, rows, length);
+      } else {
+        for (int64_t j = 0; j < length; ++j) combine(acc, rows + j * inner, inner);
+      }
+    }
+  });
+  return result;
+}
+
+Tensor Compute(const MatMul&, const Tensors& in, const Ints& extents) {
+  Tensor result(in[0].dtype(), extents);
+  int64_t m = extents[extents.size() - 2];
+  int64_t n = extents.back();
+  int64_t depth = in[0].extents().back();
+  WithElementType(result.dtype(), [&]<typename T>(T) {
+    for (int64_t row = 0, rows = result.count() / n; row < rows; ++row) {
+      const T* a = in[0].data<T>() + row * depth;
+      const T* b = in[1].data<T>() + row / m * depth * n;
+      T* acc = result.mutable_data<T>() + row * n;
+      for (int64_t k = 0; k < depth; ++k) AddScaledRow(acc, a[k], b + k * n, n);
+    }
+  });
+  return result;
+}
+
+Tensor Compute(const Conv& op, const Tensors& in, const Ints& extents) {
+  Tensor result(in[0].dtype(), extents);
+  Ints taps(in[1].extents().begin(), in[1].extents().end() - 2);
+  int64_t channels = in[0].extents().back();
+  int64_t group_in = channels / op.groups;
+  int64_t filters = extents.back();
+  int64_t group_out = filters / op.groups;
+  WithElementType(result.dtype(), [&]<typename T>(T) {
+    auto add_tap = [&](int64_t pixel, int64_t tap, int64_t source) {
+      T* acc = result.mutable_data<T>() + pixel * filters;
+      for (int64_t group = 0; group < op.groups; ++group) {
+        for (int64_t c = 0; c < group_in; ++c) {
+          T x = source < 0 ? T{0} : in[0].data<T>()[source * channels + group * group_in + c];
+          const T* weights = in[1].data<T>() + (tap * group_in + c) * filters;
+          AddScaledRow(acc + group * group_out, x, weights + group * group_out, group_out);
+        }
+      }
+    };
+    ForEachTap(op.sliding, taps, in[0].extents(), extents, add_tap);
+  });
+  return result;
+}
+
+Tensor Compute(const Window& op, const Tensors& in, const Ints& extents) {
+  Tensor operand = NormalizeBools(in[0]);
+  Tensor result = Filled(Identity(op.combine, operand.dtype()), extents);
+  int64_t channels = extents.back();
+  WithElementType(result.dtype(), [&]<typename T>(T) {
+    RowCombiner<T> combine = CombinerOf<T>(op.combine);
+    auto take_tap = [&](int64_t pixel, int64_t, int64_t source) {
+      if (source < 0) return;
+      combine(result.mutable_data<T>() + pixel * channels, operand.data<T>() + source * channels,
+              channels);
+    };
+    ForEachTap(op.sliding, *StaticExtents(op.taps), operand.extents(), extents, take_tap);
+  });
+  return result;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,375 @@
+#include "ir/infer.h"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "ir/error.h"
+
+namespace sylvite {
+namespace {
+
+using Types = std::vector<Type>;
+
+bool ProvablyAbove(const Dim& a, const Dim& b) { return IsLess(b, a) == 1; }
+
+bool Accepts(Fn fn, DType dtype) {
+  if (IsStorageOnly(dtype)) return fn == Fn::kSelect;
+  switch (fn) {
+    case Fn::kAdd:
+    case Fn::kSub:
+    case Fn::kMul:
+    case Fn::kDiv:
+      return dtype != DType::kBool;
+    case Fn::kAnd:
+    case Fn::kOr:
+    case Fn::kXor:
+      return !IsFloat(dtype);
+    case Fn::kShl:
+    case Fn::kShr:
+      return IsInteger(dtype);
+    case Fn::kSqrt:
+    case Fn::kFma:
+      return IsFloat(dtype);
+    default:
+      return true;
+  }
+}
+
+// One rule for each op.
+class Inference {
+ public:
+  Inference(const Op& op, const Values& inputs, const std::vector<Region>& regions)
+      : op_(op), inputs_(inputs), regions_(regions) {}
+
+  Types Run() {
+    Ensure(std::ranges::find(inputs_, nullptr) == inputs_.end(), "an operand is null");
+    size_t regions = std::holds_alternative<If>(op_)
+                         ? 2
+                         : std::holds_alternative<Loop>(op_) || std::holds_alternative<Kernel>(op_);
+    Need(regions_.size() == regions, "wrong number of regions");
+    Types types = std::visit([&](const auto& op) { return Rule(op); }, op_);
+    for (const Type& type : types) NeedNotNegative(type.shape, "an extent is negative");
+    return types;
+  }
+
+ private:
+  Types Rule(const Constant& op) {
+    NeedOperands(0);
+    return {op.value.type()};
+  }
+
+  Types Rule(const FromDims& op) {
+    NeedOperands(0);
+    Need(!IsFloat(op.type.dtype), "the type must be integer or bool");
+    Need(op.type.count() == std::ssize(op.elements), "the elements do not fill the type");
+    return {op.type};
+  }
+
+  Types Rule(const Iota& op) {
+    NeedOperands(0);
+    return {{DType::kI64, {op.count}}};
+  }
+
+  Types Rule(const Map& op) {
+    NeedOperands(op.fn == Fn::kSqrt ? 1 : op.fn == Fn::kFma || op.fn == Fn::kSelect ? 3 : 2);
+    const Type& type = inputs_.back()->type;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      Need(In(i).shape == type.shape, "the shapes differ");
+      bool is_condition = op.fn == Fn::kSelect && i == 0;
+      Need(In(i).dtype == (is_condition ? DType::kBool : type.dtype), "the element types differ");
+    }
+    Need(Accepts(op.fn, type.dtype), "the function does not take this element type");
+    bool compares = op.fn == Fn::kEq || op.fn == Fn::kLt || op.fn == Fn::kLe;
+    return {{compares ? DType::kBool : type.dtype, type.shape}};
+  }
+
+  Types Rule(const Cast& op) {
+    NeedOperands(1);
+    Need(!IsStorageOnly(In(0).dtype) && !IsStorageOnly(op.to), "a storage type cannot be cast");
+    return {{op.to, In(0).shape}};
+  }
+
+  Types Rule(const Bitcast& op) {
+    NeedOperands(1);
+    Need(ByteSize(In(0).dtype) == ByteSize(op.to), "the sizes differ");
+    Need(In(0).dtype != DType::kBool && op.to != DType::kBool, "a bool has no fixed bits");
+    return {{op.to, In(0).shape}};
+  }
+
+  Types Rule(const Reshape& op) {
+    NeedOperands(1);
+    Need(!ProvablyDifferent(In(0).count(), Product(op.shape)), "the element counts differ");
+    return {{In(0).dtype, op.shape}};
+  }
+
+  Types Rule(const Transpose& op) {
+    NeedOperands(1);
+    Ints axes(In(0).rank());
+    std::iota(axes.begin(), axes.end(), 0);
+    Need(std::ranges::is_permutation(op.order, axes), "the order is not a permutation of the axes");
+    Type type = {In(0).dtype, {}};
+    for (int64_t axis : op.order) type.shape.push_back(In(0).shape[axis]);
+    return {type};
+  }
+
+  Types Rule(const Broadcast& op) {
+    NeedOperands(1);
+    NeedOnePerAxis({op.shape.size()});
+    for (size_t i = 0; i < op.shape.size(); ++i) {
+      const Dim& extent = In(0).shape[i];
+      Need(!ProvablyDifferent(extent, 1) || !ProvablyDifferent(extent, op.shape[i]),
+           "an extent is neither 1 nor the result's");
+    }
+    return {{In(0).dtype, op.shape}};
+  }
+
+  Types Rule(const Slice& op) {
+    NeedOperands(1);
+    NeedOnePerAxis({op.starts.size(), op.steps.size(), op.shape.size()});
+    if (ProvablyAtMost(1, Product(op.shape))) {
+      for (size_t i = 0; i < op.shape.size(); ++i) {
+        for (const Dim& at : {op.starts[i], op.starts[i] + (op.shape[i] - 1) * op.steps[i]}) {
+          Need(!ProvablyAbove(0, at) && !ProvablyAtMost(In(0).shape[i], at),
+               "it reaches outside the operand");
+        }
+      }
+    }
+    return {{In(0).dtype, op.shape}};
+  }
+
+  Types Rule(const Pad& op) {
+    NeedOperands(2);
+    NeedOnePerAxis({op.before.size(), op.after.size()});
+    Need(In(1) == Type{In(0).dtype, {}}, "the padding must be a scalar of the element type");
+    NeedNotNegative(op.before, "an amount is negative");
+    NeedNotNegative(op.after, "an amount is negative");
+    Type type = In(0);
+    for (int i = 0; i < type.rank(); ++i)
+      type.shape[i] = op.before[i] + type.shape[i] + op.after[i];
+    return {type};
+  }
+
+  Types Rule(const Concat& op) {
+    Need(!inputs_.empty(), "wrong number of operands");
+    NeedAxis(op.axis);
+    Type type = In(0);
+    for (size_t i = 1; i < inputs_.size(); ++i) {
+      Need(In(i).dtype == type.dtype, "the element types differ");
+      NeedEqualOffAxis(In(i).shape, op.axis);
+      type.shape[op.axis] = type.shape[op.axis] + In(i).shape[op.axis];
+    }
+    return {type};
+  }
+
+  Types Rule(const Gather& op) {
+    NeedOperands(2);
+    NeedAxis(op.axis);
+    Need(In(1).dtype == DType::kI32 || In(1).dtype == DType::kI64, "indices must be i32 or i64");
+    NeedEqualOffAxis(In(1).shape, op.axis);
+    return {{In(0).dtype, In(1).shape}};
+  }
+
+  Types Rule(const Reduce& op) {
+    NeedOperands(1);
+    NeedAxis(op.axis);
+    NeedCombiner(op.combine);
+    Type type = In(0);
+    type.shape[op.axis] = 1;
+    return {type};
+  }
+
+  Types Rule(const MatMul&) {
+    NeedFactors();
+    Type type = In(0);
+    const Shape& right = In(1).shape;
+    Need(std::equal(right.begin(), right.end() - 2, type.shape.begin()), "the batches differ");
+    Need(type.shape.back() == right[right.size() - 2], "the inner extents differ");
+    type.shape.back() = right.back();
+    return {type};
+  }
+
+  Types Rule(const Conv& op) {
+    NeedFactors();
+    Type type = Slide(op.sliding);
+    const Shape& weights = In(1).shape;
+    Need(op.groups >= 1, "there must be a group");
+    Need(!ProvablyDifferent(weights[weights.size() - 2] * op.groups, type.shape.back()),
+         "the input channels differ");
+    Need(weights.back().constant().value_or(0) % op.groups == 0,
+         "the groups do not divide the output channels");
+    type.shape.back() = weights.back();
+    return {type};
+  }
+
+  Types Rule(const Window& op) {
+    NeedOperands(1);
+    NeedCombiner(op.combine);
+    NeedOnePerAxis({op.taps.size() + 2});
+    NeedNotNegative(op.taps, "an extent is negative");
+    return {Slide(op.sliding)};
+  }
+
+  Types Rule(const Check&) {
+    NeedOperands(0);
+    return {};
+  }
+
+  Types Rule(const Assert&) {
+    NeedOperands(1);
+    NeedOne(In(0), DType::kBool);
+    return {};
+  }
+
+  Types Rule(const ToDim& op) {
+    NeedOperands(1);
+    NeedOne(In(0), DType::kI64);
+    // A symbol whose range has one value is that constant.
+    Need(op.symbol.symbol() != nullptr || op.symbol.constant(), "it must define a symbol");
+    return {};
+  }
+
+  Types Rule(const If& op) {
+    NeedOperands(1);
+    NeedOne(In(0), DType::kBool);
+    for (const Region& region : regions_) {
+      Need(region.parameters.empty(), "wrong number of parameters");
+      NeedToArrive(region.results, op.results);
+    }
+    return op.results;
+  }
+
+  Types Rule(const Loop& op) {
+    NeedOperands(op.results.size() + 1);
+    const Region& body = regions_[0];
+    Need(body.parameters.size() == inputs_.size(), "wrong number of parameters");
+    Need(!body.results.empty(), "wrong number of results");
+    NeedOne(body.parameters[0]->type, DType::kI64);
+    Types carried;
+    for (size_t i = 1; i < inputs_.size(); ++i) carried.push_back(body.parameters[i]->type);
+    for (std::span<const Value* const> values : {std::span(inputs_), std::span(body.results)}) {
+      NeedOne(values[0]->type, DType::kBool);
+      NeedToArrive(values.subspan(1), carried);
+      NeedToArrive(values.subspan(1), op.results);
+    }
+    return op.results;
+  }
+
+  Types Rule(const Uninitialized& op) {
+    NeedOperands(0);
+    return {op.type};
+  }
+
+  Types Rule(const Insert& op) {
+    NeedOperands(2);
+    NeedOnePerAxis({op.starts.size(), In(1).shape.size()});
+    Need(In(0).dtype == In(1).dtype, "the element types differ");
+    for (size_t i = 0; i < op.starts.size(); ++i) {
+      Need(!ProvablyAbove(0, op.starts[i]) &&
+               !ProvablyAbove(op.starts[i] + In(1).shape[i], In(0).shape[i]),
+           "it reaches outside the operand");
+    }
+    return {In(0)};
+  }
+
+  Types Rule(const Kernel&) {
+    const Region& body = regions_[0];
+    Need(body.parameters.size() == inputs_.size(), "wrong number of parameters");
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      Need(body.parameters[i]->type == In(i), "a parameter's type is not its operand's");
+    }
+    Need(body.results.size() == 1, "wrong number of results");
+    return {body.results[0]->type};
+  }
+
+  Types Rule(const Call& op) {
+    Need(!op.in_place || (!inputs_.empty() && In(0).bytes() == op.result.bytes()),
+         "a result in place must be as large as operand 0");
+    return {op.result};
+  }
+
+  const Type& In(size_t index) const { return inputs_[index]->type; }
+
+  Type Slide(const Sliding& sliding) const {
+    NeedOnePerAxis({sliding.strides.size() + 2, sliding.dilations.size() + 2,
+                    sliding.before.size() + 2, sliding.extents.size() + 2});
+    NeedNotNegative(sliding.before, "an amount is negative");
+    Type type = In(0);
+    for (size_t i = 0; i < sliding.extents.size(); ++i) {
+      Need(sliding.strides[i] > 0 && sliding.dilations[i] > 0,
+           "strides and dilations must be positive");
+      type.shape[i + 1] = sliding.extents[i];
+    }
+    return type;
+  }
+
+  void Need(bool holds, std::string_view otherwise) const {
+    if (holds) return;
+    std::string operands;
+    for (const Value* input : inputs_) {
+      operands += (operands.empty() ? "" : ", ") + ToString(input->type);
+    }
+    throw InternalError("{}({}): {}", NameOf(op_), operands, otherwise);
+  }
+
+  void NeedOperands(size_t count) const {
+    Need(inputs_.size() == count, "wrong number of operands");
+  }
+
+  void NeedAxis(int64_t axis) const { Need(axis >= 0 && axis < In(0).rank(), "no such axis"); }
+
+  void NeedOnePerAxis(std::initializer_list<size_t> sizes) const {
+    for (size_t size : sizes) Need(size == In(0).shape.size(), "the ranks differ");
+  }
+
+  void NeedEqualOffAxis(Shape shape, int64_t axis) const {
+    NeedOnePerAxis({shape.size()});
+    shape[axis] = In(0).shape[axis];
+    Need(shape == In(0).shape, "the shapes differ off the axis");
+  }
+
+  void NeedNotNegative(const std::vector<Dim>& dims, std::string_view otherwise) const {
+    for (const Dim& dim : dims) Need(dim.range().max >= 0, otherwise);
+  }
+
+  void NeedOne(const Type& type, DType dtype) const {
+    Need(type.dtype == dtype && type.count() == 1,
+         dtype == DType::kBool ? "expected one bool" : "expected one i64");
+  }
+
+  void NeedCombiner(Fn fn) const {
+    Need(fn == Fn::kAdd || fn == Fn::kMul || fn == Fn::kMin || fn == Fn::kMax,
+         "a fold combines by add, mul, min or max");
+    Need(Accepts(fn, In(0).dtype), "the function does not take this element type");
+  }
+
+  void NeedFactors() const {
+    NeedOperands(2);
+    Need(In(0).dtype == In(1).dtype, "the element types differ");
+    NeedCombiner(Fn::kAdd);
+    NeedOnePerAxis({In(1).shape.size()});
+    Need(In(0).rank() >= 2, "the rank is below 2");
+  }
+
+  // Which extents must be equal in form depends on the symbols in scope, so Verify checks that.
+  void NeedToArrive(std::span<const Value* const> values, const Types& types) const {
+    Need(values.size() == types.size(), "wrong number of results");
+    for (size_t i = 0; i < types.size(); ++i) {
+      Need(values[i]->dtype() == types[i].dtype && values[i]->rank() == types[i].rank(),
+           "a value arrives with another element type or rank");
+    }
+  }
+
+  const Op& op_;
+  const Values& inputs_;
+  const std::vector<Region>& regions_;
+};
+
+}  // namespace
+
+std::vector<Type> InferTypes(const Op& op, const Values& inputs,
+                             const std::vector<Region>& regions) {
+  return Inference(op, inputs, regions).Run();
+}
+
+}  // namespace sylvite
