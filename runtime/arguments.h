@@ -1,0 +1,27 @@
+#pragma once
+
+// The checks on a call's arguments that are the same for every model.
+
+#include "runtime/sylvite.h"
+
+namespace sylvite {
+
+// Each dimension must be in its range.
+sylvite_status CheckDimensions(sylvite_context& context, const sylvite_model& model,
+                               const void* inputs);
+
+// The workspace, inputs and outputs must be there and aligned, and only inputs may overlap.
+sylvite_status CheckBuffers(sylvite_context& context, const sylvite_model& model,
+                            const void* inputs, const void* outputs);
+
+// Whether the caller wants this output as a view into the workspace.
+bool AsksForView(const sylvite_context& context, const sylvite_tensor& tensor);
+
+inline sylvite_status Fail(sylvite_context& context, sylvite_status status, const char* node,
+                           const char* message) {
+  context.failed_node = node;
+  context.message = message;
+  return status;
+}
+
+}  // namespace sylvite

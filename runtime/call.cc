@@ -1,0 +1,119 @@
+#include "runtime/call.h"
+
+#include "runtime/arguments.h"
+#include "runtime/float_mode.h"
+
+namespace sylvite {
+namespace {
+
+// Fields after this one must be read only if the context's size covers them.
+constexpr size_t kFirstContextBytes = offsetof(sylvite_context, workspace_needed) + sizeof(size_t);
+
+int32_t ThreadsOf(const sylvite_context& context) {
+  return context.parallel_for != nullptr && context.threads > 1 ? context.threads : 1;
+}
+
+// Under a hypervisor, asking costs as much as a small model's whole call.
+bool CpuPasses(const CpuNeeds& needs) {
+  static int passed = 0;
+  if (__atomic_load_n(&passed, __ATOMIC_RELAXED) != 0) return true;
+  if (!CpuMeets(needs)) return false;
+  __atomic_store_n(&passed, 1, __ATOMIC_RELAXED);
+  return true;
+}
+
+struct Launch {
+  SylviteKernel kernel;
+  void* const* buffers;
+  const int64_t* arguments;
+  char* scratch;
+  int64_t scratch_bytes;
+  int32_t tasks;
+};
+
+void RunTask(void* closure, int32_t task) {
+  const Launch& launch = *static_cast<const Launch*>(closure);
+  const IeeeMode mode;
+  launch.kernel(launch.buffers, launch.arguments, launch.scratch + task * launch.scratch_bytes,
+                task, launch.tasks);
+}
+
+void NeverCalled(void*, sylvite_task, void*, int32_t) {}
+
+}  // namespace
+}  // namespace sylvite
+
+using sylvite::Fail;
+
+sylvite_status SylviteRun(sylvite_context* context, const void* inputs, void* outputs,
+                          const sylvite_model* model, const sylvite::CpuNeeds* needs,
+                          SylviteBody body) {
+  if (context == nullptr || context->size < sylvite::kFirstContextBytes) {
+    return SYLVITE_BAD_ARGUMENT;
+  }
+  context->failed_node = "";
+  context->message = "";
+  context->workspace_needed = 0;
+  if (!sylvite::CpuPasses(*needs)) {
+    return Fail(*context, SYLVITE_BAD_CPU, "",
+                "this CPU lacks features that the model was compiled for");
+  }
+  if (inputs == nullptr || outputs == nullptr) {
+    return Fail(*context, SYLVITE_BAD_ARGUMENT, "", "the inputs or the outputs are null");
+  }
+  if (auto status = sylvite::CheckDimensions(*context, *model, inputs)) return status;
+  if (auto status = sylvite::CheckBuffers(*context, *model, inputs, outputs)) return status;
+  const sylvite::IeeeMode mode;
+  return body(context, inputs, outputs);
+}
+
+size_t SylviteMeasure(const void* inputs, int64_t threads, const sylvite_model* model,
+                      SylviteBody prepare) {
+  sylvite_context context = sylvite_make_context(nullptr, 0);
+  context.parallel_for = sylvite::NeverCalled;
+  context.threads = static_cast<int32_t>(threads);
+  if (inputs == nullptr && model->dimension_count != 0) return 0;
+  if (sylvite::CheckDimensions(context, *model, inputs) != SYLVITE_OK) return 0;
+  prepare(&context, inputs, nullptr);
+  return context.workspace_needed;
+}
+
+sylvite_status SylviteFail(sylvite_context* context, int64_t status, const char* node,
+                           const char* message) {
+  return Fail(*context, static_cast<sylvite_status>(status), node, message);
+}
+
+sylvite_status SylviteReserve(sylvite_context* context, int64_t tensor_bytes, int64_t scratch_bytes,
+                              const char* node) {
+  size_t bytes;
+  if (__builtin_mul_overflow(scratch_bytes, sylvite::ThreadsOf(*context), &bytes) ||
+      __builtin_add_overflow(bytes, tensor_bytes, &bytes)) {
+    return Fail(*context, SYLVITE_BAD_ARGUMENT, node, "the size of the workspace overflows");
+  }
+  if (bytes <= context->workspace_bytes) return SYLVITE_OK;
+  context->workspace_needed = bytes;
+  return Fail(*context, SYLVITE_WORKSPACE_TOO_SMALL, node, "the workspace is too small");
+}
+
+sylvite_status SylvitePlaceOutput(sylvite_context* context, sylvite_tensor* tensor, void* view,
+                                  int64_t bytes, const char* name) {
+  tensor->bytes = bytes;
+  if (sylvite::AsksForView(*context, *tensor)) {
+    tensor->data = view;
+    tensor->capacity = 0;
+  } else if (tensor->bytes > tensor->capacity) {
+    return Fail(*context, SYLVITE_OVER_BOUND, name, "the output is larger than its capacity");
+  }
+  return SYLVITE_OK;
+}
+
+void SylviteLaunch(const sylvite_context* context, SylviteKernel kernel, void* const* buffers,
+                   const int64_t* arguments, char* scratch, int64_t scratch_bytes,
+                   int64_t useful_tasks) {
+  if (useful_tasks <= 0) return;
+  const int32_t threads = sylvite::ThreadsOf(*context);
+  const int32_t tasks = useful_tasks < threads ? static_cast<int32_t>(useful_tasks) : threads;
+  if (tasks == 1) return kernel(buffers, arguments, scratch, 0, 1);
+  sylvite::Launch launch{kernel, buffers, arguments, scratch, scratch_bytes, tasks};
+  context->parallel_for(context->pool, sylvite::RunTask, &launch, tasks);
+}

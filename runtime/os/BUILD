@@ -1,0 +1,59 @@
+load("//toolchains:architectures.bzl", "ARCHITECTURES")
+load("//toolchains:cross.bzl", "cross_archive", "cross_bitcode", "cross_libc")
+
+cc_library(
+    name = "pool_interface",
+    hdrs = ["pool.h"],
+    deps = ["//runtime:interface"],
+)
+
+cc_library(
+    name = "pool",
+    srcs = ["pool.cc"],
+    linkopts = ["-pthread"],
+    deps = [":pool_interface"],
+)
+
+cc_library(
+    name = "protocol",
+    hdrs = ["protocol.h"],
+    visibility = ["//driver:__pkg__"],
+)
+
+cc_library(
+    name = "runner",
+    srcs = ["runner.cc"],
+    copts = [
+        "-fno-exceptions",
+        "-fno-rtti",
+    ],
+    deps = [
+        ":pool_interface",
+        ":protocol",
+        "//runtime:ports",
+    ],
+)
+
+[
+    (
+        cross_bitcode(
+            name = "pool_" + arch,
+            srcs = ["pool.cc"],
+            arch = arch,
+            visibility = ["//driver:__pkg__"],
+            deps = [":pool_interface"],
+        ),
+        cross_archive(
+            name = "runner_" + arch,
+            arch = arch,
+            visibility = ["//driver:__pkg__"],
+            deps = [":runner"],
+        ),
+        cross_libc(
+            name = "libc_" + arch,
+            arch = arch,
+            visibility = ["//driver:__pkg__"],
+        ),
+    )
+    for arch in ARCHITECTURES
+]

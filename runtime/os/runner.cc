@@ -1,0 +1,205 @@
+// Runs or times any model, as protocol.h describes. It is linked against libc alone.
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "runtime/os/pool.h"
+#include "runtime/os/protocol.h"
+#include "runtime/ports.h"
+
+// The link makes this NAME_model, and the pool's functions the library's own.
+extern "C" const sylvite_model kSylviteModel;
+
+namespace sylvite {
+namespace {
+
+constexpr int kPoison = 0xff;  // NaN in every float type, which spreads to the results.
+constexpr size_t kGuardBytes = 1 << 20;
+constexpr size_t kMinSamples = 5;
+constexpr size_t kMaxSamples = 1 << 20;
+
+void Require(bool holds, const char* action) {
+  if (holds) return;
+  fprintf(stderr, "cannot %s: %s", action, strerror(errno));
+  exit(kRunnerLacksResources);
+}
+
+size_t RoundUp(size_t bytes, size_t multiple) {
+  return (bytes + multiple - 1) / multiple * multiple;
+}
+
+// Poisoned memory, which lasts until Free or the end of the process.
+struct Buffer {
+  Buffer(size_t bytes, Placement placement) {
+    if (placement == Placement::kPlain) {
+      data = static_cast<char*>(aligned_alloc(64, RoundUp(bytes + 1, 64)));
+      Require(data != nullptr, "allocate memory");
+    } else {
+      page_bytes = RoundUp(bytes, sysconf(_SC_PAGESIZE));
+      void* mapping = mmap(nullptr, page_bytes + 2 * kGuardBytes, PROT_NONE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      Require(mapping != MAP_FAILED, "allocate memory");
+      pages = static_cast<char*>(mapping) + kGuardBytes;
+      Protect(PROT_READ | PROT_WRITE);
+      data = placement == Placement::kAboveGuard ? pages : pages + page_bytes - bytes;
+    }
+    memset(data, kPoison, bytes);
+  }
+
+  void Protect(int access) const {
+    Require(page_bytes == 0 || mprotect(pages, page_bytes, access) == 0, "allocate memory");
+  }
+
+  void Free() const {
+    if (pages == nullptr) return free(data);
+    munmap(pages - kGuardBytes, page_bytes + 2 * kGuardBytes);
+  }
+
+  char* data;
+  char* pages = nullptr;
+  size_t page_bytes = 0;
+};
+
+int64_t Nanoseconds() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+class Runner {
+ public:
+  Runner(const char* request, const char* reply)
+      : in_(fopen(request, "rb")), out_(fopen(reply, "wb")) {
+    Require(in_ != nullptr && out_ != nullptr, "open the request or the reply");
+    Require(inputs_ != nullptr && outputs_ != nullptr, "allocate memory");
+  }
+
+  void Serve() {
+    Read(&request_, sizeof(request_));
+    ReadInputs();
+    errno = SylvitePoolStart(&context_, static_cast<int>(request_.threads));
+    Require(errno == 0, "start threads");
+
+    const sylvite_status status = CallWithEnoughWorkspace();
+    WriteWord(status);
+    WriteWord(context_.workspace_bytes);
+    WriteBlob(context_.failed_node, strlen(context_.failed_node));
+    WriteBlob(context_.message, strlen(context_.message));
+    if (status == SYLVITE_OK) {
+      for (size_t i = 0; i < model_.output_count; ++i) WriteOutput(*model_.outputs[i]);
+      Time();
+    }
+    SylvitePoolStop(&context_);
+    Require(ferror(out_) == 0 && fclose(out_) == 0, "write the reply");
+  }
+
+ private:
+  void Read(void* to, size_t bytes) {
+    Require(fread(to, 1, bytes, in_) == bytes, "read the request");
+  }
+  void WriteWord(int64_t word) { fwrite(&word, sizeof(word), 1, out_); }
+  void WriteBlob(const void* data, size_t bytes) {
+    WriteWord(static_cast<int64_t>(bytes));
+    if (bytes != 0) fwrite(data, 1, bytes, out_);
+  }
+
+  void ReadInputs() {
+    for (size_t i = 0; i < model_.dimension_count; ++i) {
+      Read(&FieldAt<int64_t>(inputs_, model_.dimensions[i]->offset), sizeof(int64_t));
+    }
+    for (size_t i = 0; i < model_.input_count; ++i) {
+      size_t bytes;
+      Read(&bytes, sizeof(bytes));
+      const Buffer buffer(bytes, request_.placement);
+      Read(buffer.data, bytes);
+      buffer.Protect(PROT_READ);
+      FieldAt<void*>(inputs_, model_.inputs[i]->offset) = buffer.data;
+    }
+  }
+
+  // Outputs of unknown shape are taken as views.
+  void PrepareOutputs() {
+    for (size_t i = 0; i < model_.output_count; ++i) {
+      const sylvite_port& port = *model_.outputs[i];
+      if (port.field == SYLVITE_FIELD_TENSOR) {
+        FieldAt<sylvite_tensor>(outputs_, port.offset).data = nullptr;
+        continue;
+      }
+      void*& data = FieldAt<void*>(outputs_, port.offset);
+      const int64_t count = CountOf(model_, port, inputs_);
+      // The model refuses one that is too large.
+      if (data == nullptr && count <= kMaxElements) {
+        data = Buffer(BytesOf(port, count), request_.placement).data;
+      }
+    }
+  }
+
+  sylvite_status CallWithEnoughWorkspace() {
+    for (size_t bytes = model_.workspace_bytes(inputs_, context_.threads);;) {
+      const Buffer workspace(bytes, request_.placement);
+      context_.workspace = workspace.data;
+      context_.workspace_bytes = bytes;
+      PrepareOutputs();
+      const sylvite_status status = model_.run(&context_, inputs_, outputs_);
+      if (status != SYLVITE_WORKSPACE_TOO_SMALL) return status;
+      workspace.Free();
+      // Doubling keeps the tries few when one tensor after another asks for more.
+      bytes = context_.workspace_needed > 2 * bytes ? context_.workspace_needed : 2 * bytes;
+    }
+  }
+
+  void WriteOutput(const sylvite_port& port) {
+    if (port.field == SYLVITE_FIELD_TENSOR) {
+      const auto& tensor = FieldAt<sylvite_tensor>(outputs_, port.offset);
+      WriteBlob(tensor.dims, tensor.rank * sizeof(int64_t));
+      WriteBlob(tensor.data, tensor.bytes);
+      return;
+    }
+    WriteWord(port.rank * sizeof(int64_t));
+    for (int axis = 0; axis < port.rank; ++axis) WriteWord(ExtentOf(model_, port, axis, inputs_));
+    WriteBlob(FieldAt<void*>(outputs_, port.offset), BytesOf(port, CountOf(model_, port, inputs_)));
+  }
+
+  void Time() {
+    static int64_t samples[kMaxSamples];
+    size_t count = 0;
+    if (request_.nanoseconds >= 0) {
+      const int64_t warm = Nanoseconds() + request_.nanoseconds / 10;
+      while (Nanoseconds() < warm) model_.run(&context_, inputs_, outputs_);
+      int64_t now = Nanoseconds();
+      const int64_t end = now + request_.nanoseconds;
+      while (count < kMinSamples || (now < end && count < kMaxSamples)) {
+        const int64_t start = now;
+        model_.run(&context_, inputs_, outputs_);
+        now = Nanoseconds();
+        samples[count++] = now - start;
+      }
+    }
+    WriteBlob(samples, count * sizeof(int64_t));
+  }
+
+  const sylvite_model& model_ = kSylviteModel;
+  FILE* in_;
+  FILE* out_;
+  RunnerRequest request_ = {};
+  sylvite_context context_ = sylvite_make_context(nullptr, 0);
+  void* inputs_ = calloc(1, model_.inputs_bytes);
+  void* outputs_ = calloc(1, model_.outputs_bytes);
+};
+
+}  // namespace
+}  // namespace sylvite
+
+int main(int argc, char** argv) {
+  if (argc != 3) {
+    fprintf(stderr, "usage: runner REQUEST REPLY\n");
+    return 2;
+  }
+  sylvite::Runner(argv[1], argv[2]).Serve();
+  return 0;
+}
