@@ -60,6 +60,7 @@ class Executable {
 
  private:
   struct Reply;
+  // With negative `seconds`, makes one call between guard pages.
   Reply Start(const std::vector<Tensor>& inputs, const RunOptions& options, double seconds) const;
 
   Signature signature_;

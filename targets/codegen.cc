@@ -92,8 +92,13 @@ struct Diagnostics : llvm::DiagnosticHandler {
 
 }  // namespace
 
-bool HasFeature(const Target& target, std::string_view feature) {
-  return MakeMachine(target)->getMCSubtargetInfo()->checkFeatures("+" + std::string(feature));
+std::vector<std::string> FeaturesOf(const Target& target) {
+  const auto machine = MakeMachine(target);
+  std::vector<std::string> features;
+  for (const auto& feature : machine->getMCSubtargetInfo()->getEnabledProcessorFeatures()) {
+    features.emplace_back(feature.Key);
+  }
+  return features;
 }
 
 void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "targets/target.h"
 
@@ -26,8 +26,8 @@ enum class FeatureLevel : uint8_t {
   kBaseline,  // Every CPU of the architecture, for code that runs before the CPU is checked.
 };
 
-// Whether the target's code may use a feature of its architecture, as LLVM spells it.
-bool HasFeature(const Target& target, std::string_view feature);
+// Every feature that the target's code may use, as LLVM spells it.
+std::vector<std::string> FeaturesOf(const Target& target);
 
 // Gives the module and its functions the target's triple, data layout, CPU and features.
 void Retarget(llvm::Module& module, const Target& target, FeatureLevel level);

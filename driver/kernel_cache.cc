@@ -1,0 +1,85 @@
+#include "driver/kernel_cache.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "ir/error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/xxhash.h"
+#include "targets/files.h"
+
+namespace sylvite {
+namespace {
+
+struct Header {
+  uint64_t checksum;
+  int64_t stack_bytes;
+};
+
+uint64_t Checksum(const std::string& symbol, const MachineCode& code) {
+  return llvm::xxh3_64bits(std::format("{} {} {}", symbol, code.stack_bytes, code.bytes));
+}
+
+// Covers Halide and LLVM too: the program holds their paths, which name their versions.
+std::string ReadBuildId() {
+  auto program = llvm::object::ObjectFile::createObjectFile("/proc/self/exe");
+  if (!program) throw InternalError("{}", llvm::toString(program.takeError()));
+  std::string id = llvm::toHex(llvm::object::getBuildID(program->getBinary()), /*LowerCase=*/true);
+  Ensure(!id.empty(), "the compiler was linked without a build id");
+  return id;
+}
+
+std::filesystem::path PathFrom(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+std::filesystem::path CacheFolder() {
+  if (auto folder = PathFrom("SYLVITE_CACHE"); !folder.empty()) return folder;
+  if (auto caches = PathFrom("XDG_CACHE_HOME"); !caches.empty()) return caches / "sylvite";
+  if (auto home = PathFrom("HOME"); !home.empty()) return home / ".cache/sylvite";
+  return {};
+}
+
+std::string Pack(const std::string& symbol, const MachineCode& code) {
+  const Header header = {Checksum(symbol, code), code.stack_bytes};
+  return std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + code.bytes;
+}
+
+std::optional<MachineCode> Unpack(const std::string& symbol, std::string_view packed) {
+  Header header;
+  if (packed.size() < sizeof(header)) return std::nullopt;
+  std::memcpy(&header, packed.data(), sizeof(header));
+  MachineCode code = {std::string(packed.substr(sizeof(header))), header.stack_bytes};
+  if (Checksum(symbol, code) != header.checksum) return std::nullopt;
+  return code;
+}
+
+KernelCache::KernelCache() {
+  static const std::string build_id = ReadBuildId();
+  if (!CacheFolder().empty()) folder_ = CacheFolder() / "kernels" / build_id;
+}
+
+std::optional<MachineCode> KernelCache::Find(const std::string& symbol) const {
+  if (folder_.empty()) return std::nullopt;
+  try {
+    return Unpack(symbol, ReadFile(folder_ / symbol));
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
+}
+
+void KernelCache::Store(const std::string& symbol, const MachineCode& code) const {
+  if (folder_.empty()) return;
+  try {
+    WriteFiles({{folder_ / symbol, Pack(symbol, code)}});
+  } catch (const UserError&) {
+    // The kernel will be compiled again next time.
+  }
+}
+
+}  // namespace sylvite

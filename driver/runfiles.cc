@@ -1,0 +1,33 @@
+#include "driver/runfiles.h"
+
+#include <cstdlib>
+#include <vector>
+
+#include "ir/error.h"
+
+namespace sylvite {
+
+std::filesystem::path FindRunfile(const std::string& path) {
+  // The second is for tests, and for a compiler that is another program's data.
+  std::vector<std::filesystem::path> roots = {
+      std::filesystem::read_symlink("/proc/self/exe").concat(".runfiles")};
+  if (const char* root = std::getenv("RUNFILES_DIR")) roots.emplace_back(root);
+  for (const std::filesystem::path& root : roots) {
+    if (std::filesystem::exists(root / "sylvite" / path)) return root / "sylvite" / path;
+  }
+  throw InternalError("{} is missing from {}", path, roots.back().string());
+}
+
+std::string_view ArchName(Arch arch) {
+  switch (arch) {
+    case Arch::kX86_64:
+      return "x86_64";
+    case Arch::kAArch64:
+      return "aarch64";
+    case Arch::kRiscV64:
+      return "riscv64";
+  }
+  throw InternalError("unknown architecture");
+}
+
+}  // namespace sylvite

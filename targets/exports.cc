@@ -1,0 +1,139 @@
+#include "targets/exports.h"
+
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "ir/error.h"
+#include "llvm/IR/Module.h"
+#include "targets/c_types.h"
+#include "targets/cpu_needs.h"
+#include "targets/steps.h"
+
+namespace sylvite {
+namespace {
+
+// The structs below are written member by member, as sylvite.h declares them.
+static_assert(sizeof(sylvite_dimension) == 4 * 8 && sizeof(sylvite_port) == 5 * 8 &&
+              sizeof(sylvite_model) == 13 * 8);
+
+class Exports {
+ public:
+  Exports(llvm::Module& module, const Signature& signature, const Target& target)
+      : module_(module), signature_(signature), target_(target), builder_(module.getContext()) {}
+
+  void Emit(const EntryFunctions& entry) {
+    llvm::Type* pointer = builder_.getPtrTy();
+    llvm::Type* i32 = builder_.getInt32Ty();
+    llvm::Function* measure = Declare("_workspace_bytes", builder_.getInt64Ty(), {pointer, i32});
+    llvm::Function* run = Declare("_run", i32, {pointer, pointer, pointer});
+    llvm::GlobalVariable* model = Describe(measure, run);
+
+    Begin(measure);
+    llvm::Value* threads = builder_.CreateSExt(measure->getArg(1), builder_.getInt64Ty());
+    ReturnCall("SylviteMeasure", {measure->getArg(0), threads, model, entry.prepare});
+
+    Begin(run);
+    const auto needs = std::bit_cast<std::array<uint32_t, sizeof(CpuNeeds) / 4>>(NeedsOf(target_));
+    llvm::Constant* needs_data = Data(llvm::ConstantDataArray::get(module_.getContext(), needs));
+    ReturnCall("SylviteRun",
+               {run->getArg(0), run->getArg(1), run->getArg(2), model, needs_data, entry.run});
+  }
+
+ private:
+  llvm::Function* Declare(const char* suffix, llvm::Type* result,
+                          llvm::ArrayRef<llvm::Type*> parameters) {
+    auto* function =
+        llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+                               llvm::Function::ExternalLinkage, signature_.name + suffix, module_);
+    function->setDoesNotThrow();
+    return function;
+  }
+
+  void Begin(llvm::Function* function) {
+    builder_.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", function));
+  }
+
+  void ReturnCall(const char* callee, llvm::ArrayRef<llvm::Value*> arguments) {
+    builder_.CreateRet(builder_.CreateCall(module_.getFunction(callee), arguments));
+  }
+
+  llvm::Constant* Word(int64_t value) { return builder_.getInt64(value); }
+  llvm::Constant* Text(const std::string& text) { return StringConstant(module_, text); }
+
+  llvm::GlobalVariable* Data(llvm::Constant* value) {
+    auto* data = new llvm::GlobalVariable(module_, value->getType(), /*isConstant=*/true,
+                                          llvm::GlobalValue::PrivateLinkage, value, "data");
+    data->setAlignment(llvm::Align(8));
+    return data;
+  }
+
+  // Serves for arrays too.
+  llvm::GlobalVariable* Struct(llvm::ArrayRef<llvm::Constant*> members) {
+    return Data(llvm::ConstantStruct::getAnon(module_.getContext(), members));
+  }
+
+  llvm::Constant* Ports(const std::vector<TensorField>& fields) {
+    std::vector<llvm::Constant*> ports;
+    for (const TensorField& field : fields) {
+      std::vector<llvm::Constant*> extents;
+      for (const Dim& extent : field.shape.value_or(Shape())) {
+        extents.push_back(Word(extent.constant() ? *extent.constant()
+                                                 : -1 - int64_t(signature_.IndexOf(extent))));
+      }
+      ports.push_back(
+          Struct({Text(field.name), Word(field.offset),
+                  builder_.getInt32(field.shape ? SYLVITE_FIELD_POINTER : SYLVITE_FIELD_TENSOR),
+                  builder_.getInt32(CTypeOf(field.dtype).code),
+                  builder_.getInt32(8 * ByteSize(field.dtype)), builder_.getInt32(field.rank),
+                  Struct(extents)}));
+    }
+    return Struct(ports);
+  }
+
+  llvm::Constant* Dimensions() {
+    std::vector<llvm::Constant*> dimensions;
+    for (const DimensionField& field : signature_.dimensions) {
+      const Interval range = field.symbol.range();
+      dimensions.push_back(
+          Struct({Text(field.name), Word(field.offset), Word(range.min), Word(range.max)}));
+    }
+    return Struct(dimensions);
+  }
+
+  llvm::GlobalVariable* Describe(llvm::Function* measure, llvm::Function* run) {
+    llvm::GlobalVariable* model = Struct({
+        Word(sizeof(sylvite_model)),
+        Text(signature_.name),
+        Text(std::string(target_.name)),
+        Word(std::ssize(signature_.inputs)),
+        Ports(signature_.inputs),
+        Word(std::ssize(signature_.outputs)),
+        Ports(signature_.outputs),
+        Word(std::ssize(signature_.dimensions)),
+        Dimensions(),
+        Word(signature_.inputs_bytes),
+        Word(signature_.outputs_bytes),
+        measure,
+        run,
+    });
+    model->setName(signature_.name + "_model");
+    model->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    model->setDSOLocal(false);  // In a shared library, the program's copy may take its place.
+    return model;
+  }
+
+  llvm::Module& module_;
+  const Signature& signature_;
+  const Target& target_;
+  llvm::IRBuilder<> builder_;
+};
+
+}  // namespace
+
+void EmitExports(llvm::Module& module, const Signature& signature, const Target& target,
+                 const EntryFunctions& entry) {
+  Exports(module, signature, target).Emit(entry);
+}
+
+}  // namespace sylvite

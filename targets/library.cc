@@ -1,0 +1,100 @@
+#include "targets/library.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "ir/error.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Module.h"
+#include "targets/entry.h"
+#include "targets/exports.h"
+#include "targets/header.h"
+#include "targets/link.h"
+
+namespace sylvite {
+namespace {
+
+// Code reaches its data with 32-bit offsets, and the rest of the program needs room too.
+constexpr int64_t kMaxWeightBytes = 2'000'000'000;
+
+// For libc's getauxval, the one function that we call and do not compile.
+constexpr int64_t kForeignStackBytes = 64;
+
+std::unique_ptr<llvm::Module> ParseBitcode(std::string_view bitcode, llvm::LLVMContext& context) {
+  auto module = llvm::parseBitcodeFile({bitcode, "sylvite"}, context);
+  if (!module) throw InternalError("{}", llvm::toString(module.takeError()));
+  return std::move(*module);
+}
+
+void Internalize(llvm::Module& module) {
+  for (llvm::GlobalObject& object : module.global_objects()) {
+    if (object.isDeclaration()) continue;
+    object.setComdat(nullptr);
+    object.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
+void Expose(llvm::Module& module, const char* name, const std::string& as,
+            llvm::GlobalValue::VisibilityTypes visibility) {
+  llvm::Function* function = module.getFunction(name);
+  function->setName(as);
+  function->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  function->setVisibility(visibility);
+}
+
+MachineCode Finish(llvm::Module& module, const Target& target, CodeFormat format) {
+  Retarget(module, target, FeatureLevel::kBaseline);
+  Optimize(module, target, "globaldce");
+  return EmitCode(module, target, format);
+}
+
+// Under the model's own names, so that the pools of several models do not clash.
+std::string CompilePool(const LibrarySource& source) {
+  llvm::LLVMContext context;
+  const auto module = ParseBitcode(source.pool_bitcode, context);
+  Internalize(*module);
+  const std::string& name = source.signature.name;
+  Expose(*module, "SylvitePoolStart", name + "_pool_start", llvm::GlobalValue::DefaultVisibility);
+  Expose(*module, "SylvitePoolStop", name + "_pool_stop", llvm::GlobalValue::DefaultVisibility);
+  return SealObject(Finish(*module, source.target, CodeFormat::kObject).bytes);
+}
+
+}  // namespace
+
+MachineCode CompileEntry(const LibrarySource& source, CodeFormat format) {
+  llvm::LLVMContext context;
+  const auto module = ParseBitcode(source.runtime_bitcode, context);
+  Internalize(*module);
+  Expose(*module, "SylviteCopy", "memcpy", llvm::GlobalValue::HiddenVisibility);
+  Expose(*module, "SylviteMove", "memmove", llvm::GlobalValue::HiddenVisibility);
+  Expose(*module, "SylviteFill", "memset", llvm::GlobalValue::HiddenVisibility);
+  const EntryFunctions entry = EmitEntry(*module, source.graph, source.plan, source.signature);
+  EmitExports(*module, source.signature, source.target, entry);
+  return Finish(*module, source.target, format);
+}
+
+Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>& kernels) {
+  if (source.plan.weight_bytes > kMaxWeightBytes) {
+    throw UserError("the weights take {} bytes, but a library can hold at most {}",
+                    source.plan.weight_bytes, kMaxWeightBytes);
+  }
+  const MachineCode entry = CompileEntry(source, CodeFormat::kObject);
+  std::vector<std::string_view> objects = {entry.bytes};
+  int64_t deepest_kernel = kForeignStackBytes;
+  for (const MachineCode& kernel : kernels) {
+    objects.push_back(kernel.bytes);
+    deepest_kernel = std::max(deepest_kernel, kernel.stack_bytes);
+  }
+
+  Library library;
+  std::string object = SealObject(MergeObjects(objects));
+  library.code_bytes = LoadedBytes(object);
+  library.stack_bytes = entry.stack_bytes + deepest_kernel;
+  AttachWeights(object, kWeightsSection, source.plan);
+  const std::string& name = source.signature.name;
+  library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", CompilePool(source)}});
+  library.header = MakeHeader(source.signature, source.target, source.plan, library.stack_bytes);
+  return library;
+}
+
+}  // namespace sylvite

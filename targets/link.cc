@@ -1,0 +1,141 @@
+#include "targets/link.h"
+
+#include <cstring>
+#include <format>
+#include <mutex>
+
+#include "ir/error.h"
+#include "lld/Common/Driver.h"
+#include "llvm/ObjCopy/ConfigManager.h"
+#include "llvm/ObjCopy/ObjCopy.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "targets/files.h"
+
+LLD_HAS_DRIVER(elf)
+
+namespace sylvite {
+namespace {
+
+using Elf = llvm::object::ELF64LE;
+
+void Succeed(llvm::Error error) {
+  if (error) throw InternalError("{}", llvm::toString(std::move(error)));
+}
+
+template <typename T>
+T Unwrap(llvm::Expected<T> expected) {
+  Succeed(expected.takeError());
+  return std::move(*expected);
+}
+
+llvm::object::ELF64LEObjectFile ParseObject(std::string_view object) {
+  return Unwrap(llvm::object::ELF64LEObjectFile::create({object, "object"}));
+}
+
+}  // namespace
+
+void RunLinker(const std::vector<std::string>& arguments) {
+  // lld has global state. It gets no threads, since this process forks.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::vector<const char*> command = {"ld.lld", "--threads=1"};
+  for (const std::string& argument : arguments) command.push_back(argument.c_str());
+  std::string output;
+  llvm::raw_string_ostream stream(output);
+  if (lld::lldMain(command, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0) {
+    throw InternalError("{}", output);
+  }
+}
+
+std::string MergeObjects(const std::vector<std::string_view>& objects) {
+  const TemporaryFolder folder;
+  std::vector<std::string> arguments = {"-r", "-o", folder / "merged.o"};
+  for (size_t i = 0; i < objects.size(); ++i) {
+    arguments.push_back(folder.Write(std::format("{}.o", i), objects[i]));
+  }
+  RunLinker(arguments);
+
+  std::string merged = ReadFile(folder / "merged.o");
+  const auto parsed = ParseObject(merged);
+  for (const llvm::object::ELFSymbolRef symbol : parsed.symbols()) {
+    const bool undefined = (Unwrap(symbol.getFlags()) & symbol.SF_Undefined) != 0;
+    if (undefined && symbol.getBinding() == llvm::ELF::STB_GLOBAL) {
+      throw InternalError("the library would need {}", Unwrap(symbol.getName()).str());
+    }
+  }
+  return merged;
+}
+
+std::string SealObject(std::string_view object) {
+  llvm::objcopy::ConfigManager config;
+  config.ELF.LocalizeHidden = true;
+  // GNU ld 2.40 refuses attributes that name newer RISC-V extensions. They would also claim
+  // vectors for the whole program, which must still run where there are none.
+  for (const char* section : {".riscv.attributes", ".comment"}) {
+    Succeed(config.Common.ToRemove.addMatcher(llvm::objcopy::NameOrPattern::create(
+        section, llvm::objcopy::MatchStyle::Literal, [](llvm::Error error) { return error; })));
+  }
+  auto parsed = ParseObject(object);
+  std::string sealed;
+  llvm::raw_string_ostream stream(sealed);
+  Succeed(llvm::objcopy::executeObjcopyOnBinary(config, parsed, stream));
+  return sealed;
+}
+
+int64_t LoadedBytes(std::string_view object) {
+  const auto parsed = ParseObject(object);
+  uint64_t bytes = 0;
+  for (const Elf::Shdr& section : Unwrap(parsed.getELFFile().sections())) {
+    if ((section.sh_flags & llvm::ELF::SHF_ALLOC) != 0) bytes += section.sh_size;
+  }
+  return static_cast<int64_t>(bytes);
+}
+
+// A section's contents may lie anywhere in the file, so the weights go at its end, in one copy.
+void AttachWeights(std::string& object, std::string_view section, const MemoryPlan& plan) {
+  const auto file = Unwrap(llvm::object::ELFFile<Elf>::create(object));
+  for (const Elf::Shdr& header : Unwrap(file.sections())) {
+    if (std::string_view(Unwrap(file.getSectionName(header))) != section) continue;
+    const size_t start = llvm::alignTo(object.size(), kMemoryAlignment);
+    Elf::Shdr moved = header;
+    moved.sh_offset = start;
+    moved.sh_size = plan.weight_bytes;
+    std::memcpy(object.data() + (reinterpret_cast<const char*>(&header) - object.data()), &moved,
+                sizeof(moved));
+
+    object.reserve(start + plan.weight_bytes);
+    for (const Weight& weight : plan.weights) {
+      object.resize(start + weight.offset);
+      object.append(weight.value.data<char>(), weight.value.bytes().size());
+    }
+    object.resize(start + plan.weight_bytes);
+    return;
+  }
+}
+
+std::string MakeArchive(const std::vector<ArchiveMember>& members) {
+  constexpr size_t kRoomForIndex = 1 << 16;
+  size_t bytes = kRoomForIndex;
+  std::vector<llvm::NewArchiveMember> entries;
+  for (const ArchiveMember& member : members) {
+    entries.emplace_back(llvm::MemoryBufferRef(member.object, member.name));
+    bytes += member.object.size();
+  }
+  std::string archive;
+  archive.reserve(bytes);
+  llvm::raw_string_ostream stream(archive);
+  Succeed(llvm::writeArchiveToStream(stream, entries, llvm::SymtabWritingMode::NormalSymtab,
+                                     llvm::object::Archive::K_GNU, /*Deterministic=*/true,
+                                     /*Thin=*/false));
+  return archive;
+}
+
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname) {
+  const TemporaryFolder folder;
+  RunLinker({"-shared", "-soname", soname, "-o", folder / "shared.so", "--whole-archive",
+             folder.Write("static.a", archive)});
+  return ReadFile(folder / "shared.so");
+}
+
+}  // namespace sylvite

@@ -1,0 +1,39 @@
+#pragma once
+
+// Objects and archives, all as bytes in memory.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/passes/plan_memory.h"
+
+namespace sylvite {
+
+// Runs lld in this process. Its failures are our bugs.
+void RunLinker(const std::vector<std::string>& arguments);
+
+// One relocatable object of them all, which must leave no symbol undefined but weak ones.
+std::string MergeObjects(const std::vector<std::string_view>& objects);
+
+// Makes hidden symbols local, and drops what older linkers cannot read.
+std::string SealObject(std::string_view object);
+
+// The bytes that the object takes in a running program.
+int64_t LoadedBytes(std::string_view object);
+
+// Makes the weights the contents of the section of that name, if the object has one.
+void AttachWeights(std::string& object, std::string_view section, const MemoryPlan& plan);
+
+struct ArchiveMember {
+  std::string name;
+  std::string_view object;
+};
+
+// With an index. Equal members give equal bytes.
+std::string MakeArchive(const std::vector<ArchiveMember>& members);
+
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname);
+
+}  // namespace sylvite
