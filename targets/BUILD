@@ -58,3 +58,94 @@ cc_library(
         "//runtime:interface",
     ],
 )
+
+cc_library(
+    name = "cpu_needs",
+    srcs = ["cpu_needs.cc"],
+    hdrs = ["cpu_needs.h"],
+    visibility = ["//driver:__pkg__"],
+    deps = [
+        ":codegen",
+        ":target",
+        "//runtime:cpu",
+    ],
+)
+
+cc_library(
+    name = "c_types",
+    hdrs = ["c_types.h"],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+        "//runtime:interface",
+    ],
+)
+
+cc_library(
+    name = "header",
+    srcs = ["header.cc"],
+    hdrs = ["header.h"],
+    deps = [
+        ":c_names",
+        ":c_types",
+        ":signature",
+        ":target",
+        "//ir/passes:plan_memory",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "entry",
+    srcs = [
+        "entry.cc",
+        "exports.cc",
+        "steps.cc",
+        "steps.h",
+    ],
+    hdrs = [
+        "entry.h",
+        "exports.h",
+    ],
+    deps = [
+        ":c_types",
+        ":cpu_needs",
+        ":signature",
+        "//ir:error",
+        "//ir:graph",
+        "//ir/passes:plan_memory",
+        "//runtime:interface",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "link",
+    srcs = ["link.cc"],
+    hdrs = ["link.h"],
+    visibility = ["//driver:__pkg__"],
+    deps = [
+        ":files",
+        "//ir:error",
+        "//ir/passes:plan_memory",
+        "@deps//:lld",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "library",
+    srcs = ["library.cc"],
+    hdrs = ["library.h"],
+    visibility = ["//driver:__pkg__"],
+    deps = [
+        ":codegen",
+        ":entry",
+        ":header",
+        ":link",
+        ":signature",
+        "//ir:error",
+        "//ir/passes:plan_memory",
+        "@deps//:llvm",
+    ],
+)
