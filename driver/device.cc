@@ -111,7 +111,8 @@ class ReplyReader {
 
   static std::vector<int64_t> ToWords(std::string_view bytes) {
     std::vector<int64_t> words(bytes.size() / sizeof(int64_t));
-    std::copy_n(bytes.data(), words.size() * sizeof(int64_t), reinterpret_cast<char*>(words.data()));
+    std::copy_n(bytes.data(), words.size() * sizeof(int64_t),
+                reinterpret_cast<char*>(words.data()));
     return words;
   }
 
@@ -122,10 +123,10 @@ void Execute(const std::vector<std::string>& command, const std::string& log) {
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   std::string reason;
   bool not_started = false;
-  const int status = llvm::sys::ExecuteAndWait(command.front(), arguments, std::nullopt,
-                                               {llvm::StringRef(""), llvm::StringRef(log),
-                                                llvm::StringRef(log)},
-                                               0, 0, &reason, &not_started);
+  const int status =
+      llvm::sys::ExecuteAndWait(command.front(), arguments, std::nullopt,
+                                {llvm::StringRef(""), llvm::StringRef(log), llvm::StringRef(log)},
+                                0, 0, &reason, &not_started);
   if (status == 0) return;
   if (not_started) throw UserError("cannot start {}: {}", command.front(), reason);
   if (status == kRunnerLacksResources) throw UserError("the model's process {}", ReadFile(log));
@@ -162,7 +163,8 @@ const Target& ResolveTarget(std::string_view name) {
 }
 
 RunFailed::RunFailed(sylvite_status status, std::string node, const std::string& message)
-    : UserError("{}{}{} ({})", node, node.empty() ? "" : ": ", message, sylvite_status_name(status)),
+    : UserError("{}{}{} ({})", node, node.empty() ? "" : ": ", message,
+                sylvite_status_name(status)),
       status(status),
       node(std::move(node)) {}
 

@@ -230,7 +230,8 @@ class EntryEmitter {
     llvm::Type* pointer = builder_.getPtrTy();
     llvm::Type* i32 = builder_.getInt32Ty();
     auto* kernel = llvm::cast<llvm::Function>(
-        module_.getOrInsertFunction(symbol, builder_.getVoidTy(), pointer, pointer, pointer, i32, i32)
+        module_
+            .getOrInsertFunction(symbol, builder_.getVoidTy(), pointer, pointer, pointer, i32, i32)
             .getCallee());
     kernel->setVisibility(llvm::GlobalValue::HiddenVisibility);
     kernel->setDoesNotThrow();
@@ -254,8 +255,8 @@ class EntryEmitter {
                                ? llvm::ConstantPointerNull::get(builder_.getPtrTy())
                                : InWorkspace(plan_.DemandOf(node).tensor_bytes);
     if (call.useful_tasks == 1) {
-      builder_.CreateCall(kernel,
-                          {buffers, arguments, scratch, builder_.getInt32(0), builder_.getInt32(1)});
+      builder_.CreateCall(
+          kernel, {buffers, arguments, scratch, builder_.getInt32(0), builder_.getInt32(1)});
     } else {
       steps_.CallRuntime("SylviteLaunch",
                          {steps_.context(), kernel, buffers, arguments, scratch,

@@ -33,7 +33,8 @@ llvm::Constant* StringConstant(llvm::Module& module, const std::string& text) {
 }
 
 bool Steps::AtomOrder::operator()(const Dim::Atom& a, const Dim::Atom& b) const {
-  if (a.kind != b.kind || a.name != b.name) return std::tie(a.kind, a.name) < std::tie(b.kind, b.name);
+  if (a.kind != b.kind || a.name != b.name)
+    return std::tie(a.kind, a.name) < std::tie(b.kind, b.name);
   return a.lhs != b.lhs ? DimOrder()(a.lhs, b.lhs) : DimOrder()(a.rhs, b.rhs);
 }
 
@@ -134,7 +135,8 @@ llvm::Value* Steps::GetAtom(const Dim::Atom& atom) {
 
   llvm::Value* lhs = Get(atom.lhs);
   llvm::Value* rhs = Get(atom.rhs);
-  const auto extremum = atom.kind == Dim::Atom::kMin ? llvm::Intrinsic::smin : llvm::Intrinsic::smax;
+  const auto extremum =
+      atom.kind == Dim::Atom::kMin ? llvm::Intrinsic::smin : llvm::Intrinsic::smax;
   llvm::Value* value = atom.kind == Dim::Atom::kFloorDiv
                            ? FloorDivide(lhs, rhs)
                            : builder_.CreateBinaryIntrinsic(extremum, lhs, rhs);
@@ -203,7 +205,8 @@ void Steps::Require(llvm::Value* condition, sylvite_status status, const std::st
   ContinueIf(condition, failed);
   const llvm::IRBuilderBase::InsertPointGuard resume(builder_);
   builder_.SetInsertPoint(failed);
-  builder_.CreateRet(CallRuntime("SylviteFail", {context(), Get(status), Text(node), Text(message)}));
+  builder_.CreateRet(
+      CallRuntime("SylviteFail", {context(), Get(status), Text(node), Text(message)}));
 }
 
 }  // namespace sylvite

@@ -1,0 +1,110 @@
+load("//toolchains:architectures.bzl", "ARCHITECTURES")
+
+TESTS = [
+    "//benchmarks:__subpackages__",
+    "//schedule:__subpackages__",
+    "//tests:__subpackages__",
+]
+
+cc_library(
+    name = "runfiles",
+    srcs = ["runfiles.cc"],
+    hdrs = ["runfiles.h"],
+    visibility = TESTS,
+    deps = [
+        "//ir:error",
+        "//targets:target",
+    ],
+)
+
+cc_library(
+    name = "workers",
+    srcs = ["workers.cc"],
+    hdrs = ["workers.h"],
+    deps = [
+        "//ir:error",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "kernel_cache",
+    srcs = ["kernel_cache.cc"],
+    hdrs = ["kernel_cache.h"],
+    linkopts = ["-Wl,--build-id"],
+    deps = [
+        "//ir:error",
+        "//targets:codegen",
+        "//targets:files",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "kernels",
+    srcs = ["kernels.cc"],
+    hdrs = ["kernels.h"],
+    deps = [
+        ":kernel_cache",
+        ":workers",
+        "//ir:error",
+        "//schedule:kernels",
+        "//targets:codegen",
+        "//targets:files",
+        "//targets:kernel_object",
+    ],
+)
+
+cc_library(
+    name = "compile",
+    srcs = ["compile.cc"],
+    hdrs = ["compile.h"],
+    data = ["//runtime:sylvite.h"] + [
+        prefix + arch
+        for prefix in ("//runtime:runtime_", "//runtime/os:pool_")
+        for arch in ARCHITECTURES
+    ],
+    visibility = TESTS,
+    deps = [
+        ":kernels",
+        ":runfiles",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:text",
+        "//ir:verify",
+        "//ir/passes",
+        "//ir/passes:plan_memory",
+        "//schedule:kernels",
+        "//targets:files",
+        "//targets:library",
+        "//targets:link",
+        "//targets:signature",
+        "//targets:target",
+    ],
+)
+
+cc_library(
+    name = "device",
+    srcs = ["device.cc"],
+    hdrs = ["device.h"],
+    data = [
+        prefix + arch
+        for prefix in ("//runtime/os:runner_", "//runtime/os:libc_")
+        for arch in ARCHITECTURES
+    ],
+    visibility = TESTS,
+    deps = [
+        ":compile",
+        ":runfiles",
+        "//ir:error",
+        "//ir:graph",
+        "//runtime:interface",
+        "//runtime/os:protocol",
+        "//targets:cpu_needs",
+        "//targets:files",
+        "//targets:link",
+        "//targets:target",
+        "@deps//:llvm",
+    ],
+)
+

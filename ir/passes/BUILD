@@ -1,0 +1,14 @@
+
+cc_library(
+    name = "plan_memory",
+    srcs = ["plan_memory.cc"],
+    hdrs = ["plan_memory.h"],
+    visibility = [
+        "//driver:__pkg__",
+        "//targets:__pkg__",
+    ],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+    ],
+)
