@@ -93,16 +93,31 @@ cc_library(
 
 cc_library(
     name = "text",
+    srcs = [
+        "text/names.h",
+        "text/parser.cc",
+        "text/printer.cc",
+        "text/scanner.cc",
+        "text/scanner.h",
+    ],
     hdrs = ["text.h"],
     visibility = PROJECT,
-    deps = [":graph"],
+    deps = [
+        ":error",
+        ":graph",
+        ":quote",
+    ],
 )
 
 cc_library(
     name = "verify",
+    srcs = ["verify.cc"],
     hdrs = ["verify.h"],
     visibility = PROJECT,
-    deps = [":graph"],
+    deps = [
+        ":error",
+        ":graph",
+    ],
 )
 
 cc_library(
@@ -145,4 +160,16 @@ cc_library(
     hdrs = ["strided.h"],
     visibility = PROJECT,
     deps = [":graph"],
+)
+
+cc_test(
+    name = "text_test",
+    size = "small",
+    srcs = ["text_test.cc"],
+    deps = [
+        ":error",
+        ":text",
+        ":verify",
+        "@deps//:gtest_main",
+    ],
 )
