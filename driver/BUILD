@@ -6,6 +6,15 @@ TESTS = [
     "//tests:__subpackages__",
 ]
 
+filegroup(
+    name = "runtime_bitcode",
+    srcs = [
+        prefix + arch
+        for prefix in ("//runtime:runtime_", "//runtime/os:pool_")
+        for arch in ARCHITECTURES
+    ],
+)
+
 cc_library(
     name = "runfiles",
     srcs = ["runfiles.cc"],
@@ -56,16 +65,26 @@ cc_library(
 )
 
 cc_library(
+    name = "compiled_model",
+    hdrs = ["compiled_model.h"],
+    deps = [
+        "//ir:dim",
+        "//targets:signature",
+        "//targets:target",
+    ],
+)
+
+cc_library(
     name = "compile",
     srcs = ["compile.cc"],
     hdrs = ["compile.h"],
-    data = ["//runtime:sylvite.h"] + [
-        prefix + arch
-        for prefix in ("//runtime:runtime_", "//runtime/os:pool_")
-        for arch in ARCHITECTURES
+    data = [
+        ":runtime_bitcode",
+        "//runtime:sylvite.h",
     ],
     visibility = TESTS,
     deps = [
+        ":compiled_model",
         ":kernels",
         ":runfiles",
         "//ir:error",
@@ -94,7 +113,7 @@ cc_library(
     ],
     visibility = TESTS,
     deps = [
-        ":compile",
+        ":compiled_model",
         ":runfiles",
         "//ir:error",
         "//ir:graph",
@@ -108,3 +127,37 @@ cc_library(
     ],
 )
 
+
+cc_test(
+    name = "workers_test",
+    size = "small",
+    srcs = ["workers_test.cc"],
+    deps = [
+        ":workers",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "kernel_cache_test",
+    size = "small",
+    srcs = ["kernel_cache_test.cc"],
+    deps = [
+        ":kernel_cache",
+        "//targets:files",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "device_test",
+    srcs = ["device_test.cc"],
+    data = [":runtime_bitcode"],
+    deps = [
+        ":device",
+        ":runfiles",
+        "//targets:library",
+        "@deps//:gtest_main",
+        "@deps//:llvm",
+    ],
+)

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/compile.h"
+#include "driver/compiled_model.h"
 #include "ir/error.h"
 #include "ir/tensor.h"
 #include "runtime/sylvite.h"

@@ -1,5 +1,5 @@
 load("//toolchains:architectures.bzl", "ARCHITECTURES")
-load("//toolchains:cross.bzl", "cross_bitcode")
+load("//toolchains:cross.bzl", "cross_bitcode", "cross_test")
 
 exports_files(["sylvite.h"])
 
@@ -67,4 +67,28 @@ cc_library(
         ],
     )
     for arch in ARCHITECTURES
+]
+
+cc_test(
+    name = "runtime_test",
+    size = "small",
+    srcs = [
+        "call_test.cc",
+        "memory_test.cc",
+    ],
+    deps = [
+        ":call",
+        ":memory",
+        "@deps//:gtest_main",
+    ],
+)
+
+[
+    cross_test(
+        name = "runtime_test_" + arch,
+        size = "small",
+        arch = arch,
+        test = ":runtime_test",
+    )
+    for arch in ("aarch64", "riscv64")
 ]

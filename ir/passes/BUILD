@@ -12,3 +12,13 @@ cc_library(
         "//ir:graph",
     ],
 )
+
+cc_test(
+    name = "plan_memory_test",
+    size = "small",
+    srcs = ["plan_memory_test.cc"],
+    deps = [
+        ":plan_memory",
+        "@deps//:gtest_main",
+    ],
+)

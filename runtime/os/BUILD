@@ -1,5 +1,5 @@
 load("//toolchains:architectures.bzl", "ARCHITECTURES")
-load("//toolchains:cross.bzl", "cross_archive", "cross_bitcode", "cross_libc")
+load("//toolchains:cross.bzl", "cross_archive", "cross_bitcode", "cross_libc", "cross_test")
 
 cc_library(
     name = "pool_interface",
@@ -56,4 +56,24 @@ cc_library(
         ),
     )
     for arch in ARCHITECTURES
+]
+
+cc_test(
+    name = "pool_test",
+    size = "small",
+    srcs = ["pool_test.cc"],
+    deps = [
+        ":pool",
+        "@deps//:gtest_main",
+    ],
+)
+
+[
+    cross_test(
+        name = "pool_test_" + arch,
+        size = "small",
+        arch = arch,
+        test = ":pool_test",
+    )
+    for arch in ("aarch64", "riscv64")
 ]

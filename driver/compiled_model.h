@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "ir/dim.h"
+#include "targets/signature.h"
+#include "targets/target.h"
+
+namespace sylvite {
+
+// The workspace is `tensor_bytes + threads * scratch_bytes`, in the inputs' symbols.
+struct MemoryUse {
+  int64_t weight_bytes = 0;
+  Dim tensor_bytes;
+  Dim scratch_bytes;
+  bool depends_on_data = false;  // A call may then ask for more.
+  // The worst case on one thread, if all is bounded.
+  std::optional<int64_t> workspace_bound;
+};
+
+struct CompiledModel {
+  Signature signature;  // With the model's C name.
+  const Target* target = nullptr;
+  std::string archive;
+  std::string header;
+  int64_t code_bytes = 0;
+  int64_t stack_bytes = 0;
+  MemoryUse memory;
+};
+
+}  // namespace sylvite

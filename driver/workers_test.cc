@@ -1,0 +1,40 @@
+#include "driver/workers.h"
+
+#include <csignal>
+#include <map>
+#include <stdexcept>
+
+#include "gtest/gtest.h"
+
+namespace sylvite {
+namespace {
+
+TEST(Workers, ReportResultsExceptionsAndCrashes) {
+  const auto work = [](size_t i) {
+    if (i == 1) throw std::runtime_error("no good");
+    if (i == 2) std::raise(SIGTERM);
+    return std::string(i * 100'000, 'x');  // More than a pipe holds.
+  };
+  std::map<size_t, WorkResult> results;
+  RunInWorkers(9, work, [&](size_t i, WorkResult result) { results[i] = std::move(result); });
+
+  ASSERT_EQ(results.size(), 9U);
+  EXPECT_EQ(results[1].bytes, "no good");
+  EXPECT_EQ(results[2].bytes, "Terminated");
+  for (const auto& [i, result] : results) {
+    EXPECT_EQ(result.succeeded, i != 1 && i != 2);
+    if (result.succeeded) EXPECT_EQ(result.bytes, work(i));
+  }
+}
+
+TEST(Workers, EndWhenTheCallerGivesUp) {
+  const auto work = [](size_t i) {
+    if (i > 0) pause();
+    return std::string();
+  };
+  EXPECT_THROW(RunInWorkers(4, work, [](size_t, const WorkResult&) { throw std::range_error(""); }),
+               std::range_error);
+}
+
+}  // namespace
+}  // namespace sylvite
