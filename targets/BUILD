@@ -149,3 +149,27 @@ cc_library(
         "@deps//:llvm",
     ],
 )
+
+cc_test(
+    name = "codegen_test",
+    size = "small",
+    srcs = ["codegen_test.cc"],
+    deps = [
+        ":codegen",
+        "@deps//:gtest_main",
+        "@deps//:llvm",
+    ],
+)
+
+cc_test(
+    name = "header_test",
+    size = "small",
+    srcs = ["header_test.cc"],
+    data = ["//runtime:sylvite.h"],
+    deps = [
+        ":c_names",
+        ":files",
+        ":header",
+        "@deps//:gtest_main",
+    ],
+)

@@ -75,9 +75,15 @@ std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
 // Adds up the frames that LLVM warns of, and keeps its errors, which would otherwise end the
 // process.
 struct Diagnostics : llvm::DiagnosticHandler {
+  bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override {
+    return scalable_vectors && pass == "stack-frame-layout";
+  }
+
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
     if (const auto* frame = llvm::dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
       frame_bytes += static_cast<int64_t>(frame->getStackSize());
+    } else if (const auto* layout = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info)) {
+      AddVectorSlots(*layout);
     } else if (info.getSeverity() == llvm::DS_Error) {
       llvm::raw_string_ostream stream(errors);
       llvm::DiagnosticPrinterRawOStream printer(stream);
@@ -86,6 +92,17 @@ struct Diagnostics : llvm::DiagnosticHandler {
     return true;
   }
 
+  // A frame's size leaves out spilt RVV registers, whose size the CPU decides.
+  void AddVectorSlots(const llvm::DiagnosticInfoOptimizationBase& layout) {
+    constexpr int64_t kBitsPerVscale = 64;
+    for (const auto& argument : layout.getArgs()) {
+      llvm::StringRef size = argument.Val;
+      if (argument.Key != "Size" || !size.consume_front("vscale x ")) continue;
+      frame_bytes += std::stoll(size.str()) * (kStackVlen / kBitsPerVscale);
+    }
+  }
+
+  bool scalable_vectors = false;
   int64_t frame_bytes = 0;
   std::string errors;
 };
@@ -163,6 +180,7 @@ MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat form
   Ensure(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot emit code");
 
   auto handler = std::make_unique<Diagnostics>();
+  handler->scalable_vectors = target.min_vlen != 0;
   const Diagnostics& diagnostics = *handler;
   module.getContext().setDiagnosticHandler(std::move(handler));
   passes.run(module);

@@ -14,6 +14,9 @@ namespace sylvite {
 
 enum class CodeFormat : uint8_t { kObject, kAssembly };
 
+// Stack sizes hold for RISC-V vectors of up to this many bits.
+inline constexpr int64_t kStackVlen = 1024;
+
 struct MachineCode {
   std::string bytes;
   // The frames of all its functions, added up: a bound on any chain of calls among them.

@@ -120,10 +120,6 @@ class EntryEmitter {
   void CheckCount(const Value& value, const std::string& origin) {
     const Dim count = value.type.count();
     const Interval range = count.range();
-    if (range.min > kMaxDim) {
-      throw UserError("{}: a tensor of shape {} has more than {} elements", origin,
-                      ToString(value.shape()), kMaxDim);
-    }
     if ((range.min >= 0 && range.max <= kMaxDim) || !counted_.insert(count).second) return;
     steps_.Require(builder_.CreateICmpULE(steps_.Get(count), builder_.getInt64(kMaxDim)),
                    SYLVITE_BAD_ARGUMENT, origin,

@@ -20,6 +20,9 @@ constexpr int64_t kMaxWeightBytes = 2'000'000'000;
 // For libc's getauxval, the one function that we call and do not compile.
 constexpr int64_t kForeignStackBytes = 64;
 
+// A kernel may round the stack pointer down, to align its vectors.
+constexpr int64_t kRealignmentBytes = 64;
+
 std::unique_ptr<llvm::Module> ParseBitcode(std::string_view bitcode, llvm::LLVMContext& context) {
   auto module = llvm::parseBitcodeFile({bitcode, "sylvite"}, context);
   if (!module) throw InternalError("{}", llvm::toString(module.takeError()));
@@ -89,7 +92,7 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
   Library library;
   std::string object = SealObject(MergeObjects(objects));
   library.code_bytes = LoadedBytes(object);
-  library.stack_bytes = entry.stack_bytes + deepest_kernel;
+  library.stack_bytes = entry.stack_bytes + deepest_kernel + kRealignmentBytes;
   AttachWeights(object, kWeightsSection, source.plan);
   const std::string& name = source.signature.name;
   library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", CompilePool(source)}});

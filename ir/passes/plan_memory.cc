@@ -122,6 +122,11 @@ class Planner {
   Buffer& BufferOf(const Value* value) { return buffers_[buffer_of_.at(value)]; }
 
   Buffer& Define(const Value& value) {
+    if (value.type.count().range().min > kMaxDim) {
+      throw UserError("{}: a tensor of shape {} has more than the {} elements that one can have",
+                      value.producer != nullptr ? value.producer->origin : "an input",
+                      ToString(value.shape()), kMaxDim);
+    }
     buffer_of_[&value] = buffers_.size();
     return buffers_.emplace_back(Buffer{.bytes = value.type.bytes(), .first = now_, .last = now_});
   }

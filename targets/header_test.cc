@@ -1,0 +1,112 @@
+#include "targets/header.h"
+
+#include <cstdlib>
+#include <format>
+
+#include "gmock/gmock.h"
+#include "targets/c_names.h"
+#include "targets/files.h"
+
+namespace sylvite {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(CNames, FollowTheDocumentedRule) {
+  EXPECT_THAT(CIdentifiers({"a.b", "a_b", "/a/b:", "X", "2nd", "", "int", "EOF", "int"}),
+              ElementsAre("a_b_2", "a_b", "a_b_3", "X", "x2nd", "x", "int_", "EOF_", "int_2"));
+  EXPECT_EQ(ModelIdentifier("../mobilenet-v2.1"), "mobilenet_v2_1");
+  EXPECT_EQ(ModelIdentifier("sylvite"), "xsylvite");
+}
+
+// Each name is an input, its dimension and an output.
+Signature SignatureWith(const std::vector<std::string>& names, const std::string& model) {
+  Graph graph;
+  for (const std::string& name : names) {
+    const Shape shape = {Dim::Symbol(name), 2};
+    graph.inputs.push_back({name, shape});
+    graph.outputs.push_back({name, name.size() % 2 == 0 ? std::optional(shape) : std::nullopt});
+    graph.body.results.push_back(graph.body.AddParameter({DType::kI32, shape}));
+  }
+  return MakeSignature(graph, model);
+}
+
+// The header must compile after common ones, with the layout that the entry function assumes.
+void ExpectCompiles(const Signature& signature) {
+  std::string program;
+  for (const char* header : {"complex", "errno", "inttypes", "math", "signal", "stdio", "stdlib"}) {
+    program += std::format("#include <{}.h>\n", header);
+  }
+  program += MakeHeader(signature, AllTargets().front(), {}, 0);
+  const auto expect = [&](const std::string& expression, int64_t value) {
+    program += std::format("extern char holds[{} == {} ? 1 : -1];\n", expression, value);
+  };
+  const auto expect_offsets = [&](const auto& fields, const char* type) {
+    for (const Field& field : fields) {
+      expect(std::format("offsetof({}_{}, {})", signature.name, type, field.identifier),
+             field.offset);
+    }
+  };
+  expect_offsets(signature.inputs, "inputs");
+  expect_offsets(signature.dimensions, "inputs");
+  expect_offsets(signature.outputs, "outputs");
+  expect(std::format("sizeof({}_inputs)", signature.name), signature.inputs_bytes);
+  expect(std::format("sizeof({}_outputs)", signature.name), signature.outputs_bytes);
+
+  const TemporaryFolder folder;
+  const std::string path = folder.Write("program", program);
+  for (const char* dialect : {"c -std=c99", "c -std=gnu2x", "c++ -std=gnu++20"}) {
+    const std::string command = std::format(
+        "gcc -x {} -pedantic -Wall -Wextra -Werror -fsyntax-only -Iruntime '{}'", dialect, path);
+    EXPECT_EQ(std::system(command.c_str()), 0) << dialect << "\n" << program;
+  }
+}
+
+TEST(Header, CompilesWhateverTheNames) {
+  ExpectCompiles(SignatureWith({"int",
+                                "class",
+                                "restrict",
+                                "errno",
+                                "linux",
+                                "stdin",
+                                "NULL",
+                                "I",
+                                "M_PIl",
+                                "PRId64",
+                                "INT32_MAX",
+                                "int32_t",
+                                "int64_t",
+                                "sylvite_tensor",
+                                "__LINE__",
+                                "_Bool",
+                                "0",
+                                "",
+                                "a.b",
+                                "a_b",
+                                "a_b_2",
+                                "*/ oops /*",
+                                "line\n#error",
+                                "ends\\",
+                                "?\?/",
+                                "größe",
+                                "\xe2\x80\xae",
+                                "{0}",
+                                std::string("a\0b", 3),
+                                std::string(5000, 'n'),
+                                std::string(5001, 'n')},
+                               "3 */ bad\nname"));
+}
+
+TEST(Header, CompilesWithNoPorts) { ExpectCompiles(SignatureWith({}, "empty")); }
+
+TEST(Header, HasAWorstCaseOnlyIfThereIsOne) {
+  const Signature signature = SignatureWith({"x"}, "net");
+  const Target& target = AllTargets().front();
+  EXPECT_THAT(MakeHeader(signature, target, {.worst_case = Demand{640, 64}}, 0),
+              HasSubstr("#define NET_WORKSPACE_BYTES(threads) (640 + 64 * (size_t)(threads))"));
+  EXPECT_THAT(MakeHeader(signature, target, {}, 0), testing::Not(HasSubstr("WORKSPACE_BYTES")));
+}
+
+}  // namespace
+}  // namespace sylvite
