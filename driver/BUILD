@@ -161,3 +161,16 @@ cc_test(
         "@deps//:llvm",
     ],
 )
+
+cc_test(
+    name = "kernels_test",
+    size = "small",
+    srcs = ["kernels_test.cc"],
+    deps = [
+        ":kernel_cache",
+        ":kernels",
+        "//ir:error",
+        "//targets:files",
+        "@deps//:gtest_main",
+    ],
+)
