@@ -126,6 +126,7 @@ cc_library(
         "@deps//:llvm",
     ],
 )
+<<<<<<< Updated upstream
 
 
 cc_test(
@@ -174,3 +175,5 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+=======
+>>>>>>> Stashed changes

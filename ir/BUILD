@@ -173,3 +173,11 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_library(
+    name = "sliding",
+    srcs = ["sliding.cc"],
+    hdrs = ["sliding.h"],
+    visibility = PROJECT,
+    deps = [":graph"],
+)

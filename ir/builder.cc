@@ -155,7 +155,8 @@ Shape Builder::BroadcastShapes(const std::vector<Shape>& shapes) {
     if (shape.empty() || shape == result) continue;
     const std::string message =
         std::format("shapes {} and {} do not broadcast", ToString(result), ToString(shape));
-    if (result.size() < shape.size()) result.insert(result.begin(), shape.size() - result.size(), 1);
+    if (result.size() < shape.size())
+      result.insert(result.begin(), shape.size() - result.size(), 1);
     const size_t skipped = result.size() - shape.size();
     for (size_t i = 0; i < shape.size(); ++i) {
       result[skipped + i] = BroadcastDims(result[skipped + i], shape[i], message);

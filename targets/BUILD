@@ -150,6 +150,7 @@ cc_library(
     ],
 )
 
+<<<<<<< Updated upstream
 cc_test(
     name = "codegen_test",
     size = "small",
@@ -157,10 +158,26 @@ cc_test(
     deps = [
         ":codegen",
         "@deps//:gtest_main",
+=======
+cc_library(
+    name = "kernel_bitcode",
+    hdrs = ["kernel_bitcode.h"],
+    visibility = ["//schedule:__subpackages__"],
+)
+
+cc_library(
+    name = "restore_fma",
+    srcs = ["restore_fma.cc"],
+    hdrs = ["restore_fma.h"],
+    deps = [
+        ":kernel_bitcode",
+        "//ir:error",
+>>>>>>> Stashed changes
         "@deps//:llvm",
     ],
 )
 
+<<<<<<< Updated upstream
 cc_test(
     name = "header_test",
     size = "small",
@@ -171,5 +188,19 @@ cc_test(
         ":files",
         ":header",
         "@deps//:gtest_main",
+=======
+cc_library(
+    name = "kernel_object",
+    srcs = ["kernel_object.cc"],
+    hdrs = ["kernel_object.h"],
+    visibility = USERS,
+    deps = [
+        ":codegen",
+        ":kernel_bitcode",
+        ":restore_fma",
+        ":target",
+        "//ir:error",
+        "@deps//:llvm",
+>>>>>>> Stashed changes
     ],
 )

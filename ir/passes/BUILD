@@ -1,4 +1,3 @@
-
 cc_library(
     name = "plan_memory",
     srcs = ["plan_memory.cc"],
@@ -13,6 +12,7 @@ cc_library(
     ],
 )
 
+<<<<<<< Updated upstream
 cc_test(
     name = "plan_memory_test",
     size = "small",
@@ -20,5 +20,78 @@ cc_test(
     deps = [
         ":plan_memory",
         "@deps//:gtest_main",
+=======
+cc_library(
+    name = "flush_denormals",
+    srcs = ["flush_denormals.cc"],
+    hdrs = ["flush_denormals.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_library(
+    name = "layout",
+    srcs = ["layout.cc"],
+    hdrs = ["layout.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+        "//ir:strided",
+    ],
+)
+
+cc_library(
+    name = "lower_copies",
+    srcs = ["lower_copies.cc"],
+    hdrs = ["lower_copies.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+        "//ir:sliding",
+    ],
+)
+
+cc_library(
+    name = "groups",
+    srcs = ["groups.cc"],
+    hdrs = ["groups.h"],
+    visibility = ["//schedule:__pkg__"],
+    deps = [
+        "//ir:graph",
+        "//ir:strided",
+    ],
+)
+
+cc_library(
+    name = "fuse",
+    srcs = ["fuse.cc"],
+    hdrs = ["fuse.h"],
+    deps = [
+        ":groups",
+        "//ir:graph",
+    ],
+)
+
+cc_library(
+    name = "passes",
+    srcs = ["passes.cc"],
+    hdrs = ["passes.h"],
+    visibility = [
+        "//driver:__pkg__",
+        "//schedule:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        ":flush_denormals",
+        ":fuse",
+        ":layout",
+        ":lower_copies",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:rewrite",
+        "//ir:verify",
+>>>>>>> Stashed changes
     ],
 )

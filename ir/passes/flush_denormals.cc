@@ -1,0 +1,41 @@
+#include "ir/passes/flush_denormals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "ir/rewrite.h"
+
+namespace sylvite {
+namespace {
+
+bool IsDenormal(float x) { return std::fpclassify(x) == FP_SUBNORMAL; }
+
+const Value* Flushed(Builder& builder, const Value* weights) {
+  const Node* producer = weights->producer;
+  if (producer != nullptr && IsView(producer->op)) {
+    return builder.Emit(producer->op, {Flushed(builder, producer->inputs[0])});
+  }
+  const auto* constant = weights->From<Constant>();
+  if (constant == nullptr || weights->dtype() != DType::kF32) return weights;
+  const std::span elements(constant->value.data<float>(), constant->value.count());
+  if (std::ranges::none_of(elements, IsDenormal)) return weights;
+  Tensor flushed(DType::kF32, constant->value.extents());
+  std::ranges::transform(elements, flushed.mutable_data<float>(),
+                         [](float x) { return IsDenormal(x) ? std::copysign(0.0F, x) : x; });
+  return builder.Literal(flushed);
+}
+
+}  // namespace
+
+Graph FlushDenormalWeights(const Graph& graph) {
+  return Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
+    std::optional<Values> outputs;
+    if (node.As<MatMul>() != nullptr || node.As<Conv>() != nullptr) {
+      outputs = builder.EmitAll(node.op, {inputs[0], Flushed(builder, inputs[1])});
+    }
+    return outputs;
+  });
+}
+
+}  // namespace sylvite

@@ -1,0 +1,78 @@
+#include "ir/passes/lower_copies.h"
+
+#include <utility>
+
+#include "ir/rewrite.h"
+#include "ir/sliding.h"
+
+namespace sylvite {
+namespace {
+
+const Value* LowerPad(Builder& builder, const Pad& pad, const Value* input, const Value* filler) {
+  Shape shape = input->shape();
+  for (size_t i = 0; i < shape.size(); ++i) shape[i] = pad.before[i] + shape[i] + pad.after[i];
+  if (shape == input->shape()) return input;
+  const Value* memory = builder.Emit(Uninitialized{{input->dtype(), shape}}, {});
+  const Value* filled = builder.Emit(Insert{std::vector<Dim>(shape.size(), 0)},
+                                     {memory, builder.BroadcastTo(filler, shape)});
+  return builder.Emit(Insert{pad.before}, {filled, input});
+}
+
+const Value* LowerConcat(Builder& builder, int64_t axis, const Values& parts, const Type& type) {
+  const Value* result = builder.Emit(Uninitialized{type}, {});
+  std::vector<Dim> starts(type.shape.size(), 0);
+  for (const Value* part : parts) {
+    result = builder.Emit(Insert{starts}, {result, part});
+    starts[axis] = starts[axis] + part->shape()[axis];
+  }
+  return result;
+}
+
+// Pads `input` so that every tap lies inside it, and takes the padding out of `sliding`.
+const Value* PadForSliding(Builder& builder, Sliding& sliding, const Shape& taps,
+                           const Value* input, Fn combine) {
+  Pad pad{std::vector<Dim>(input->rank(), 0), std::vector<Dim>(input->rank(), 0)};
+  for (size_t i = 0; i < taps.size(); ++i) {
+    pad.after[i + 1] = Max(Overhang(sliding, taps, input->shape(), i), 0);
+    pad.before[i + 1] = std::exchange(sliding.before[i], 0);
+  }
+  return LowerPad(builder, pad, input, builder.Literal(Identity(combine, input->dtype())));
+}
+
+// A kernel supplies padding by reading the nearest element and discarding it, so there must be one.
+bool MayLackElements(const Value* input) {
+  for (int axis = 1; axis + 1 < input->rank(); ++axis) {
+    if (!ProvablyAtMost(1, input->shape()[axis])) return true;
+  }
+  return false;
+}
+
+const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
+  if (const auto* pad = node.As<Pad>()) return LowerPad(builder, *pad, inputs[0], inputs[1]);
+  if (const auto* concat = node.As<Concat>()) {
+    return LowerConcat(builder, concat->axis, inputs, node.output()->type);
+  }
+  if (node.As<Conv>() != nullptr && (!IsDepthwise(node) || MayLackElements(inputs[0]))) {
+    Conv conv = *node.As<Conv>();
+    const Value* padded = PadForSliding(builder, conv.sliding, TapsOf(node), inputs[0], Fn::kAdd);
+    return builder.Emit(conv, {padded, inputs[1]});
+  }
+  if (node.As<Window>() != nullptr && MayLackElements(inputs[0])) {
+    Window window = *node.As<Window>();
+    const Value* padded =
+        PadForSliding(builder, window.sliding, window.taps, inputs[0], window.combine);
+    return builder.Emit(window, {padded});
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Graph LowerCopies(const Graph& graph) {
+  return Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
+    const Value* lowered = Lower(builder, node, inputs);
+    return lowered != nullptr ? std::optional(Values{lowered}) : std::nullopt;
+  });
+}
+
+}  // namespace sylvite

@@ -1,0 +1,45 @@
+#include "ir/passes/passes.h"
+
+#include <array>
+#include <string_view>
+
+#include "ir/error.h"
+#include "ir/passes/flush_denormals.h"
+#include "ir/passes/fuse.h"
+#include "ir/passes/layout.h"
+#include "ir/passes/lower_copies.h"
+#include "ir/rewrite.h"
+#include "ir/verify.h"
+
+namespace sylvite {
+namespace {
+
+struct Pass {
+  std::string_view name;
+  Graph (*run)(const Graph&);
+};
+
+constexpr auto kPasses = std::to_array<Pass>({
+    {"fold", [](const Graph& graph) { return Rewrite(graph); }},
+    {"flush-denormals", FlushDenormalWeights},
+    {"layout", SinkLayoutChanges},
+    {"lower-copies", LowerCopies},
+    {"fuse", Fuse},
+});
+
+}  // namespace
+
+Graph RunPasses(Graph graph) {
+  Verify(graph);
+  for (const Pass& pass : kPasses) {
+    try {
+      graph = pass.run(graph);
+      Verify(graph);
+    } catch (const InternalError& error) {
+      throw InternalError("pass {}: {}", pass.name, error.what());
+    }
+  }
+  return graph;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,28 @@
+#include "ir/sliding.h"
+
+namespace sylvite {
+
+const Sliding& SlidingOf(const Node& node) {
+  if (const auto* conv = node.As<Conv>()) return conv->sliding;
+  return std::get<Window>(node.op).sliding;
+}
+
+Shape TapsOf(const Node& node) {
+  if (const auto* window = node.As<Window>()) return window->taps;
+  const Shape& weights = node.inputs[1]->shape();
+  return {weights.begin(), weights.end() - 2};
+}
+
+bool IsDepthwise(const Node& node) {
+  const auto* conv = node.As<Conv>();
+  return conv != nullptr && conv->groups > 1 && node.inputs[0]->shape().back() == conv->groups &&
+         node.output()->shape().back() == conv->groups;
+}
+
+Dim Overhang(const Sliding& sliding, const Shape& taps, const Shape& input, size_t axis) {
+  const Dim last = (sliding.extents[axis] - 1) * sliding.strides[axis] +
+                   (taps[axis] - 1) * sliding.dilations[axis] - sliding.before[axis];
+  return last + 1 - input[axis + 1];
+}
+
+}  // namespace sylvite

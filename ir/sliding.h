@@ -1,0 +1,20 @@
+#pragma once
+
+// What Conv and Window nodes have in common.
+
+#include "ir/graph.h"
+
+namespace sylvite {
+
+const Sliding& SlidingOf(const Node& node);
+
+// The window's extent on each spatial axis.
+Shape TapsOf(const Node& node);
+
+// Whether the node is a Conv whose output channels each read one input channel of their own.
+bool IsDepthwise(const Node& node);
+
+// How far the last tap reaches beyond the end of `input` on a spatial axis. It may be negative.
+Dim Overhang(const Sliding& sliding, const Shape& taps, const Shape& input, size_t axis);
+
+}  // namespace sylvite

@@ -1,0 +1,100 @@
+# The only part of the project that uses Halide.
+
+cc_library(
+    name = "nest",
+    srcs = [
+        "build_nest.cc",
+        "nest.cc",
+    ],
+    hdrs = ["nest.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+        "//ir:sliding",
+        "//ir:strided",
+        "//ir/passes:groups",
+    ],
+)
+
+cc_library(
+    name = "pack_weights",
+    srcs = ["pack_weights.cc"],
+    hdrs = ["pack_weights.h"],
+    deps = [
+        ":nest",
+        "//ir:graph",
+    ],
+)
+
+cc_library(
+    name = "plan",
+    srcs = ["plan.cc"],
+    hdrs = ["plan.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        ":nest",
+        "//schedule/schedules:schedule",
+    ],
+)
+
+cc_library(
+    name = "guard",
+    srcs = ["guard.cc"],
+    hdrs = ["guard.h"],
+    visibility = ["//schedule/schedules:__pkg__"],
+    deps = [
+        "//ir:dim",
+        "//schedule/schedules:schedule",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
+    name = "calling_convention",
+    srcs = ["calling_convention.cc"],
+    hdrs = ["calling_convention.h"],
+    deps = [
+        ":plan",
+        "//ir:error",
+        "//schedule/algorithms:operands",
+        "//schedule/schedules:apply",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
+    name = "bitcode",
+    srcs = ["bitcode.cc"],
+    hdrs = ["bitcode.h"],
+    deps = [
+        ":calling_convention",
+        ":plan",
+        "//ir:error",
+        "//schedule/schedules:apply",
+        "//targets:kernel_bitcode",
+        "//targets:target",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
+    name = "kernels",
+    srcs = ["kernels.cc"],
+    hdrs = ["kernels.h"],
+    visibility = [
+        "//driver:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        ":bitcode",
+        ":pack_weights",
+        ":plan",
+        "//ir:graph",
+        "//ir:rewrite",
+        "//ir:text",
+        "//schedule/schedules:defaults",
+        "//targets:target",
+        "@deps//:llvm",
+    ],
+)

@@ -1,0 +1,41 @@
+# What is computed. These targets cannot see the guard or how schedules are applied.
+
+cc_library(
+    name = "scalar",
+    srcs = ["scalar.cc"],
+    hdrs = ["scalar.h"],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+        "//targets:kernel_bitcode",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
+    name = "operands",
+    srcs = ["operands.cc"],
+    hdrs = ["operands.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        ":scalar",
+        "//schedule:plan",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
+    name = "algorithms",
+    srcs = [
+        "contraction.cc",
+        "rows.cc",
+        "stencil.cc",
+    ],
+    hdrs = ["algorithms.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        ":operands",
+        ":scalar",
+        "@deps//:halide",
+    ],
+)

@@ -1,0 +1,54 @@
+#pragma once
+
+// What each family of kernels computes. An algorithm defines Funcs, and so fixes the order of
+// every sum as ir/ops.h states it. It makes no scheduling call. That of a pointwise kernel is just
+// Operands::Result.
+
+#include <Halide.h>
+
+#include <vector>
+
+#include "schedule/algorithms/operands.h"
+
+namespace sylvite {
+
+struct RowsAlgorithm {
+  // One Reduce. Along the last axis, `partials` and `quarters` are over (lane, outer axes...), and
+  // `total` adds what is left of the row; they are undefined if the row is too short for them.
+  struct Fold {
+    Halide::Func partials, quarters, total;
+    Halide::RDom blocks, rest;
+  };
+  Halide::Func result;
+  std::vector<Fold> folds;
+  std::vector<Halide::Func> kept;     // One for each of Rows::kept, over all axes.
+  std::vector<Halide::Func> per_row;  // Over all axes but the reduced one, as each `total` is.
+};
+
+RowsAlgorithm DefineRows(const Operands& operands, const Rows& rows);
+
+struct ContractionAlgorithm {
+  Halide::Func result;
+  // Over (column within the panel, row, panel, batches...). It is defined beyond the last column,
+  // and beyond the last row where their number is not static, so that every tile is whole.
+  Halide::Func sum;
+  // The right operand, over (column within the panel, terms..., panel, batches...).
+  Halide::Func panel;
+  Halide::Var panel_index;
+  Halide::RDom terms;
+};
+
+// `panel_width` is how the columns are grouped, which for packed weights is their layout.
+ContractionAlgorithm DefineContraction(const Operands& operands, const Contraction& contraction,
+                                       int panel_width);
+
+struct StencilAlgorithm {
+  Halide::Func result;
+  // Over the nest's axes, and defined beyond the end of a spatial one that is not static.
+  Halide::Func folded;
+  Halide::RDom taps;
+};
+
+StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil);
+
+}  // namespace sylvite

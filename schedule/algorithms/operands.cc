@@ -1,0 +1,89 @@
+#include "schedule/algorithms/operands.h"
+
+#include <algorithm>
+#include <format>
+
+#include "schedule/algorithms/scalar.h"
+
+namespace sylvite {
+
+using Halide::Expr;
+
+Operands::Operands(const KernelPlan& plan) : plan_(plan), buffers_(plan.buffers.size()) {
+  for (size_t i = 0; i < nest().axes.size(); ++i) vars_.emplace_back(std::format("axis{}", i));
+  for (size_t i = 0; i < plan.arguments.size(); ++i) {
+    arguments_.emplace_back(std::format("argument{}", i));
+  }
+  for (size_t i = Nest::kResult + 1; i < buffers_.size(); ++i) {
+    if (plan.buffers[i] < 0) continue;
+    buffers_[i] =
+        Halide::ImageParam(StorageType(nest().accesses[i].dtype), 1, std::format("operand{}", i));
+    buffers_[i].dim(0).set_min(0);
+  }
+}
+
+Expr Operands::ExprOf(const Dim& dim) const {
+  if (const auto known = dim.constant()) return static_cast<int32_t>(*known);
+  return arguments_.at(std::ranges::find(plan_.arguments, dim) - plan_.arguments.begin());
+}
+
+Expr Operands::Distance(int access, const std::vector<Axis>& axes,
+                        const std::vector<Expr>& coordinates) const {
+  Expr distance = 0;
+  for (size_t i = axes.size(); i-- > 0;) {
+    if (axes[i].strides[access] != 0) distance += coordinates[i] * ExprOf(axes[i].strides[access]);
+  }
+  return distance;
+}
+
+Expr Operands::Load(int access, const Expr& distance) const {
+  const Access& source = nest().accesses[access];
+  const Expr index = ExprOf(source.offset) + distance;
+  if (!buffers_[access].defined()) return Halide::cast<int64_t>(index);  // An Iota.
+  return FromStorage(buffers_[access](index), source.dtype);
+}
+
+Expr Operands::Compute(const Value* value, Provided provided) const {
+  return Memoised(value, provided);
+}
+
+Halide::Func Operands::Result(const Provided& provided) const {
+  Halide::Func result("result");
+  result(vars_) = ToStorage(Compute(nest().stored, provided));
+  return result;
+}
+
+Expr Operands::Memoised(const Value* value, Provided& known) const {
+  if (const auto found = known.find(value); found != known.end()) return found->second;
+  Expr expr;
+  const Node* node = value->producer;
+  if (const auto load = nest().loads.find(value); load != nest().loads.end()) {
+    expr = Load(load->second, Distance(load->second, nest().axes, coordinates()));
+  } else if (const auto* constant = node->As<Constant>()) {
+    expr = ScalarExpr(constant->value);
+  } else if (IsView(node->op)) {
+    expr = Memoised(node->inputs[0], known);  // It only repeats a constant or a row's result.
+  } else if (node->As<Gather>() != nullptr) {
+    expr = Gathered(*node, Memoised(node->inputs[1], known));
+  } else {
+    std::vector<Expr> operands;
+    for (const Value* input : node->inputs) operands.push_back(Memoised(input, known));
+    expr = ApplyElementwise(node->op, operands);
+  }
+  return known[value] = expr;
+}
+
+Expr Operands::Gathered(const Node& node, const Expr& index) const {
+  const Table& table = std::ranges::find(nest().tables, &node, [](const auto& entry) {
+                         return entry.first;
+                       })->second;
+  const Expr extent = ExprOf(table.extent);
+  const Expr wide_extent = Halide::cast(index.type(), extent);
+  const Expr near = Halide::cast<int32_t>(Halide::clamp(index, -wide_extent, wide_extent - 1));
+  const Expr position =
+      Halide::unsafe_promise_clamped(Halide::select(near < 0, near + extent, near), 0, extent - 1);
+  return Load(table.access,
+              Distance(table.access, nest().axes, coordinates()) + position * ExprOf(table.stride));
+}
+
+}  // namespace sylvite

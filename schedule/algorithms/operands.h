@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Halide.h>
+
+#include <unordered_map>
+#include <vector>
+
+#include "schedule/plan.h"
+
+namespace sylvite {
+
+// Values that an algorithm computes in Funcs of their own, at the nest's coordinates.
+using Provided = std::unordered_map<const Value*, Halide::Expr>;
+
+// A kernel's operands, arguments and coordinates as Halide sees them.
+class Operands {
+ public:
+  explicit Operands(const KernelPlan& plan);
+
+  const Nest& nest() const { return plan_.nest; }
+  // One for each axis of the nest.
+  const std::vector<Halide::Var>& vars() const { return vars_; }
+  std::vector<Halide::Expr> coordinates() const { return {vars_.begin(), vars_.end()}; }
+
+  Halide::Expr ExprOf(const Dim& dim) const;
+  // How far an access has moved from its offset at these coordinates.
+  Halide::Expr Distance(int access, const std::vector<Axis>& axes,
+                        const std::vector<Halide::Expr>& coordinates) const;
+  Halide::Expr Load(int access, const Halide::Expr& distance) const;
+
+  // The value at vars(), by elementwise work from loads and from what is provided.
+  Halide::Expr Compute(const Value* value, Provided provided) const;
+  // The Func over vars() that the kernel stores.
+  Halide::Func Result(const Provided& provided) const;
+
+  // One for each access, undefined where it reads no memory; one for each of the plan's arguments.
+  const std::vector<Halide::ImageParam>& buffers() const { return buffers_; }
+  const std::vector<Halide::Param<int32_t>>& arguments() const { return arguments_; }
+
+ private:
+  Halide::Expr Memoised(const Value* value, Provided& known) const;
+  Halide::Expr Gathered(const Node& node, const Halide::Expr& index) const;
+
+  const KernelPlan& plan_;
+  std::vector<Halide::Var> vars_;
+  std::vector<Halide::ImageParam> buffers_;
+  std::vector<Halide::Param<int32_t>> arguments_;
+};
+
+}  // namespace sylvite

@@ -1,0 +1,96 @@
+#include "schedule/bitcode.h"
+
+#include <Halide.h>
+
+#include <algorithm>
+#include <format>
+
+#include "ir/error.h"
+#include "schedule/calling_convention.h"
+#include "schedule/schedules/apply.h"
+#include "targets/kernel_bitcode.h"
+
+namespace sylvite {
+namespace {
+
+using Halide::Expr;
+
+Scheduled DefineAndSchedule(const KernelPlan& plan, const Operands& operands) {
+  const auto& family = plan.nest.family;
+  const auto& schedule = plan.schedule.family;
+  if (const auto* rows = std::get_if<Rows>(&family)) {
+    return Apply(std::get<RowsSchedule>(schedule), DefineRows(operands, *rows), operands);
+  }
+  if (const auto* contraction = std::get_if<Contraction>(&family)) {
+    const auto& tiling = std::get<ContractionSchedule>(schedule);
+    return Apply(tiling, DefineContraction(operands, *contraction, tiling.columns.width()),
+                 operands);
+  }
+  if (const auto* stencil = std::get_if<Stencil>(&family)) {
+    return Apply(std::get<StencilSchedule>(schedule), DefineStencil(operands, *stencil), operands);
+  }
+  return Apply(std::get<PointwiseSchedule>(schedule), operands.Result({}), operands);
+}
+
+Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& target) {
+  const Shape extents = plan.nest.StoredExtents();
+  if (Product(extents) == 0) return Halide::Internal::Evaluate::make(0);
+
+  const Operands operands(plan);
+  Scheduled scheduled = DefineAndSchedule(plan, operands);
+  scheduled.result.parallel(scheduled.outer_loops[plan.schedule.task_loop]);
+  for (int i = 0; i < std::ssize(extents); ++i) {
+    scheduled.result.output_buffer()
+        .dim(i)
+        .set_bounds(0, operands.ExprOf(extents[i]))
+        .set_stride(operands.ExprOf(plan.nest.axes[i].strides[Nest::kResult]));
+  }
+  const Halide::Module lowered =
+      scheduled.result.compile_to_module(scheduled.result.infer_arguments(), "lowered", target);
+  return AdoptCallingConvention(lowered.get_conceptual_stmt(), plan, operands, scheduled);
+}
+
+bool ComputesWithF64(const Nest& nest) {
+  auto is_f64 = [](const Value* value) { return value->dtype() == DType::kF64; };
+  return is_f64(nest.stored) || std::ranges::any_of(nest.computed, [&](const Node* node) {
+           return std::ranges::any_of(node->inputs, is_f64);
+         });
+}
+
+class SpellFmaInF64 : public Halide::Internal::IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Halide::Internal::Call* op) override {
+    if (op->name != kFmaF32 || op->type.is_scalar()) return IRMutator::visit(op);
+    auto wide = [&](int i) {
+      return Halide::Internal::Cast::make(op->type.with_bits(64), mutate(op->args[i]));
+    };
+    return Halide::Internal::Cast::make(op->type, wide(0) * wide(1) + wide(2));
+  }
+};
+
+}  // namespace
+
+std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
+  const Halide::Target halide_target(
+      std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.halide_target));
+  try {
+    Halide::Internal::Stmt body = Lower(plan, halide_target);
+    const bool has_f64 = ComputesWithF64(plan.nest);
+    if (!has_f64) body = SpellFmaInF64().mutate(body);
+
+    const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);
+    Halide::Module module(name, halide_target);
+    module.set_any_strict_float(true);
+    module.append(Halide::Internal::LoweredFunc(name, KernelArguments(), body,
+                                                Halide::LinkageType::External));
+    const Halide::Internal::TemporaryFile file("sylvite", ".bc");
+    module.compile({{Halide::OutputFileType::bitcode, file.pathname()}});
+    const std::vector<char> bytes = Halide::Internal::read_entire_file(file.pathname());
+    return {bytes.begin(), bytes.end()};
+  } catch (const Halide::Error& error) {
+    throw InternalError("Halide: {}", error.what());
+  }
+}
+
+}  // namespace sylvite

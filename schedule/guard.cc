@@ -1,0 +1,30 @@
+#include "schedule/guard.h"
+
+namespace sylvite {
+
+Halide::TailStrategy TailFor(const Dim& extent, int step, Overlap overlap) {
+  const std::optional<int64_t> known = extent.constant();
+  if (step == 1 || (known && *known % step == 0)) return Halide::TailStrategy::RoundUp;
+  if (known && *known > step && overlap == Overlap::kAllowed) {
+    return Halide::TailStrategy::ShiftInwards;
+  }
+  return Halide::TailStrategy::GuardWithIf;
+}
+
+Dim StepWidth(const Dim& extent, int step) {
+  const bool whole = TailFor(extent, step, Overlap::kAllowed) != Halide::TailStrategy::GuardWithIf;
+  return whole ? step : Dim::Symbol("step_width", {0, step});
+}
+
+VectorLoops Vectorize(Halide::Stage stage, const Halide::Var& var, const Dim& extent,
+                      Vectors vectors, Overlap overlap) {
+  const VectorLoops loops{Halide::Var("lane"), Halide::Var("vector"), Halide::Var("step")};
+  const Halide::Var within("within_step");
+  stage.split(var, loops.step, within, vectors.width(), TailFor(extent, vectors.width(), overlap))
+      .split(within, loops.vector, loops.lane, vectors.lanes, Halide::TailStrategy::RoundUp)
+      .unroll(loops.vector);
+  if (vectors.lanes > 1) stage.vectorize(loops.lane);
+  return loops;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,78 @@
+#include "schedule/pack_weights.h"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+
+namespace sylvite {
+namespace {
+
+// The right operand as [batches..., sums..., columns], without the batches that share it.
+struct Layout {
+  Shape extents;
+  std::vector<Dim> strides;
+};
+
+Layout LayoutOf(const Nest& nest) {
+  const auto& contraction = std::get<Contraction>(nest.family);
+  Layout layout;
+  auto add = [&](const Axis& axis) {
+    layout.extents.push_back(axis.extent);
+    layout.strides.push_back(axis.strides[contraction.rhs]);
+  };
+  for (const Axis& batch : nest.axes | std::views::drop(2) | std::views::reverse) {
+    if (batch.strides[contraction.rhs] != 0) add(batch);
+  }
+  std::ranges::for_each(contraction.sums | std::views::reverse, add);
+  add(nest.axes[0]);
+  return layout;
+}
+
+}  // namespace
+
+bool CanPack(const Nest& nest, const Tensor& weights) {
+  const Layout layout = LayoutOf(nest);
+  return nest.accesses[std::get<Contraction>(nest.family).rhs].offset.constant() &&
+         StaticExtents(layout.strides) && StaticExtents(layout.extents) &&
+         ProvablyAtMost(Product(layout.extents), weights.count());
+}
+
+Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width) {
+  auto& contraction = std::get<Contraction>(nest.family);
+  Access& access = nest.accesses[contraction.rhs];
+  const Layout layout = LayoutOf(nest);
+  const Tensor plain =
+      weights.Strided(StaticExtents(layout.extents).value(), StaticExtents(layout.strides).value(),
+                      access.offset.constant().value());
+
+  access.offset = 0;
+  contraction.packed = true;
+  int64_t stride = panel_width;
+  auto place = [&](Axis& axis, int64_t extent) {
+    axis.strides[contraction.rhs] = stride;
+    stride *= extent;
+  };
+  for (Axis& sum : contraction.sums) place(sum, sum.extent.constant().value());
+  const int64_t depth = stride / panel_width;
+  const int64_t columns = plain.extents().back();
+  const int64_t panels = (columns + panel_width - 1) / panel_width;
+  place(nest.axes[0], panels);  // From now on, the stride from one panel to the next.
+  for (Axis& batch : nest.axes | std::views::drop(2)) {
+    if (batch.strides[contraction.rhs] != 0) place(batch, batch.extent.constant().value());
+  }
+
+  Tensor packed(weights.dtype(), {stride});
+  const int64_t size = ByteSize(weights.dtype());
+  for (int64_t row = 0; row < plain.count() / columns; ++row) {
+    for (int64_t panel = 0; panel < panels; ++panel) {
+      const int64_t first = panel * panel_width;
+      const int64_t slot = (row / depth * panels + panel) * depth + row % depth;
+      std::memcpy(&packed.mutable_bytes()[slot * panel_width * size],
+                  &plain.bytes()[(row * columns + first) * size],
+                  std::min<int64_t>(panel_width, columns - first) * size);
+    }
+  }
+  return packed;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,186 @@
+#include "schedule/schedules/apply.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "schedule/guard.h"
+
+namespace sylvite {
+namespace {
+
+using Halide::Func;
+using Halide::Var;
+using Loops = std::vector<Halide::VarOrRVar>;
+
+// `first`, and then the nest's axes from `from` outwards.
+std::vector<Var> ThenAxes(std::vector<Var> first, const Operands& operands, int from) {
+  first.insert(first.end(), operands.vars().begin() + from, operands.vars().end());
+  return first;
+}
+
+// Holds one register tile of `accumulator`, whose first two axes it spans, while all of `terms`
+// run over it.
+void AccumulateInRegisters(Func accumulator, const Operands& operands, const Dim& width,
+                           Vectors vectors, int height, const Loops& terms) {
+  const Var& across = operands.vars()[0];
+  const Var& down = operands.vars()[1];
+  accumulator.bound_extent(down, height);
+  Vectorize(accumulator, across, width, vectors, Overlap::kForbidden);
+  accumulator.unroll(down);
+  const VectorLoops loops =
+      Vectorize(accumulator.update(), across, width, vectors, Overlap::kForbidden);
+  Loops order = {loops.lane, loops.vector, down};
+  order.insert(order.end(), terms.begin(), terms.end());
+  order.emplace_back(loops.step);
+  accumulator.update().reorder(order).unroll(down);
+}
+
+Loops LoopsOf(const Halide::RDom& domain) {
+  Loops loops;
+  for (int i = 0; i < domain.dimensions(); ++i) loops.emplace_back(domain[i]);
+  return loops;
+}
+
+Scheduled ApplyAlongRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
+  const Var& position = operands.vars()[0];
+  const Dim& length = operands.nest().axes[0].extent;
+  const Halide::LoopLevel row(algorithm.result, operands.vars()[1]);
+  if (std::get<Rows>(operands.nest().family).stores_whole_rows) {
+    Vectorize(algorithm.result, position, length, vectors, Overlap::kAllowed);
+  }
+  for (Func& kept : algorithm.kept) {
+    kept.compute_at(row).bound(position, 0, operands.ExprOf(length));
+    Vectorize(kept, position, length, vectors, Overlap::kAllowed);
+  }
+  for (Func& value : algorithm.per_row) value.compute_at(row);
+  auto covering = [&](int width) {
+    const int lanes = std::min(static_cast<int>(std::bit_floor<unsigned>(vectors.lanes)), width);
+    return Vectors{lanes, width / lanes};
+  };
+  for (RowsAlgorithm::Fold& fold : algorithm.folds) {
+    fold.total.compute_at(row);
+    if (!fold.blocks.defined()) continue;
+    constexpr int kQuarter = kReduceLanes / 4;
+    Vectorize(fold.quarters.compute_at(row), position, kQuarter, covering(kQuarter),
+              Overlap::kForbidden);
+    Vectorize(fold.partials.compute_at(row), position, kReduceLanes, covering(kReduceLanes),
+              Overlap::kForbidden);
+    const VectorLoops loops = Vectorize(fold.partials.update(), position, kReduceLanes,
+                                        covering(kReduceLanes), Overlap::kForbidden);
+    fold.partials.update().reorder(loops.lane, loops.vector, fold.blocks.x, loops.step);
+  }
+  return {algorithm.result, ThenAxes({}, operands, 1), algorithm.kept};
+}
+
+Scheduled ApplyAcrossRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
+  const Var& across = operands.vars()[0];
+  const Var& position = operands.vars()[1];
+  const std::vector<Axis>& axes = operands.nest().axes;
+  const VectorLoops loops =
+      Vectorize(algorithm.result, across, axes[0].extent, vectors, Overlap::kAllowed);
+  algorithm.result.reorder(loops.lane, loops.vector, position, loops.step);
+  const Dim width = StepWidth(axes[0].extent, vectors.width());
+  auto per_step = [&](Func& func) {
+    func.compute_at(algorithm.result, loops.step).bound_storage(across, vectors.width());
+    Vectorize(func, across, width, vectors, Overlap::kForbidden);
+  };
+  for (Func& kept : algorithm.kept) {
+    per_step(kept.bound(position, 0, operands.ExprOf(axes[1].extent)));
+  }
+  std::ranges::for_each(algorithm.per_row, per_step);
+  for (RowsAlgorithm::Fold& fold : algorithm.folds) {
+    per_step(fold.total);
+    Vectorize(fold.total.update(), across, width, vectors, Overlap::kForbidden);
+    fold.total.update().reorder(loops.lane, loops.vector, fold.rest.x, loops.step);
+  }
+  return {algorithm.result, ThenAxes({loops.step}, operands, 2), algorithm.kept};
+}
+
+}  // namespace
+
+Scheduled Apply(const PointwiseSchedule& schedule, Func result, const Operands& operands) {
+  const VectorLoops loops = Vectorize(result, operands.vars()[0], operands.nest().axes[0].extent,
+                                      schedule.vectors, Overlap::kAllowed);
+  return {result, ThenAxes({loops.step}, operands, 1), {}};
+}
+
+Scheduled Apply(const RowsSchedule& schedule, RowsAlgorithm algorithm, const Operands& operands) {
+  return std::get<Rows>(operands.nest().family).along_last
+             ? ApplyAlongRows(schedule.vectors, algorithm, operands)
+             : ApplyAcrossRows(schedule.vectors, algorithm, operands);
+}
+
+Scheduled Apply(const ContractionSchedule& schedule, ContractionAlgorithm algorithm,
+                const Operands& operands) {
+  const Nest& nest = operands.nest();
+  const auto& contraction = std::get<Contraction>(nest.family);
+  const Var& column = operands.vars()[0];
+  const int width = schedule.columns.width();
+  const Var row("row");
+  const Var tile("tile");
+  const Var block("block");
+
+  Func& result = algorithm.result;
+  const VectorLoops loops =
+      Vectorize(result, column, nest.axes[0].extent, schedule.columns, Overlap::kForbidden);
+  result.split(operands.vars()[1], tile, row, schedule.rows,
+               TailFor(nest.axes[1].extent, schedule.rows, Overlap::kAllowed));
+  if (schedule.tiles_per_block > 0) {
+    result.split(tile, block, tile, schedule.tiles_per_block, Halide::TailStrategy::GuardWithIf);
+  } else {
+    result.split(Var::outermost(), Var::outermost(), block, 1);
+  }
+  result.reorder(loops.lane, loops.vector, row, tile, loops.step, block).never_partition_all();
+  if (schedule.unroll_stores) result.unroll(row);
+
+  Func& sum = algorithm.sum;
+  sum.compute_at(result, tile).bound(column, 0, width).bound_extent(algorithm.panel_index, 1);
+  Loops terms = LoopsOf(algorithm.terms);
+  if (schedule.sum_unroll > 1) {
+    const Halide::RVar unrolled("unrolled");
+    sum.update().split(terms[0], terms[0], unrolled, schedule.sum_unroll).unroll(unrolled);
+    terms.insert(terms.begin(), unrolled);
+  }
+  AccumulateInRegisters(sum, operands, width, schedule.columns, schedule.rows, terms);
+
+  Scheduled scheduled{result, ThenAxes({tile, loops.step, block}, operands, 2), {}};
+  if (schedule.copy_panel) {
+    Func& panel = scheduled.scratch.emplace_back(algorithm.panel);
+    panel.compute_at(result, loops.step).bound(column, 0, width);
+    panel.bound_extent(algorithm.panel_index, 1);
+    if (nest.axes[0].strides[contraction.rhs] == 1) {
+      Vectorize(panel, column, width, schedule.columns, Overlap::kForbidden);
+    }
+  }
+  return scheduled;
+}
+
+Scheduled Apply(const StencilSchedule& schedule, StencilAlgorithm algorithm,
+                const Operands& operands) {
+  const std::vector<Axis>& axes = operands.nest().axes;
+  const Var& channel = operands.vars()[0];
+  const Var pixel("pixel");
+  const Var tile("tile");
+
+  Func& result = algorithm.result;
+  const VectorLoops loops =
+      Vectorize(result, channel, axes[0].extent, schedule.channels, Overlap::kAllowed);
+  result
+      .split(operands.vars()[1], tile, pixel, schedule.pixels,
+             TailFor(axes[1].extent, schedule.pixels, Overlap::kAllowed))
+      .reorder(loops.lane, loops.vector, pixel, loops.step, tile)
+      .never_partition_all();
+  if (operands.nest().computed.size() <= 8) result.unroll(pixel);
+
+  Func& folded = algorithm.folded;
+  folded.compute_at(result, loops.step).bound_storage(channel, schedule.channels.width());
+  const Loops taps = LoopsOf(algorithm.taps);
+  AccumulateInRegisters(folded, operands, StepWidth(axes[0].extent, schedule.channels.width()),
+                        schedule.channels, schedule.pixels, taps);
+  if (schedule.unroll_taps) {
+    for (const Halide::VarOrRVar& tap : taps) folded.update().unroll(tap);
+  }
+  return {result, ThenAxes({loops.step, tile}, operands, 2), {}};
+}
+
+}  // namespace sylvite

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "schedule/nest.h"
+#include "schedule/schedules/schedule.h"
+#include "targets/target.h"
+
+namespace sylvite {
+
+// A schedule from the nest's extents and the target's row. `will_pack` says that the right operand
+// of a contraction will be packed for it.
+Schedule DefaultSchedule(const Nest& nest, const Target& target, bool will_pack);
+
+// How many tasks are worth starting for the kernel; 0 if it has nothing to write.
+Dim UsefulTasks(const Nest& nest, const Schedule& schedule);
+
+}  // namespace sylvite

@@ -1,0 +1,21 @@
+#pragma once
+
+// What the bitcode that schedule/ gets from Halide promises to targets/kernel_object.h.
+//
+// Halide 21 has no fused multiply-add, and under strict_float it never fuses one itself. So each
+// is a call to kFmaF32 or kFmaF64. Halide would split a vector of such calls into lanes, so in a
+// kernel with no f64 of its own, a vector of them is spelt float(double(a) * double(b) +
+// double(c)).
+
+#include <string_view>
+
+namespace sylvite {
+
+inline constexpr std::string_view kFmaF32 = "sylvite_fma_f32";
+inline constexpr std::string_view kFmaF64 = "sylvite_fma_f64";
+
+// The function's name tells whether f64 arithmetic in it is real, or spells multiply-adds.
+inline constexpr std::string_view kKernelWithF64 = "sylvite_kernel_with_f64";
+inline constexpr std::string_view kKernelWithoutF64 = "sylvite_kernel_without_f64";
+
+}  // namespace sylvite
