@@ -126,8 +126,6 @@ cc_library(
         "@deps//:llvm",
     ],
 )
-<<<<<<< Updated upstream
-
 
 cc_test(
     name = "workers_test",
@@ -175,5 +173,3 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
-=======
->>>>>>> Stashed changes

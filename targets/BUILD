@@ -150,7 +150,6 @@ cc_library(
     ],
 )
 
-<<<<<<< Updated upstream
 cc_test(
     name = "codegen_test",
     size = "small",
@@ -158,7 +157,9 @@ cc_test(
     deps = [
         ":codegen",
         "@deps//:gtest_main",
-=======
+    ],
+)
+
 cc_library(
     name = "kernel_bitcode",
     hdrs = ["kernel_bitcode.h"],
@@ -172,12 +173,10 @@ cc_library(
     deps = [
         ":kernel_bitcode",
         "//ir:error",
->>>>>>> Stashed changes
         "@deps//:llvm",
     ],
 )
 
-<<<<<<< Updated upstream
 cc_test(
     name = "header_test",
     size = "small",
@@ -188,7 +187,9 @@ cc_test(
         ":files",
         ":header",
         "@deps//:gtest_main",
-=======
+    ],
+)
+
 cc_library(
     name = "kernel_object",
     srcs = ["kernel_object.cc"],
@@ -201,6 +202,5 @@ cc_library(
         ":target",
         "//ir:error",
         "@deps//:llvm",
->>>>>>> Stashed changes
     ],
 )

@@ -12,7 +12,6 @@ cc_library(
     ],
 )
 
-<<<<<<< Updated upstream
 cc_test(
     name = "plan_memory_test",
     size = "small",
@@ -20,7 +19,9 @@ cc_test(
     deps = [
         ":plan_memory",
         "@deps//:gtest_main",
-=======
+    ],
+)
+
 cc_library(
     name = "flush_denormals",
     srcs = ["flush_denormals.cc"],
@@ -92,6 +93,5 @@ cc_library(
         "//ir:graph",
         "//ir:rewrite",
         "//ir:verify",
->>>>>>> Stashed changes
     ],
 )
