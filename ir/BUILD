@@ -122,9 +122,23 @@ cc_library(
 
 cc_library(
     name = "math",
+    srcs = [
+        "math/coefficients.h",
+        "math/convert.cc",
+        "math/exact.cc",
+        "math/exponential.cc",
+        "math/exponential.h",
+        "math/formula.cc",
+        "math/formula.h",
+        "math/logarithm.cc",
+    ],
     hdrs = ["math.h"],
     visibility = PROJECT,
-    deps = [":builder"],
+    deps = [
+        ":builder",
+        ":error",
+        ":fold",
+    ],
 )
 
 cc_library(
@@ -180,4 +194,84 @@ cc_library(
     hdrs = ["sliding.h"],
     visibility = PROJECT,
     deps = [":graph"],
+)
+
+cc_test(
+    name = "math_test",
+    size = "small",
+    srcs = ["math_test.cc"],
+    deps = [
+        ":evaluate",
+        ":math",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "dim_test",
+    size = "small",
+    srcs = ["dim_test.cc"],
+    deps = [
+        ":dim",
+        ":text",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "tensor_test",
+    size = "small",
+    srcs = ["tensor_test.cc"],
+    deps = [
+        ":error",
+        ":graph",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "graph_test",
+    size = "small",
+    srcs = ["graph_test.cc"],
+    deps = [
+        ":graph",
+        ":text",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "evaluate_test",
+    size = "small",
+    srcs = ["evaluate_test.cc"],
+    deps = [
+        ":evaluate",
+        ":text",
+        ":verify",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "fold_test",
+    size = "small",
+    srcs = ["fold_test.cc"],
+    deps = [
+        ":evaluate",
+        ":fold",
+        ":text",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "verify_test",
+    size = "small",
+    srcs = ["verify_test.cc"],
+    deps = [
+        ":error",
+        ":text",
+        ":verify",
+        "@deps//:gtest_main",
+    ],
 )
