@@ -23,6 +23,31 @@ cc_test(
 )
 
 cc_library(
+    name = "learn_from_checks",
+    srcs = ["learn_from_checks.cc"],
+    hdrs = ["learn_from_checks.h"],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_test(
+    name = "learn_from_checks_test",
+    size = "small",
+    srcs = ["learn_from_checks_test.cc"],
+    deps = [
+        ":learn_from_checks",
+        "//ir:error",
+        "//ir:evaluate",
+        "//ir:text",
+        "//ir:verify",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_library(
     name = "flush_denormals",
     srcs = ["flush_denormals.cc"],
     hdrs = ["flush_denormals.h"],
@@ -88,6 +113,7 @@ cc_library(
         ":flush_denormals",
         ":fuse",
         ":layout",
+        ":learn_from_checks",
         ":lower_copies",
         "//ir:error",
         "//ir:graph",

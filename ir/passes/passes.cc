@@ -7,6 +7,7 @@
 #include "ir/passes/flush_denormals.h"
 #include "ir/passes/fuse.h"
 #include "ir/passes/layout.h"
+#include "ir/passes/learn_from_checks.h"
 #include "ir/passes/lower_copies.h"
 #include "ir/rewrite.h"
 #include "ir/verify.h"
@@ -21,6 +22,7 @@ struct Pass {
 
 constexpr auto kPasses = std::to_array<Pass>({
     {"fold", [](const Graph& graph) { return Rewrite(graph); }},
+    {"learn-from-checks", LearnFromChecks},
     {"flush-denormals", FlushDenormalWeights},
     {"layout", SinkLayoutChanges},
     {"lower-copies", LowerCopies},
