@@ -64,12 +64,23 @@ cc_library(
 )
 
 cc_library(
+    name = "spell_fma",
+    srcs = ["spell_fma.cc"],
+    hdrs = ["spell_fma.h"],
+    deps = [
+        "//targets:kernel_bitcode",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
     name = "bitcode",
     srcs = ["bitcode.cc"],
     hdrs = ["bitcode.h"],
     deps = [
         ":calling_convention",
         ":plan",
+        ":spell_fma",
         "//ir:error",
         "//schedule/schedules:apply",
         "//targets:kernel_bitcode",

@@ -8,12 +8,11 @@
 #include "ir/error.h"
 #include "schedule/calling_convention.h"
 #include "schedule/schedules/apply.h"
+#include "schedule/spell_fma.h"
 #include "targets/kernel_bitcode.h"
 
 namespace sylvite {
 namespace {
-
-using Halide::Expr;
 
 Scheduled DefineAndSchedule(const KernelPlan& plan, const Operands& operands) {
   const auto& family = plan.nest.family;
@@ -57,18 +56,6 @@ bool ComputesWithF64(const Nest& nest) {
          });
 }
 
-class SpellFmaInF64 : public Halide::Internal::IRMutator {
-  using IRMutator::visit;
-
-  Expr visit(const Halide::Internal::Call* op) override {
-    if (op->name != kFmaF32 || op->type.is_scalar()) return IRMutator::visit(op);
-    auto wide = [&](int i) {
-      return Halide::Internal::Cast::make(op->type.with_bits(64), mutate(op->args[i]));
-    };
-    return Halide::Internal::Cast::make(op->type, wide(0) * wide(1) + wide(2));
-  }
-};
-
 }  // namespace
 
 std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
@@ -77,7 +64,7 @@ std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
   try {
     Halide::Internal::Stmt body = Lower(plan, halide_target);
     const bool has_f64 = ComputesWithF64(plan.nest);
-    if (!has_f64) body = SpellFmaInF64().mutate(body);
+    if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);
     Halide::Module module(name, halide_target);

@@ -21,7 +21,7 @@ VectorLoops Vectorize(Halide::Stage stage, const Halide::Var& var, const Dim& ex
   const VectorLoops loops{Halide::Var("lane"), Halide::Var("vector"), Halide::Var("step")};
   const Halide::Var within("within_step");
   stage.split(var, loops.step, within, vectors.width(), TailFor(extent, vectors.width(), overlap))
-      .split(within, loops.vector, loops.lane, vectors.lanes, Halide::TailStrategy::RoundUp)
+      .split(within, loops.vector, loops.lane, vectors.lanes)
       .unroll(loops.vector);
   if (vectors.lanes > 1) stage.vectorize(loops.lane);
   return loops;

@@ -159,9 +159,12 @@ void RestoreFma(llvm::Function& kernel, bool has_real_f64) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr || call->getCalledFunction() == nullptr) continue;
     const std::string_view name = call->getCalledFunction()->getName();
-    if (name != kFmaF32 && name != kFmaF64) continue;
-    Replace(*call, llvm::IRBuilder<>(call).CreateFMA(call->getArgOperand(0), call->getArgOperand(1),
-                                                     call->getArgOperand(2)));
+    auto operand = [&](unsigned i) { return call->getArgOperand(i); };
+    if (name == kOpaqueF32) {
+      Replace(*call, operand(0));
+    } else if (name == kFmaF32 || name == kFmaF64) {
+      Replace(*call, llvm::IRBuilder<>(call).CreateFMA(operand(0), operand(1), operand(2)));
+    }
   }
 }
 

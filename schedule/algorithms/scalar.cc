@@ -27,6 +27,9 @@ Expr Arithmetic(const Expr& a, const Expr& b, Operator apply) {
 
 Expr IsNaN(const Expr& x) { return x != x; }
 
+// On x86 Halide turns a <= b into !(a > b), which NaN tells apart. LLVM mends this form.
+Expr AtMost(const Expr& a, const Expr& b) { return a < b || a == b; }
+
 Expr MinOrMax(bool is_max, const Expr& a, const Expr& b) {
   if (a.type().is_bool()) return is_max ? a || b : a && b;
   if (!a.type().is_float()) return is_max ? Halide::max(a, b) : Halide::min(a, b);
@@ -61,8 +64,8 @@ Expr Convert(const Expr& x, DType dtype) {
   if (to.is_float()) return cast(to, x);
   if (!x.type().is_float()) return reinterpret(to, cast(Halide::UInt(to.bits()), x));
   const double above = std::ldexp(1.0, to.bits() - (to.is_int() ? 1 : 0));
-  return select(x >= make_const(x.type(), above), to.max(),
-                x <= make_const(x.type(), to.is_int() ? -above : 0.0), to.min(), IsNaN(x),
+  return select(AtMost(make_const(x.type(), above), x), to.max(),
+                x < make_const(x.type(), to.is_int() ? -above : 0.0), to.min(), IsNaN(x),
                 make_zero(to), cast(to, x));
 }
 
@@ -125,7 +128,7 @@ Expr ApplyFn(Fn fn, const std::vector<Expr>& operands) {
     case Fn::kLt:
       return logical ? !a && b : a < b;
     case Fn::kLe:
-      return logical ? !a || b : a <= b;
+      return logical ? !a || b : AtMost(a, b);
     case Fn::kSqrt:
       return Halide::sqrt(a);
     case Fn::kFma:

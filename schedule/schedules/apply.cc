@@ -125,12 +125,14 @@ Scheduled Apply(const ContractionSchedule& schedule, ContractionAlgorithm algori
       Vectorize(result, column, nest.axes[0].extent, schedule.columns, Overlap::kForbidden);
   result.split(operands.vars()[1], tile, row, schedule.rows,
                TailFor(nest.axes[1].extent, schedule.rows, Overlap::kAllowed));
+  result.reorder(loops.lane, loops.vector, row, tile, loops.step);
+  std::vector<Var> outer_loops = {tile, loops.step};
   if (schedule.tiles_per_block > 0) {
-    result.split(tile, block, tile, schedule.tiles_per_block, Halide::TailStrategy::GuardWithIf);
-  } else {
-    result.split(Var::outermost(), Var::outermost(), block, 1);
+    result.split(tile, block, tile, schedule.tiles_per_block, Halide::TailStrategy::GuardWithIf)
+        .reorder(loops.step, block);
+    outer_loops.push_back(block);
   }
-  result.reorder(loops.lane, loops.vector, row, tile, loops.step, block).never_partition_all();
+  result.never_partition_all();
   if (schedule.unroll_stores) result.unroll(row);
 
   Func& sum = algorithm.sum;
@@ -143,7 +145,7 @@ Scheduled Apply(const ContractionSchedule& schedule, ContractionAlgorithm algori
   }
   AccumulateInRegisters(sum, operands, width, schedule.columns, schedule.rows, terms);
 
-  Scheduled scheduled{result, ThenAxes({tile, loops.step, block}, operands, 2), {}};
+  Scheduled scheduled{result, ThenAxes(outer_loops, operands, 2), {}};
   if (schedule.copy_panel) {
     Func& panel = scheduled.scratch.emplace_back(algorithm.panel);
     panel.compute_at(result, loops.step).bound(column, 0, width);

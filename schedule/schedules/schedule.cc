@@ -39,12 +39,12 @@ void Tile(const Nest& nest, const RowsSchedule& s, Shape& loops) {
   loops.erase(loops.begin() + rows.axis());
 }
 
-// The loops are the tiles of a block, the panels, the blocks, and then the batches.
+// The loops are the tiles of a block, the panels, any blocks, and then the batches.
 void Tile(const Nest&, const ContractionSchedule& s, Shape& loops) {
   const Dim tiles = CeilDiv(loops[1], s.rows);
-  loops[0] = CeilDiv(loops[0], s.columns.width());
-  loops[1] = s.tiles_per_block == 0 ? 1 : CeilDiv(tiles, s.tiles_per_block);
-  loops.insert(loops.begin(), s.tiles_per_block == 0 ? tiles : s.tiles_per_block);
+  loops[1] = CeilDiv(loops[0], s.columns.width());
+  loops[0] = s.tiles_per_block == 0 ? tiles : s.tiles_per_block;
+  if (s.tiles_per_block > 0) loops.insert(loops.begin() + 2, CeilDiv(tiles, s.tiles_per_block));
 }
 
 void Tile(const Nest&, const StencilSchedule& s, Shape& loops) {

@@ -1,0 +1,37 @@
+cc_library(
+    name = "differential",
+    testonly = True,
+    srcs = ["differential.cc"],
+    hdrs = ["differential.h"],
+    deps = [
+        "//driver:compile",
+        "//driver:device",
+        "//ir:evaluate",
+        "//ir:graph",
+        "//ir:rewrite",
+        "//ir:text",
+        "//targets:target",
+        "@deps//:gtest_main",
+    ],
+)
+
+[
+    cc_test(
+        name = family + "_test",
+        size = "large",
+        srcs = [family + "_test.cc"],
+        deps = [":differential"],
+    )
+    for family in ("contraction", "pointwise", "rows", "stencil")
+]
+
+cc_test(
+    name = "inner_loop_test",
+    srcs = ["inner_loop_test.cc"],
+    deps = [
+        ":differential",
+        "//driver:compile",
+        "//ir:text",
+        "@deps//:gtest_main",
+    ],
+)

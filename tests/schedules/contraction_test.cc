@@ -1,0 +1,94 @@
+#include <format>
+
+#include "tests/schedules/differential.h"
+
+namespace sylvite {
+namespace {
+
+using ContractionTest = DifferentialTest;
+
+// With `rhs` as "weights", the right operand is a constant and gets packed.
+std::string Dense(std::string_view rhs, std::string_view type = "f32") {
+  return std::format(R"(
+    symbols m, k, n
+    graph(%x: {1}[m,k], %{0}: {1}[k,n], %bias: {1}[1,n], %residual: {1}[m,n]) {{
+      %product = matmul(%x, %{0})
+      %biases = broadcast(%bias) shape=[m,n]
+      %biased = map(%product, %biases) fn=add
+      %y = map(%biased, %residual) fn=max
+      return %y
+    }})",
+                     rhs, type);
+}
+
+TEST_P(ContractionTest, DynamicMatMul) { CheckDynamic(Dense("rhs")); }
+
+TEST_P(ContractionTest, StaticMatMul) {
+  for (const std::string_view rhs : {"weights", "rhs"}) {
+    CheckStatic(Dense(rhs), {{"m", 1}, {"k", 1}, {"n", 1}});
+    CheckStatic(Dense(rhs), {{"m", 13}, {"k", 9}, {"n", lanes() - 1}});
+    CheckStatic(Dense(rhs), {{"m", 7}, {"k", 16}, {"n", 5 * lanes() + 1}});
+    CheckStatic(Dense(rhs), {{"m", 2}, {"k", 5}, {"n", 2 * lanes()}});
+    CheckStatic(Dense(rhs), {{"m", 3}, {"k", 0}, {"n", lanes() + 1}});
+  }
+}
+
+TEST_P(ContractionTest, PackedWeightsWithDynamicRows) {
+  Check(Dense("weights"), {{"k", 11}, {"n", 3 * lanes() + 1}},
+        {{{"m", 0}}, {{"m", 1}}, {{"m", 3}}, {{"m", 8}}, {{"m", 29}}});
+}
+
+TEST_P(ContractionTest, BlocksOfRowsOnSeveralThreads) {
+  CheckStatic(Dense("weights"), {{"m", 75}, {"k", 2048}, {"n", 24}});
+  Check(Dense("rhs"), {{"k", 2048}}, {{{"m", 75}, {"n", 19}}});
+}
+
+TEST_P(ContractionTest, OtherTypes) {
+  CheckStatic(Dense("weights", "f64"), {{"m", 5}, {"k", 7}, {"n", lanes() + 1}});
+  CheckStatic(Dense("rhs", "i32"), {{"m", 5}, {"k", 7}, {"n", lanes() + 1}});
+}
+
+TEST_P(ContractionTest, BatchesThroughTransposes) {
+  CheckDynamic(R"(
+    symbols b=0..2, s
+    graph(%q: f32[b,s,3,8], %k: f32[b,s,3,8], %weights: f32[1,3,8,5]) {
+      %queries = transpose(%q) order=[0,2,1,3]
+      %keys = transpose(%k) order=[0,2,3,1]
+      %scores = matmul(%queries, %keys)
+      %mixed = matmul(%scores, %queries)
+      %y = transpose(%mixed) order=[0,2,1,3]
+      %each = broadcast(%weights) shape=[b,3,8,5]
+      %z = matmul(%queries, %each)
+      return %y, %z
+    })");
+}
+
+TEST_P(ContractionTest, DynamicConv) {
+  CheckDynamic(R"(
+    symbols b=0..2, h=0..9, w
+    graph(%x: f32[b,h,w,3], %weights: f32[3,3,3,10]) {
+      %y = conv(%x, %weights) strides=[2,1] dilations=[1,2] before=[1,2] extents=[(h+1)/2,w] groups=1
+      return %y
+    })");
+}
+
+TEST_P(ContractionTest, StaticConvs) {
+  CheckStatic(R"(
+    graph(%x: f32[2,7,5,6], %weights: f32[1,1,6,17], %weights_grouped: f32[3,2,2,9],
+          %weights_multiplier: f32[3,3,1,12], %taps: f32[2,3,6,5], %line: f32[1,23,4],
+          %weights_line: f32[5,4,8], %cube: f32[1,4,3,5,2], %weights_cube: f32[2,2,3,2,3]) {
+      %a = conv(%x, %weights) strides=[2,2] dilations=[1,1] before=[0,0] extents=[4,3] groups=1
+      %b = conv(%x, %weights_grouped) strides=[1,1] dilations=[1,1] before=[1,0] extents=[7,5] groups=3
+      %c = conv(%x, %weights_multiplier) strides=[1,1] dilations=[1,1] before=[1,1] extents=[7,5] groups=6
+      %d = conv(%x, %taps) strides=[1,1] dilations=[1,1] before=[0,0] extents=[6,3] groups=1
+      %e = conv(%line, %weights_line) strides=[3] dilations=[2] before=[4] extents=[8] groups=1
+      %f = conv(%cube, %weights_cube) strides=[1,1,1] dilations=[1,1,1] before=[0,1,1] extents=[3,3,5] groups=1
+      %both = concat(%b, %c) axis=3
+      return %a, %both, %d, %e, %f
+    })");
+}
+
+SYLVITE_ON_EACH_TARGET(ContractionTest);
+
+}  // namespace
+}  // namespace sylvite

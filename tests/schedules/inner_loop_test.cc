@@ -1,0 +1,126 @@
+// Reads the assembly of a matrix product's inner loop, on every row of the target table.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <regex>
+#include <sstream>
+
+#include "driver/compile.h"
+#include "ir/text.h"
+#include "tests/schedules/differential.h"
+
+namespace sylvite {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+struct Patterns {
+  std::regex multiply_add, store;
+};
+
+Patterns PatternsFor(const Target& target) {
+  switch (target.arch) {
+    case Arch::kX86_64:
+      // In AT&T syntax a destination in memory comes last.
+      return {
+          std::regex(target.vector_bytes == 64 ? R"(vfmadd\d+ps.*%zmm)" : R"(vfmadd\d+ps.*%ymm)"),
+          std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")};
+    case Arch::kAArch64:
+      return {std::regex(R"(fmla\s+v\d+\.4s)"), std::regex(R"(^\s*(st\w+|bl)\s)")};
+    case Arch::kRiscV64:
+      return {std::regex(target.vector_bytes > 0 ? R"(vfm(acc|add)\.v[fv])" : R"(fmadd\.s)"),
+              std::regex(R"(^\s*(f?s[bhwd]|vs(e|se|[uo]xei)?\d+r?\.v|call)\s)")};
+  }
+  return {};
+}
+
+int64_t Count(const Lines& lines, const std::regex& pattern) {
+  return std::ranges::count_if(
+      lines, [&](const std::string& line) { return std::regex_search(line, pattern); });
+}
+
+// Each stretch from a label to a branch back to it, that holds no other such stretch.
+std::vector<Lines> InnermostLoops(const std::string& assembly) {
+  const std::regex label(R"(^(\.LBB\w+):)");
+  const std::regex branch(R"(^\s+\S+\s[^#/]*(\.LBB\w+)\s*$)");
+  std::vector<Lines> loops;
+  Lines lines;
+  std::map<std::string, size_t> open;
+  std::istringstream stream(assembly);
+  for (std::string line; std::getline(stream, line);) {
+    lines.push_back(line);
+    std::smatch match;
+    if (line.starts_with(".Lfunc_end")) {
+      open.clear();
+    } else if (std::regex_search(line, match, label)) {
+      open[match[1]] = lines.size();
+    } else if (std::regex_search(line, match, branch) && open.contains(match[1])) {
+      loops.emplace_back(lines.begin() + static_cast<ptrdiff_t>(open[match[1]]), lines.end());
+      open.clear();
+    }
+  }
+  return loops;
+}
+
+class InnerLoopTest : public testing::TestWithParam<const Target*> {
+ protected:
+  static void ExpectRegisterTile(std::string_view text) {
+    const Patterns patterns = PatternsFor(*GetParam());
+    const std::string assembly = CompileToAssembly(Parse(text), {.target = GetParam()});
+    // The patterns must be able to fail.
+    ASSERT_GT(
+        Count({std::sregex_token_iterator(assembly.begin(), assembly.end(), kNewline, -1), {}},
+              patterns.store),
+        0);
+    int found = 0;
+    for (const Lines& loop : InnermostLoops(assembly)) {
+      if (Count(loop, patterns.multiply_add) == 0) continue;
+      ++found;
+      EXPECT_GE(Count(loop, patterns.multiply_add), 8) << testing::PrintToString(loop);
+      EXPECT_EQ(Count(loop, patterns.store), 0) << testing::PrintToString(loop);
+    }
+    EXPECT_GT(found, 0) << assembly;
+  }
+
+ private:
+  static inline const std::regex kNewline{"\n"};
+};
+
+TEST_P(InnerLoopTest, PackedWeights) {
+  ExpectRegisterTile(R"(
+    graph(%x: f32[120,200]) {
+      %weights = constant value=f32[200,192]{2}
+      %y = matmul(%x, %weights)
+      return %y
+    })");
+}
+
+TEST_P(InnerLoopTest, DynamicRows) {
+  ExpectRegisterTile(R"(
+    graph(%x: f32[m,384]) {
+      %weights = constant value=f32[384,100]{2}
+      %y = matmul(%x, %weights)
+      return %y
+    })");
+}
+
+TEST_P(InnerLoopTest, AllDynamic) {
+  ExpectRegisterTile(R"(
+    graph(%a: f32[m,k], %b: f32[k,n]) {
+      %y = matmul(%a, %b)
+      return %y
+    })");
+}
+
+std::vector<const Target*> EveryRow() {
+  std::vector<const Target*> rows;
+  for (const Target& target : AllTargets()) rows.push_back(&target);
+  return rows;
+}
+
+INSTANTIATE_TEST_SUITE_P(On, InnerLoopTest, testing::ValuesIn(EveryRow()), TargetTestName);
+
+}  // namespace
+}  // namespace sylvite

@@ -1,0 +1,167 @@
+#include <format>
+
+#include "tests/schedules/differential.h"
+
+namespace sylvite {
+namespace {
+
+using PointwiseTest = DifferentialTest;
+
+constexpr std::string_view kViews = R"(
+  symbols m, n
+  graph(%special: f32[m,n], %row: f32[1,n], %column: f32[m,1], %other: f32[n,m]) {
+    %rows = broadcast(%row) shape=[m,n]
+    %columns = broadcast(%column) shape=[m,n]
+    %scaled = map(%special, %rows, %columns) fn=fma
+    %turned = transpose(%other) order=[1,0]
+    %largest = map(%turned, %special) fn=max
+    %reversed = slice(%special) starts=[m-1,n-1] steps=[-1,-1] shape=[m,n]
+    %alternate = slice(%special) starts=[0,0] steps=[1,2] shape=[m,(n+1)/2]
+    %flat = reshape(%turned) shape=[m*n]
+    %numbers = iota count=m*n
+    %floats = cast(%numbers) to=f32
+    %numbered = map(%flat, %floats) fn=add
+    return %scaled, %largest, %reversed, %alternate, %numbered
+  })";
+
+TEST_P(PointwiseTest, ViewsOfDynamicShapes) { CheckDynamic(kViews); }
+
+TEST_P(PointwiseTest, ViewsOfStaticShapes) {
+  CheckStatic(kViews, {{"m", 3}, {"n", lanes() - 1}});
+  CheckStatic(kViews, {{"m", 2}, {"n", lanes() + 1}});
+  CheckStatic(kViews, {{"m", 1}, {"n", 1}});
+  CheckStatic(kViews, {{"m", 2}, {"n", 0}});
+}
+
+constexpr std::string_view kCopies = R"(
+  symbols m=0..4, a, b
+  graph(%x: f32[m,a], %y: f32[m,b], %filler: f32[]) {
+    %squares = map(%y, %y) fn=mul
+    %joined = concat(%x, %squares, %x) axis=1
+    %padded = pad(%x, %filler) before=[1,b] after=[0,2]
+    return %joined, %padded, %x
+  })";
+
+TEST_P(PointwiseTest, ConcatAndPad) {
+  CheckDynamic(kCopies);
+  CheckStatic(kCopies, {{"m", 3}, {"a", lanes() + 1}, {"b", 1}});
+}
+
+TEST_P(PointwiseTest, BroadcastDecidedAtRunTime) {
+  Check(R"(
+    symbols m, n
+    graph(%x: f32[2,n], %y: f32[2,m]) {
+      %stretched = broadcast(%y) shape=[2,n]
+      %sum = map(%x, %stretched) fn=add
+      return %sum
+    })",
+        {}, {{{"n", 19}, {"m", 1}}, {{"n", 19}, {"m", 19}}, {{"n", 0}, {"m", 1}}});
+}
+
+TEST_P(PointwiseTest, GatherStaysInsideItsTable) {
+  CheckDynamic(R"(
+    symbols v=1..100, s, d
+    graph(%table: f32[v,d], %special: i64[s,1], %special_columns: i32[d,s]) {
+      %indices = broadcast(%special) shape=[s,d]
+      %rows = gather(%table, %indices) axis=0
+      %turned = transpose(%table) order=[1,0]
+      %elements = gather(%turned, %special_columns) axis=1
+      return %rows, %elements
+    })");
+}
+
+TEST_P(PointwiseTest, LargeEnoughForThreads) {
+  Check(R"(
+    symbols n
+    graph(%x: f32[n]) {
+      %y = map(%x, %x, %x) fn=fma
+      return %y
+    })",
+        {}, {{{"n", 70001}}});
+}
+
+// One kernel for each function, on values at which instruction sets are known to differ.
+std::string EachFunction(std::string_view type, std::initializer_list<std::string_view> functions) {
+  std::string body;
+  std::string results;
+  for (const std::string_view fn : functions) {
+    const std::string_view operands = fn == "sqrt"  ? "%special"
+                                      : fn == "fma" ? "%special, %special2, %special"
+                                                    : "%special, %special2";
+    body += std::format("%{0} = map({1}) fn={0}\n", fn, operands);
+    results += std::format("{}%{}", results.empty() ? "" : ", ", fn);
+  }
+  return std::format("graph(%special: {0}[515], %special2: {0}[515]) {{\n{1} return {2}\n}}", type,
+                     body, results);
+}
+
+TEST_P(PointwiseTest, FloatFunctions) {
+  CheckStatic(EachFunction("f32", {"sub", "div", "min", "max", "eq", "le", "sqrt", "fma"}));
+  CheckStatic(EachFunction("f64", {"min", "lt", "sqrt", "fma"}));
+}
+
+TEST_P(PointwiseTest, IntegerFunctions) {
+  CheckStatic(EachFunction("i8", {"mul", "div", "shr"}));
+  CheckStatic(EachFunction("u16", {"sub", "div", "shl"}));
+  CheckStatic(EachFunction("i32", {"add", "div", "shl", "max"}));
+  CheckStatic(EachFunction("i64", {"mul", "div", "shr"}));
+  CheckStatic(EachFunction("u64", {"div", "lt", "shr"}));
+  CheckStatic(EachFunction("bool", {"xor", "min", "le"}));
+}
+
+TEST_P(PointwiseTest, Casts) {
+  CheckStatic(R"(
+    graph(%special: f32[259], %special_wide: f64[259], %special_long: u64[259]) {
+      %a = cast(%special) to=i8
+      %b = cast(%special) to=u32
+      %c = cast(%special) to=i64
+      %d = cast(%special) to=bool
+      %e = cast(%special_wide) to=u64
+      %narrow = cast(%special_wide) to=f32
+      %f = cast(%narrow) to=f64
+      %g = cast(%special_long) to=f32
+      %short = cast(%special_long) to=i32
+      %h = cast(%short) to=i64
+      return %a, %b, %c, %d, %e, %f, %g, %h
+    })");
+}
+
+// This is how a multiply-add is spelt for Halide. A model that asks for it must get it as written.
+TEST_P(PointwiseTest, ArithmeticInF64IsNotFused) {
+  CheckStatic(R"(
+    graph(%a: f32[67], %b: f32[67], %c: f32[67]) {
+      %wide_a = cast(%a) to=f64
+      %wide_b = cast(%b) to=f64
+      %fused = map(%a, %b, %c) fn=fma
+      %wide_c = cast(%fused) to=f64
+      %product = map(%wide_a, %wide_b) fn=mul
+      %difference = map(%product, %wide_c) fn=sub
+      %y = cast(%difference) to=f32
+      %plain = map(%a, %b) fn=mul
+      %z = map(%plain, %c) fn=add
+      return %y, %z
+    })");
+}
+
+TEST_P(PointwiseTest, ConstantsKeepTheirBits) {
+  CheckStatic(R"(
+    graph(%special: f32[67], %flag: bool[67]) {
+      %zero = constant value=f32[1]{0}
+      %minus_zero = constant value=f32[1]{-0}
+      %third = constant value=f32[1]{0.333}
+      %zeros = broadcast(%zero) shape=[67]
+      %minus_zeros = broadcast(%minus_zero) shape=[67]
+      %thirds = broadcast(%third) shape=[67]
+      %chosen = map(%flag, %zeros, %minus_zeros) fn=select
+      %nothing = map(%special, %zeros) fn=mul
+      %sum = map(%special, %zeros) fn=add
+      %product = map(%special, %thirds, %minus_zeros) fn=fma
+      %offset = map(%thirds, %thirds, %special) fn=fma
+      return %chosen, %nothing, %sum, %product, %offset
+    })");
+}
+
+SYLVITE_ON_EACH_TARGET(PointwiseTest);
+
+}  // namespace
+}  // namespace sylvite

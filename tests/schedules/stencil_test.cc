@@ -1,0 +1,56 @@
+#include <format>
+
+#include "tests/schedules/differential.h"
+
+namespace sylvite {
+namespace {
+
+using StencilTest = DifferentialTest;
+
+constexpr std::string_view kPools = R"(
+  symbols b=0..2, h=1..6, w=1..40, c
+  graph(%special: f32[b,h,w,c], %x: f32[b,h,w,c]) {
+    %largest = window(%special) combine=max taps=[3,2] strides=[2,2] dilations=[1,1] before=[1,0] extents=[(h+1)/2,(w+1)/2]
+    %sums = window(%x) combine=add taps=[h,3] strides=[1,1] dilations=[1,2] before=[0,2] extents=[1,w]
+    return %largest, %sums
+  })";
+
+TEST_P(StencilTest, DynamicPools) { CheckDynamic(kPools); }
+
+TEST_P(StencilTest, StaticPools) {
+  CheckStatic(kPools, {{"b", 1}, {"h", 1}, {"w", 1}, {"c", 1}});
+  CheckStatic(kPools, {{"b", 2}, {"h", 5}, {"w", 11}, {"c", lanes() - 1}});
+  CheckStatic(kPools, {{"b", 1}, {"h", 4}, {"w", 2}, {"c", 2 * lanes() + 1}});
+}
+
+TEST_P(StencilTest, PoolOfAnInputThatMayBeEmpty) {
+  CheckDynamic(R"(
+    symbols w
+    graph(%x: i8[1,w,5]) {
+      %y = window(%x) combine=max taps=[2] strides=[1] dilations=[1] before=[1] extents=[w+1]
+      return %y
+    })");
+}
+
+TEST_P(StencilTest, Depthwise) {
+  auto text = [](int64_t channels) {
+    return std::format(R"(
+      symbols h=1..40, w=1..40
+      graph(%x: f32[1,h,w,{0}], %weights: f32[3,3,1,{0}], %taps: f32[1,5,1,{0}]) {{
+        %same = conv(%x, %weights) strides=[1,1] dilations=[1,1] before=[1,1] extents=[h,w] groups={0}
+        %y = map(%same, %x) fn=max
+        %z = conv(%x, %taps) strides=[2,2] dilations=[1,1] before=[0,2] extents=[(h+1)/2,(w+1)/2] groups={0}
+        return %y, %z
+      }})",
+                       channels);
+  };
+  CheckDynamic(text(lanes() + 1));
+  CheckStatic(text(lanes() - 1), {{"h", 3}, {"w", 7}});
+  CheckStatic(text(lanes()), {{"h", 1}, {"w", 1}});
+  CheckStatic(text(33), {{"h", 31}, {"w", 29}});  // Large enough for threads.
+}
+
+SYLVITE_ON_EACH_TARGET(StencilTest);
+
+}  // namespace
+}  // namespace sylvite
