@@ -39,7 +39,4 @@ ImportedModel ImportModel(const std::filesystem::path& path, const ImportOptions
 // Returns the faults instead. It still throws if the file is no model, or an option is wrong.
 ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOptions& options = {});
 
-// The operators that can be imported, in alphabetical order.
-std::vector<std::string> SupportedOperators();
-
 }  // namespace sylvite

@@ -13,6 +13,7 @@ cc_library(
 cc_library(
     name = "quote",
     hdrs = ["quote.h"],
+    visibility = PROJECT,
 )
 
 cc_library(

@@ -13,18 +13,27 @@ inline bool IsIdentifierCharacter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || IsDigit(c) || c == '_';
 }
 
-// A string as the text form spells it. It stays on one line, whatever `text` holds.
+// Spells control characters as in \x0a, so that the text stays on one line.
+inline std::string Escape(std::string_view text) {
+  std::string escaped;
+  for (char c : text) {
+    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') {
+      escaped += std::format("\\x{:02x}", static_cast<int>(c));
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+// A string as the text form and error messages spell it.
 inline std::string Quote(std::string_view text) {
   std::string quoted = "\"";
   for (char c : text) {
-    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') {
-      quoted += std::format("\\x{:02x}", static_cast<int>(c));
-    } else {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += c;
-    }
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
   }
-  return quoted + '"';
+  return Escape(quoted) + '"';
 }
 
 inline std::string QuoteUnlessIdentifier(const std::string& name) {

@@ -1,0 +1,118 @@
+USERS = [
+    "//driver:__subpackages__",
+    "//tests:__subpackages__",
+]
+
+# Only this, :model and :testing include protobuf or onnx.
+cc_library(
+    name = "tensor_proto",
+    srcs = ["tensor_proto.cc"],
+    hdrs = [
+        "element_type.h",
+        "tensor_file.h",
+        "tensor_proto.h",
+    ],
+    visibility = USERS + ["//frontend/ops:__pkg__"],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
+        "@deps//:onnx",
+    ],
+)
+
+cc_library(
+    name = "model",
+    srcs = ["model.cc"],
+    hdrs = ["model.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":tensor_proto",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
+        "@deps//:onnx",
+    ],
+)
+
+cc_library(
+    name = "node_context",
+    srcs = ["node_context.cc"],
+    hdrs = ["node_context.h"],
+    visibility = ["//frontend/ops:__pkg__"],
+    deps = [
+        ":model",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "operators",
+    srcs = ["operators.cc"],
+    hdrs = ["operators.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":node_context",
+        "//frontend/ops:importers",
+        "//ir:math",
+    ],
+)
+
+cc_library(
+    name = "import",
+    srcs = [
+        "import.cc",
+        "ports.cc",
+        "ports.h",
+    ],
+    hdrs = ["import.h"],
+    visibility = USERS,
+    deps = [
+        ":model",
+        ":node_context",
+        ":operators",
+        "//frontend/ops:shapes",
+        "//ir:builder",
+        "//ir:dim",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":import",
+        ":tensor_proto",
+        "//ir:error",
+        "//ir:evaluate",
+        "//ir:graph",
+        "//ir:verify",
+        "@deps//:onnx",
+    ],
+)
+
+cc_test(
+    name = "frontend_test",
+    srcs = [
+        "import_test.cc",
+        "operator_faults_test.cc",
+        "operators_test.cc",
+    ],
+    deps = [
+        ":import",
+        ":testing",
+        "//ir:error",
+        "//ir:evaluate",
+        "//ir:verify",
+        "@deps//:gtest_main",
+    ],
+)

@@ -1,0 +1,234 @@
+#include "frontend/model.h"
+
+#include <onnx/checker.h>
+#include <onnx/defs/parser.h>
+#include <onnx/defs/schema.h>
+#include <onnx/inliner/inliner.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "frontend/element_type.h"
+#include "frontend/tensor_proto.h"
+#include "ir/error.h"
+#include "ir/quote.h"
+
+namespace sylvite {
+namespace {
+
+namespace fs = std::filesystem;
+using onnx::AttributeProto;
+
+std::string CanonicalDomain(const std::string& domain) { return domain == "ai.onnx" ? "" : domain; }
+
+// onnx appends a dump of the node, which our own prefix makes needless.
+std::string FirstLine(std::string_view text) { return Escape(text.substr(0, text.find('\n'))); }
+
+std::vector<DType> AllowedTypes(const onnx::OpSchema::FormalParameter& formal) {
+  std::vector<DType> allowed;
+  for (const auto& [name, code] : onnx::PrimitiveTypeNameMap::Instance()) {
+    const std::optional<DType> dtype = FindOnnxType(code);
+    auto is_its_tensor = [tensor = "tensor(" + name + ")"](onnx::DataType type) {
+      return *type == tensor;
+    };
+    if (dtype && std::ranges::any_of(formal.GetTypes(), is_its_tensor)) allowed.push_back(*dtype);
+  }
+  std::ranges::sort(allowed);
+  return allowed;
+}
+
+Declaration::Extent ReadExtent(const onnx::TensorShapeProto::Dimension& dim) {
+  if (dim.has_dim_value() && dim.dim_value() >= 0) return dim.dim_value();
+  // Exporters write "?" and "-1" for any unknown extent, without meaning that those are equal.
+  const std::string& name = dim.dim_param();
+  if (name.empty() || name.starts_with('?') || name == "-1") return std::monostate();
+  return name;
+}
+
+Declaration ReadDeclaration(const onnx::ValueInfoProto& proto) {
+  Declaration declaration;
+  declaration.name = proto.name();
+  if (proto.type().value_case() == onnx::TypeProto::VALUE_NOT_SET) return declaration;
+  if (!proto.type().has_tensor_type()) {
+    declaration.fault = "sequences, optionals, maps and sparse tensors are not supported yet";
+    return declaration;
+  }
+  const onnx::TypeProto::Tensor& type = proto.type().tensor_type();
+  if (type.has_shape()) {
+    declaration.shape.emplace();
+    for (const auto& dim : type.shape().dim()) declaration.shape->push_back(ReadExtent(dim));
+  }
+  try {
+    if (type.elem_type() != 0) declaration.dtype = FromOnnxType(type.elem_type());
+  } catch (const UserError& error) {
+    declaration.fault = error.what();
+  }
+  return declaration;
+}
+
+class GraphReader {
+ public:
+  GraphReader(const onnx::ModelProto& model, fs::path folder) : folder_(std::move(folder)) {
+    // Before IR version 3 there was one opset, and files did not name it.
+    if (model.ir_version() < 3) opsets_[""] = 1;
+    const int newest = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
+    for (const auto& opset : model.opset_import()) {
+      const std::string domain = CanonicalDomain(opset.domain());
+      if (domain.empty() && (opset.version() < 1 || opset.version() > newest)) {
+        throw UserError("the model uses opset {}, but Sylvite knows opsets 1 to {}",
+                        opset.version(), newest);
+      }
+      opsets_[domain] = static_cast<int>(opset.version());
+    }
+    if (opsets_.empty()) throw UserError("the model names no opset; is the file truncated?");
+    checker_.set_ir_version(static_cast<int>(model.ir_version()));
+    checker_.set_opset_imports(opsets_);
+    checker_.set_model_dir(folder_.string());
+  }
+
+  int64_t Opset(const std::string& domain) const {
+    auto found = opsets_.find(domain);
+    return found == opsets_.end() ? 0 : found->second;
+  }
+
+  ModelGraph ReadGraph(onnx::GraphProto& proto) const {
+    ModelGraph graph;
+    for (auto& tensor : *proto.mutable_initializer()) {
+      graph.initializers[tensor.name()] = ReadInitializer(tensor);
+      onnx::TensorProto().Swap(&tensor);  // Weights are not held twice.
+    }
+    for (const auto& tensor : proto.sparse_initializer()) {
+      graph.initializers[tensor.values().name()] = ReadInitializer(tensor);
+    }
+    for (const auto& input : proto.input()) {
+      if (!graph.initializers.contains(input.name())) {
+        graph.inputs.push_back(ReadDeclaration(input));
+      }
+    }
+    for (const auto& output : proto.output()) graph.outputs.push_back(ReadDeclaration(output));
+    for (auto& node : *proto.mutable_node()) graph.nodes.push_back(ReadNode(node));
+    return graph;
+  }
+
+ private:
+  Initializer ReadInitializer(const auto& proto) const {
+    try {
+      return {ToTensor(proto, folder_), ""};
+    } catch (const UserError& error) {
+      return {Tensor(), error.what()};
+    }
+  }
+
+  Attribute ReadAttribute(const AttributeProto& proto) const {
+    try {
+      switch (proto.type()) {
+        case AttributeProto::INT:
+          return proto.i();
+        case AttributeProto::FLOAT:
+          return proto.f();
+        case AttributeProto::STRING:
+          return proto.s();
+        case AttributeProto::INTS:
+          return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
+        case AttributeProto::FLOATS:
+          return std::vector<float>(proto.floats().begin(), proto.floats().end());
+        case AttributeProto::TENSOR:
+          return ToTensor(proto.t(), folder_);
+        case AttributeProto::SPARSE_TENSOR:
+          return ToTensor(proto.sparse_tensor(), folder_);
+        default:
+          throw UserError("type {} is not supported yet",
+                          AttributeProto::AttributeType_Name(proto.type()));
+      }
+    } catch (const UserError& error) {
+      throw UserError("attribute {}: {}", Quote(proto.name()), error.what());
+    }
+  }
+
+  void ReadBySchema(const onnx::NodeProto& proto, const onnx::OpSchema& schema,
+                    ModelNode& node) const {
+    for (const AttributeProto& attribute : proto.attribute()) {
+      // Neither a tool's private notes nor opset 1's hint about memory changes a result.
+      if (attribute.name().starts_with("__") || attribute.name() == "consumed_inputs") continue;
+      if (!attribute.has_g()) node.attributes[attribute.name()] = ReadAttribute(attribute);
+    }
+    // The checker would want the enclosing scopes for a subgraph, whose nodes are checked singly.
+    if (node.subgraphs.empty()) {
+      onnx::checker::check_node(proto, checker_, {});
+    } else {
+      schema.Verify(proto);
+    }
+    for (const auto& [name, attribute] : schema.attributes()) {
+      if (attribute.default_value.has_type()) {
+        node.defaults[name] = ReadAttribute(attribute.default_value);
+      }
+    }
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const auto& formal = schema.inputs()[std::min(i, schema.inputs().size() - 1)];
+      node.input_rules.push_back(
+          {formal.GetName(), formal.GetIsHomogeneous() ? formal.GetTypeStr() : "",
+           AllowedTypes(formal), formal.GetOption() == onnx::OpSchema::Optional});
+    }
+  }
+
+  ModelNode ReadNode(onnx::NodeProto& proto) const {
+    proto.set_domain(CanonicalDomain(proto.domain()));
+    ModelNode node;
+    node.name = proto.name();
+    node.op_type = proto.op_type();
+    node.domain = proto.domain();
+    node.opset = Opset(node.domain);
+    node.inputs.assign(proto.input().begin(), proto.input().end());
+    node.outputs.assign(proto.output().begin(), proto.output().end());
+    for (AttributeProto& attribute : *proto.mutable_attribute()) {
+      if (attribute.has_g()) node.subgraphs.push_back(ReadGraph(*attribute.mutable_g()));
+    }
+    const onnx::OpSchema* schema =
+        onnx::OpSchemaRegistry::Schema(node.op_type, static_cast<int>(node.opset), node.domain);
+    node.in_standard = schema != nullptr;
+    try {
+      if (schema != nullptr) ReadBySchema(proto, *schema, node);
+    } catch (const std::runtime_error& error) {  // Ours or the checker's.
+      node.fault = FirstLine(error.what());
+    }
+    return node;
+  }
+
+  fs::path folder_;
+  std::unordered_map<std::string, int> opsets_;
+  onnx::checker::CheckerContext checker_;
+};
+
+onnx::ModelProto ParseModel(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) throw UserError("this is a folder, not an ONNX file");
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw UserError("cannot open the file: {}", std::strerror(errno));
+  if (file.peek() == EOF) throw UserError("the file is empty");
+  onnx::ModelProto proto;
+  if (!proto.ParseFromIstream(&file) || !proto.has_graph() || proto.ir_version() < 1) {
+    throw UserError("this is not an ONNX model, or it is truncated");
+  }
+  if (proto.graph().output().empty()) throw UserError("the model has no outputs");
+  return proto;
+}
+
+}  // namespace
+
+Model ReadModel(const fs::path& path) {
+  onnx::ModelProto proto = ParseModel(path);
+  if (!proto.functions().empty()) {
+    try {
+      onnx::checker::check_function_call_cycles(proto);
+      onnx::inliner::InlineLocalFunctions(proto);
+    } catch (const std::exception& error) {
+      throw UserError("the model's functions cannot be inlined: {}", FirstLine(error.what()));
+    }
+  }
+  const GraphReader reader(proto, fs::absolute(path).parent_path());
+  return {reader.Opset(""), reader.ReadGraph(*proto.mutable_graph())};
+}
+
+}  // namespace sylvite

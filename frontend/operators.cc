@@ -1,0 +1,119 @@
+#include "frontend/operators.h"
+
+#include <utility>
+
+#include "frontend/ops/importers.h"
+#include "ir/math.h"
+
+namespace sylvite {
+namespace {
+
+// The last opset whose schemas the importers have been checked against.
+constexpr int64_t kNewest = 27;
+
+// For an operator that computes: f16 and bf16 inputs are widened, and a first output that is a
+// float gets the first input's type back.
+Importer InF32(Importer importer) {
+  return [importer = std::move(importer)](NodeContext& node) {
+    const DType stored = node.input(0)->dtype();
+    for (const Value*& input : node.inputs()) {
+      if (input != nullptr && IsStorageOnly(input->dtype())) {
+        input = Convert(node.builder(), input, DType::kF32);
+      }
+    }
+    Values outputs = importer(node);
+    if (IsStorageOnly(stored) && IsFloat(outputs[0]->dtype())) {
+      outputs[0] = Convert(node.builder(), outputs[0], stored);
+    }
+    return outputs;
+  };
+}
+
+}  // namespace
+
+const std::vector<OperatorRow>& OperatorTable() {
+  static const std::vector<OperatorRow> table = {
+      {"Abs", 1, kNewest, InF32(Unary(Abs))},
+      {"Add", 1, kNewest, InF32(Binary(Fn::kAdd))},
+      {"And", 1, kNewest, Binary(Fn::kAnd)},
+      {"AveragePool", 1, kNewest, InF32(ImportAveragePool)},
+      {"BatchNormalization", 1, kNewest, InF32(ImportBatchNormalization)},
+      {"Cast", 1, kNewest, ImportCast},
+      {"CastLike", 15, kNewest, ImportCastLike},
+      {"Ceil", 1, kNewest, InF32(Unary(Ceil))},
+      {"Clip", 1, kNewest, InF32(ImportClip)},
+      {"Concat", 1, kNewest, ImportConcat},
+      {"Constant", 1, kNewest, ImportConstant},
+      {"ConstantOfShape", 9, kNewest, ImportConstantOfShape},
+      {"Conv", 1, kNewest, InF32(ImportConv)},
+      {"Div", 1, kNewest, InF32(Binary(Fn::kDiv))},
+      {"Dropout", 1, kNewest, ImportDropout},
+      {"Equal", 1, kNewest, InF32(Binary(Fn::kEq))},
+      {"Erf", 9, kNewest, InF32(ImportErf)},
+      {"Exp", 1, kNewest, InF32(Unary(Exp))},
+      {"Expand", 8, kNewest, ImportExpand},
+      {"Flatten", 1, kNewest, ImportFlatten},
+      {"Floor", 1, kNewest, InF32(Unary(Floor))},
+      {"Gather", 1, kNewest, ImportGather},
+      {"Gelu", 20, kNewest, InF32(ImportGelu)},
+      {"Gemm", 1, kNewest, InF32(ImportGemm)},
+      {"GlobalAveragePool", 1, kNewest, InF32(ImportGlobalAveragePool)},
+      {"GlobalMaxPool", 1, kNewest, InF32(ImportGlobalMaxPool)},
+      {"Greater", 1, kNewest, InF32(SwappedBinary(Fn::kLt))},
+      {"GreaterOrEqual", 12, kNewest, InF32(SwappedBinary(Fn::kLe))},
+      {"HardSigmoid", 1, kNewest, InF32(ImportHardSigmoid)},
+      {"HardSwish", 14, kNewest, InF32(ImportHardSwish)},
+      {"Identity", 1, kNewest, ImportIdentity},
+      {"LayerNormalization", 17, kNewest, InF32(ImportLayerNormalization)},
+      {"LeakyRelu", 1, kNewest, InF32(ImportLeakyRelu)},
+      {"Less", 1, kNewest, InF32(Binary(Fn::kLt))},
+      {"LessOrEqual", 12, kNewest, InF32(Binary(Fn::kLe))},
+      {"Log", 1, kNewest, InF32(Unary(Log))},
+      {"LogSoftmax", 1, kNewest, InF32(ImportLogSoftmax)},
+      {"MatMul", 1, kNewest, InF32(ImportMatMul)},
+      {"Max", 1, kNewest, InF32(Variadic(Fn::kMax))},
+      {"MaxPool", 1, kNewest, InF32(ImportMaxPool)},
+      {"Min", 1, kNewest, InF32(Variadic(Fn::kMin))},
+      {"Mul", 1, kNewest, InF32(Binary(Fn::kMul))},
+      {"Neg", 1, kNewest, InF32(Unary(Neg))},
+      {"Not", 1, kNewest, Unary(Not)},
+      {"Or", 1, kNewest, Binary(Fn::kOr)},
+      {"Pad", 1, kNewest, ImportPad},
+      {"Pow", 1, kNewest, InF32(ImportPow)},
+      {"Reciprocal", 1, kNewest, InF32(Unary(Reciprocal))},
+      {"ReduceMax", 1, kNewest, InF32(Reduction(Fn::kMax))},
+      {"ReduceMean", 1, kNewest, InF32(ImportReduceMean)},
+      {"ReduceMin", 1, kNewest, InF32(Reduction(Fn::kMin))},
+      {"ReduceProd", 1, kNewest, InF32(Reduction(Fn::kMul))},
+      {"ReduceSum", 1, kNewest, InF32(Reduction(Fn::kAdd))},
+      {"Relu", 1, kNewest, InF32(ImportRelu)},
+      {"Reshape", 1, kNewest, ImportReshape},
+      {"Shape", 1, kNewest, ImportShape},
+      {"Sigmoid", 1, kNewest, InF32(Unary(Sigmoid))},
+      {"Size", 1, kNewest, ImportSize},
+      {"Slice", 1, kNewest, ImportSlice},
+      {"Softmax", 1, kNewest, InF32(ImportSoftmax)},
+      {"Split", 1, kNewest, ImportSplit},
+      {"Sqrt", 1, kNewest, InF32(ImportSqrt)},
+      {"Squeeze", 1, kNewest, ImportSqueeze},
+      {"Sub", 1, kNewest, InF32(Binary(Fn::kSub))},
+      {"Sum", 1, kNewest, InF32(Variadic(Fn::kAdd))},
+      {"Tanh", 1, kNewest, InF32(Unary(Tanh))},
+      {"Transpose", 1, kNewest, ImportTranspose},
+      {"Unsqueeze", 1, kNewest, ImportUnsqueeze},
+      {"Where", 9, kNewest, ImportWhere},
+      {"Xor", 1, kNewest, Binary(Fn::kXor)},
+  };
+  return table;
+}
+
+const Importer* FindImporter(std::string_view name, int64_t opset) {
+  for (const OperatorRow& row : OperatorTable()) {
+    if (row.name == name && row.first_opset <= opset && opset <= row.last_opset) {
+      return &row.importer;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,47 @@
+cc_library(
+    name = "shapes",
+    srcs = ["shapes.cc"],
+    hdrs = ["shapes.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        "//ir:builder",
+        "//ir:error",
+    ],
+)
+
+cc_library(
+    name = "importers",
+    srcs = [
+        "activations.cc",
+        "cast.cc",
+        "concat.cc",
+        "constants.cc",
+        "conv.cc",
+        "elementwise.cc",
+        "gather.cc",
+        "identity.cc",
+        "matmul.cc",
+        "normalization.cc",
+        "pad.cc",
+        "pool.cc",
+        "pow.cc",
+        "reduce.cc",
+        "reshape.cc",
+        "slice.cc",
+        "sliding.cc",
+        "sliding.h",
+        "softmax.cc",
+        "views.cc",
+    ],
+    hdrs = ["importers.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":shapes",
+        "//frontend:node_context",
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:fold",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)

@@ -1,0 +1,24 @@
+#include "frontend/element_type.h"
+#include "frontend/ops/importers.h"
+#include "ir/math.h"
+
+namespace sylvite {
+namespace {
+
+Values CastTo(NodeContext& node, DType to) {
+  // These two concern the 8-bit float types alone.
+  node.Ignore("saturate");
+  node.Ignore("round_mode");
+  return {Convert(node.builder(), node.input(0), to)};
+}
+
+}  // namespace
+
+Values ImportCast(NodeContext& node) {
+  return CastTo(node, node.opset() < 6 ? FromOnnxType(node.Get<std::string>("to"))
+                                       : FromOnnxType(node.Get<int64_t>("to")));
+}
+
+Values ImportCastLike(NodeContext& node) { return CastTo(node, node.input(1)->dtype()); }
+
+}  // namespace sylvite

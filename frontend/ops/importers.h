@@ -1,0 +1,95 @@
+#pragma once
+
+// The importers that frontend/operators.cc lists, by the file that defines them.
+
+#include "frontend/node_context.h"
+
+namespace sylvite {
+
+// activations.cc
+Values ImportClip(NodeContext& node);
+Values ImportGelu(NodeContext& node);
+Values ImportHardSigmoid(NodeContext& node);
+Values ImportHardSwish(NodeContext& node);
+Values ImportLeakyRelu(NodeContext& node);
+Values ImportRelu(NodeContext& node);
+
+// cast.cc
+Values ImportCast(NodeContext& node);
+Values ImportCastLike(NodeContext& node);
+
+// concat.cc
+Values ImportConcat(NodeContext& node);
+
+// constants.cc
+Values ImportConstant(NodeContext& node);
+Values ImportConstantOfShape(NodeContext& node);
+Values ImportShape(NodeContext& node);
+Values ImportSize(NodeContext& node);
+
+// conv.cc
+Values ImportConv(NodeContext& node);
+
+// elementwise.cc
+Importer Unary(const Value* (*function)(Builder&, const Value*));
+Importer Binary(Fn fn);
+Importer SwappedBinary(Fn fn);
+Importer Variadic(Fn fn);
+const Value* Reciprocal(Builder& b, const Value* x);
+// The two inputs. Before opset 7, the second is broadcast as the node's attributes say.
+Values BinaryOperands(NodeContext& node);
+Values ImportErf(NodeContext& node);
+Values ImportSqrt(NodeContext& node);
+Values ImportWhere(NodeContext& node);
+
+// gather.cc
+Values ImportGather(NodeContext& node);
+
+// identity.cc
+Values ImportDropout(NodeContext& node);
+Values ImportIdentity(NodeContext& node);
+
+// matmul.cc
+Values ImportGemm(NodeContext& node);
+Values ImportMatMul(NodeContext& node);
+
+// normalization.cc
+Values ImportBatchNormalization(NodeContext& node);
+Values ImportLayerNormalization(NodeContext& node);
+
+// pad.cc
+Values ImportPad(NodeContext& node);
+
+// pool.cc
+Values ImportAveragePool(NodeContext& node);
+Values ImportGlobalAveragePool(NodeContext& node);
+Values ImportGlobalMaxPool(NodeContext& node);
+Values ImportMaxPool(NodeContext& node);
+
+// pow.cc
+Values ImportPow(NodeContext& node);
+
+// reduce.cc
+const Value* DivideByCount(Builder& b, const Value* sum, const Dim& count);
+Importer Reduction(Fn combine);
+Values ImportReduceMean(NodeContext& node);
+
+// reshape.cc
+Values ImportFlatten(NodeContext& node);
+Values ImportReshape(NodeContext& node);
+Values ImportSqueeze(NodeContext& node);
+Values ImportUnsqueeze(NodeContext& node);
+
+// slice.cc
+Values ImportSlice(NodeContext& node);
+Values ImportSplit(NodeContext& node);
+
+// softmax.cc
+Values ImportLogSoftmax(NodeContext& node);
+Values ImportSoftmax(NodeContext& node);
+
+// views.cc
+Values ImportExpand(NodeContext& node);
+Values ImportTranspose(NodeContext& node);
+
+}  // namespace sylvite

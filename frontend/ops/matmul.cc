@@ -1,0 +1,85 @@
+#include <cmath>
+
+#include "frontend/ops/importers.h"
+#include "frontend/ops/shapes.h"
+#include "ir/error.h"
+#include "ir/math.h"
+
+namespace sylvite {
+namespace {
+
+// Both operands have a rank of at least 2.
+const Value* Multiply(Builder& b, const Value* left, const Value* right,
+                      const std::string& mismatch) {
+  auto batch_of = [](const Value* x) { return Subshape(x->shape(), 0, x->rank() - 2); };
+  const Dim m = left->shape()[left->rank() - 2];
+  const Dim n = right->shape().back();
+  const Dim right_k = right->shape()[right->rank() - 2];
+  const Dim k = right_k.constant() ? right_k : left->shape().back();
+  left = b.Conform(left, Join({batch_of(left), {m, k}}), mismatch);
+  right = b.Conform(right, Join({batch_of(right), {k, n}}), mismatch);
+  const Shape batch = b.BroadcastShapes({batch_of(left), batch_of(right)});
+  return b.Emit(MatMul{}, {b.BroadcastTo(left, Join({batch, {m, k}})),
+                           b.BroadcastTo(right, Join({batch, {k, n}}))});
+}
+
+std::string Mismatch(const Value* left, const Value* right) {
+  return std::format("shapes {} and {} cannot be multiplied", ToString(left->shape()),
+                     ToString(right->shape()));
+}
+
+}  // namespace
+
+Values ImportGemm(NodeContext& node) {
+  Builder& b = node.builder();
+  auto matrix = [&](size_t index, const std::string& name) {
+    const Value* x = node.input(index);
+    if (x->rank() != 2) {
+      throw UserError("{} must be a matrix, but has the shape {}", name, ToString(x->shape()));
+    }
+    return node.Flag("trans" + name) ? b.Emit(Transpose{{1, 0}}, {x}) : x;
+  };
+  const Value* left = matrix(0, "A");
+  const Value* right = matrix(1, "B");
+  const Value* product = Multiply(b, left, right, Mismatch(left, right));
+
+  const auto alpha = node.Get<float>("alpha");
+  const auto beta = node.Get<float>("beta");
+  const bool has_fraction = alpha != std::trunc(alpha) || beta != std::trunc(beta);
+  const DType working = IsInteger(left->dtype()) && has_fraction ? DType::kF64 : left->dtype();
+  auto scale = [&](const Value* x, float factor) {
+    x = Convert(b, x, working);
+    return factor == 1 ? x : b.Apply(Fn::kMul, {x, b.Scalar(working, factor)});
+  };
+  const Value* y = scale(product, alpha);
+  const bool broadcasts = node.Flag("broadcast") || node.opset() >= 7;
+  if (const Value* c = node.input(2); c != nullptr && beta != 0) {
+    c = scale(c, beta);
+    c = broadcasts ? BroadcastOnto(b, c, y->shape())
+                   : b.Conform(c, y->shape(),
+                               std::format("C has the shape {}, not {}, and broadcast is not set",
+                                           ToString(c->shape()), ToString(y->shape())));
+    y = b.Apply(Fn::kAdd, {y, c});
+  }
+  return {Convert(b, y, left->dtype())};
+}
+
+Values ImportMatMul(NodeContext& node) {
+  Builder& b = node.builder();
+  const Value* left = node.input(0);
+  const Value* right = node.input(1);
+  const std::string mismatch = Mismatch(left, right);
+  if (left->rank() == 0 || right->rank() == 0) throw UserError("{}", mismatch);
+  // A vector is a row on the left and a column on the right, and the result loses that axis.
+  const bool is_row = left->rank() == 1;
+  const bool is_column = right->rank() == 1;
+  if (is_row) left = b.Emit(Reshape{{1, left->shape()[0]}}, {left});
+  if (is_column) right = b.Emit(Reshape{{right->shape()[0], 1}}, {right});
+  const Value* product = Multiply(b, left, right, mismatch);
+  Shape shape = product->shape();
+  if (is_row) shape.erase(shape.end() - 2);
+  if (is_column) shape.pop_back();
+  return {b.Emit(Reshape{shape}, {product})};
+}
+
+}  // namespace sylvite

@@ -1,0 +1,78 @@
+#include "frontend/element_type.h"
+#include "frontend/ops/importers.h"
+#include "frontend/ops/shapes.h"
+#include "ir/error.h"
+#include "ir/math.h"
+
+namespace sylvite {
+namespace {
+
+const Value* Deviation(NodeContext& node, const Value* variance) {
+  Builder& b = node.builder();
+  const Value* epsilon = b.Scalar(variance->dtype(), node.Get<float>("epsilon"));
+  return b.Apply(Fn::kSqrt, {b.Apply(Fn::kAdd, {variance, epsilon})});
+}
+
+}  // namespace
+
+Values ImportBatchNormalization(NodeContext& node) {
+  Builder& b = node.builder();
+  const Value* x = node.input(0);
+  bool is_training = node.Flag("training_mode");
+  for (size_t i = 1; i < node.output_count(); ++i) is_training |= node.WantsOutput(i);
+  if (is_training) throw UserError("training mode is not supported yet; export for inference");
+  node.Ignore("momentum");
+  node.Ignore("is_test");  // The number of outputs says the same.
+  RequireRank(x, 1, "the input");
+
+  // A vector is a batch with one channel. Without `spatial`, each position has its own statistics.
+  const bool is_spatial = node.Find<int64_t>("spatial").value_or(1) != 0;
+  const Shape own = x->rank() == 1 ? Shape{1} : Subshape(x->shape(), 1, is_spatial ? 2 : x->rank());
+  Shape aligned = own;
+  aligned.resize(x->rank() - 1, 1);
+  auto parameter = [&](size_t index, std::string_view name) {
+    const Value* value = node.input(index);
+    value = b.Conform(value, own,
+                      std::format("{} has the shape {}, but an input of shape {} needs {}", name,
+                                  ToString(value->shape()), ToString(x->shape()), ToString(own)));
+    return b.Emit(Reshape{aligned}, {Convert(b, value, x->dtype())});
+  };
+  // In this form, constant statistics fold to one multiply and one add.
+  const Value* factor =
+      b.Apply(Fn::kDiv, {parameter(1, "the scale"), Deviation(node, parameter(4, "the variance"))});
+  const Value* offset = b.Apply(
+      Fn::kSub, {parameter(2, "the bias"), b.Apply(Fn::kMul, {parameter(3, "the mean"), factor})});
+  return {b.Apply(Fn::kAdd, {b.Apply(Fn::kMul, {x, factor}), offset})};
+}
+
+Values ImportLayerNormalization(NodeContext& node) {
+  Builder& b = node.builder();
+  const Value* x = node.input(0);
+  const int axis = NormalizeAxis(node.Get<int64_t>("axis"), x->rank());
+  const DType stash = FromOnnxType(node.Get<int64_t>("stash_type"));
+  if (!IsFloat(stash)) throw UserError("stash_type is {}, but must be a float", ToString(stash));
+  const Shape outer = Subshape(x->shape(), 0, axis);
+  const Dim length = Product(Subshape(x->shape(), axis, x->rank()));
+
+  // Never less precise than stash_type asks, nor than the input.
+  const DType working = stash == DType::kF64 ? stash : x->dtype();
+  const Value* rows = Convert(b, b.Emit(Reshape{Join({outer, {length}})}, {x}), working);
+  auto mean_of = [&](const Value* value) {
+    return DivideByCount(b, b.Emit(Reduce{Fn::kAdd, axis}, {value}), length);
+  };
+  const Value* mean = mean_of(rows);
+  const Value* centred = b.Apply(Fn::kSub, {rows, mean});
+  const Value* inverse =
+      Reciprocal(b, Deviation(node, mean_of(b.Apply(Fn::kMul, {centred, centred}))));
+  const Value* y = Convert(b, b.Apply(Fn::kMul, {centred, inverse}), x->dtype());
+  y = b.Emit(Reshape{x->shape()}, {y});
+  y = b.Apply(Fn::kMul, {y, BroadcastOnto(b, node.input(1), x->shape())});
+  if (const Value* bias = node.input(2)) {
+    y = b.Apply(Fn::kAdd, {y, BroadcastOnto(b, bias, x->shape())});
+  }
+  const Reshape to_statistic{Join({outer, Shape(x->rank() - axis, 1)})};
+  return {y, Convert(b, b.Emit(to_statistic, {mean}), stash),
+          Convert(b, b.Emit(to_statistic, {inverse}), stash)};
+}
+
+}  // namespace sylvite

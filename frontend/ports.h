@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/import.h"
+#include "frontend/model.h"
+#include "ir/dim.h"
+
+namespace sylvite {
+
+// The shapes of a model's inputs and outputs, as the file and the options declare them.
+class DeclaredShapes {
+ public:
+  // Throws UserError if an option names nothing, or contradicts the file or another option.
+  DeclaredShapes(const std::vector<Declaration>& inputs, const ImportOptions& options);
+
+  // Nothing if even the rank is unknown.
+  std::optional<Shape> OfInput(const std::string& name) const;
+  // Nothing unless each extent is a number or a dimension of an input.
+  std::optional<Shape> OfOutput(const Declaration& output) const;
+
+ private:
+  using Extents = std::vector<Declaration::Extent>;
+
+  void ApplyShapeOption(const std::string& input, const std::vector<Interval>& ranges);
+  void Narrow(const std::string& dimension, Interval range, const std::string& option);
+  std::optional<Shape> Resolve(const std::optional<Extents>& extents) const;
+
+  std::map<std::string, std::optional<Extents>> inputs_;  // Each extent has a number or a name.
+  std::map<std::string, Interval> ranges_;
+};
+
+// As in "f32[n,3]", with "?" for what the file leaves open.
+std::string ToString(const Declaration& declaration);
+
+}  // namespace sylvite

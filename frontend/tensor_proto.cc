@@ -1,0 +1,210 @@
+#include "frontend/tensor_proto.h"
+
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+
+#include "frontend/element_type.h"
+#include "frontend/tensor_file.h"
+#include "ir/error.h"
+#include "ir/quote.h"
+
+namespace sylvite {
+namespace {
+
+namespace fs = std::filesystem;
+using onnx::TensorProto;
+
+constexpr std::pair<TensorProto::DataType, DType> kElementTypes[] = {
+    {TensorProto::BOOL, DType::kBool},     {TensorProto::INT8, DType::kI8},
+    {TensorProto::INT16, DType::kI16},     {TensorProto::INT32, DType::kI32},
+    {TensorProto::INT64, DType::kI64},     {TensorProto::UINT8, DType::kU8},
+    {TensorProto::UINT16, DType::kU16},    {TensorProto::UINT32, DType::kU32},
+    {TensorProto::UINT64, DType::kU64},    {TensorProto::FLOAT16, DType::kF16},
+    {TensorProto::BFLOAT16, DType::kBF16}, {TensorProto::FLOAT, DType::kF32},
+    {TensorProto::DOUBLE, DType::kF64},
+};
+
+// Found before anything is allocated, so that a damaged shape costs no memory.
+int64_t CountElements(const std::vector<int64_t>& extents) {
+  int64_t nonzero = 1;
+  for (int64_t extent : extents) {
+    if (extent < 0 || extent > kMaxDim || (nonzero *= std::max<int64_t>(extent, 1)) > kMaxDim) {
+      throw UserError("shape {} is negative or has more than {} elements",
+                      ToString(ToShape(extents)), kMaxDim);
+    }
+  }
+  return std::ranges::count(extents, 0) > 0 ? 0 : nonzero;
+}
+
+void RequireSize(uint64_t found, uint64_t needed, std::string_view unit) {
+  if (found != needed) throw UserError("it has {} {}, but its shape needs {}", found, unit, needed);
+}
+
+// A field may be wider than the element, which is then its low bytes.
+template <typename Field>
+Tensor FromField(const Field& field, DType dtype, const std::vector<int64_t>& extents) {
+  RequireSize(field.size(), CountElements(extents), "elements");
+  Tensor tensor(dtype, extents);
+  const size_t size = ByteSize(dtype);
+  for (int i = 0; i < field.size(); ++i) {
+    std::memcpy(&tensor.mutable_bytes()[i * size], field.data() + i, size);
+  }
+  return tensor;
+}
+
+uint64_t ParseByteCount(const std::string& key, const std::string& text) {
+  uint64_t value = 0;
+  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw UserError("its external data has the {} {}, which is not a size", key, Quote(text));
+  }
+  return value;
+}
+
+// Links are followed first, so that none leads out of the folder.
+fs::path FindInFolder(const fs::path& folder, const std::string& location) {
+  std::error_code error;
+  const fs::path root = fs::canonical(folder.empty() ? "." : folder, error);
+  const fs::path path = fs::weakly_canonical(root / location, error);
+  if (!error && std::ranges::mismatch(root, path).in1 != root.end()) {
+    throw UserError("its external data {} lies outside the model's folder; copy it there",
+                    Quote(location));
+  }
+  if (!fs::is_regular_file(path, error)) {
+    throw UserError("its external data file {} is missing from the model's folder",
+                    Quote(location));
+  }
+  return path;
+}
+
+Tensor FromExternalData(const TensorProto& proto, DType dtype, const std::vector<int64_t>& extents,
+                        const fs::path& folder) {
+  const uint64_t bytes = CountElements(extents) * ByteSize(dtype);
+  std::string location;
+  uint64_t offset = 0;
+  for (const auto& entry : proto.external_data()) {
+    if (entry.key() == "location") location = entry.value();
+    if (entry.key() == "offset") offset = ParseByteCount(entry.key(), entry.value());
+    if (entry.key() == "length") {
+      RequireSize(ParseByteCount(entry.key(), entry.value()), bytes, "bytes");
+    }
+  }
+  const fs::path path = FindInFolder(folder, location);
+  const uint64_t size = fs::file_size(path);
+  if (offset > size || bytes > size - offset) {
+    throw UserError("its external data file {} is truncated", Quote(location));
+  }
+  Tensor tensor(dtype, extents);
+  std::ifstream file(path, std::ios::binary);
+  if (!file.seekg(offset).read(tensor.mutable_data<char>(), bytes)) {
+    throw UserError("its external data file {} cannot be read", Quote(location));
+  }
+  return tensor;
+}
+
+}  // namespace
+
+std::optional<DType> FindOnnxType(int64_t code) {
+  for (auto [known, dtype] : kElementTypes) {
+    if (known == code) return dtype;
+  }
+  return std::nullopt;
+}
+
+DType FromOnnxType(int64_t code) {
+  if (auto dtype = FindOnnxType(code)) return *dtype;
+  if (code <= 0 || code > TensorProto::DataType_MAX) {
+    throw UserError("{} is not an ONNX element type", code);
+  }
+  throw UserError("element type {} is not supported yet",
+                  TensorProto::DataType_Name(static_cast<int>(code)));
+}
+
+DType FromOnnxType(const std::string& name) {
+  TensorProto::DataType code;
+  if (!TensorProto::DataType_Parse(name, &code)) {
+    throw UserError("{} is not an ONNX element type", Quote(name));
+  }
+  return FromOnnxType(code);
+}
+
+Tensor ToTensor(const TensorProto& proto, const fs::path& folder) {
+  const DType dtype = FromOnnxType(proto.data_type());
+  const std::vector<int64_t> extents(proto.dims().begin(), proto.dims().end());
+  if (proto.data_location() == TensorProto::EXTERNAL) {
+    return FromExternalData(proto, dtype, extents, folder);
+  }
+  if (proto.has_raw_data()) {
+    RequireSize(proto.raw_data().size(), CountElements(extents) * ByteSize(dtype), "bytes");
+    Tensor tensor(dtype, extents);
+    std::ranges::copy(proto.raw_data(), tensor.mutable_data<char>());
+    return tensor;
+  }
+  switch (dtype) {
+    case DType::kF32:
+      return FromField(proto.float_data(), dtype, extents);
+    case DType::kF64:
+      return FromField(proto.double_data(), dtype, extents);
+    case DType::kI64:
+      return FromField(proto.int64_data(), dtype, extents);
+    case DType::kU32:
+    case DType::kU64:
+      return FromField(proto.uint64_data(), dtype, extents);
+    default:
+      return FromField(proto.int32_data(), dtype, extents);
+  }
+}
+
+Tensor ToTensor(const onnx::SparseTensorProto& proto, const fs::path& folder) {
+  const Tensor values = ToTensor(proto.values(), folder);
+  const Tensor indices = ToTensor(proto.indices(), folder);
+  const std::vector<int64_t> extents(proto.dims().begin(), proto.dims().end());
+  const int64_t count = CountElements(extents);
+  // An index is either one flat position or a coordinate for each axis.
+  const std::vector<int64_t> limits =
+      indices.extents().size() == 1 ? std::vector<int64_t>{count} : extents;
+  if (indices.dtype() != DType::kI64) throw UserError("its sparse indices are not i64");
+  RequireSize(indices.count(), values.count() * limits.size(), "sparse indices");
+
+  Tensor dense(values.dtype(), extents);
+  const size_t size = ByteSize(values.dtype());
+  for (int64_t i = 0, next = 0; i < values.count(); ++i) {
+    int64_t position = 0;
+    for (int64_t limit : limits) {
+      const int64_t index = indices.IntAt(next++);
+      if (index < 0 || index >= limit) throw UserError("sparse index {} is out of range", index);
+      position = position * limit + index;
+    }
+    std::memcpy(&dense.mutable_bytes()[position * size], &values.bytes()[i * size], size);
+  }
+  return dense;
+}
+
+NamedTensor DecodeTensorProto(std::string_view bytes, const fs::path& folder) {
+  TensorProto proto;
+  if (!proto.ParseFromString(bytes) || !proto.has_data_type()) {
+    throw UserError("this is not an ONNX TensorProto, or it is truncated");
+  }
+  return {proto.name(), ToTensor(proto, folder)};
+}
+
+std::string EncodeTensorProto(const NamedTensor& named) {
+  TensorProto proto;
+  proto.set_name(named.name);
+  for (int64_t extent : named.tensor.extents()) proto.add_dims(extent);
+  for (auto [code, dtype] : kElementTypes) {
+    if (dtype == named.tensor.dtype()) proto.set_data_type(code);
+  }
+  proto.set_raw_data(std::string_view(named.tensor.data<char>(), named.tensor.bytes().size()));
+  std::string bytes;
+  if (!proto.SerializeToString(&bytes)) {
+    throw UserError("{} is too large for a .pb file, which holds 2 GiB", Quote(named.name));
+  }
+  return bytes;
+}
+
+}  // namespace sylvite
