@@ -82,7 +82,7 @@ cc_library(
         ":runtime_bitcode",
         "//runtime:sylvite.h",
     ],
-    visibility = TESTS,
+    visibility = TESTS + ["//driver/commands:__pkg__"],
     deps = [
         ":compiled_model",
         ":kernels",
@@ -111,7 +111,7 @@ cc_library(
         for prefix in ("//runtime/os:runner_", "//runtime/os:libc_")
         for arch in ARCHITECTURES
     ],
-    visibility = TESTS,
+    visibility = TESTS + ["//driver/commands:__pkg__"],
     deps = [
         ":compiled_model",
         ":runfiles",
@@ -171,5 +171,77 @@ cc_test(
         "//ir:error",
         "//targets:files",
         "@deps//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "npy",
+    srcs = ["npy.cc"],
+    hdrs = ["npy.h"],
+    visibility = TESTS,
+    deps = [
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
+        "@deps//:llvm",
+    ],
+)
+
+cc_test(
+    name = "npy_test",
+    size = "small",
+    srcs = ["npy_test.cc"],
+    deps = [
+        ":npy",
+        "//ir:error",
+        "@deps//:gtest_main",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "tensor_files",
+    srcs = ["tensor_files.cc"],
+    hdrs = ["tensor_files.h"],
+    visibility = TESTS + ["//driver/commands:__pkg__"],
+    deps = [
+        ":npy",
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
+        "//targets:c_names",
+        "//targets:files",
+    ],
+)
+
+cc_library(
+    name = "compare",
+    srcs = ["compare.cc"],
+    hdrs = ["compare.h"],
+    visibility = TESTS + ["//driver/commands:__pkg__"],
+    deps = ["//ir:graph"],
+)
+
+cc_test(
+    name = "compare_test",
+    size = "small",
+    srcs = ["compare_test.cc"],
+    deps = [
+        ":compare",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "sylvite",
+    srcs = ["main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//driver/commands",
+        "//ir:error",
+        "//targets:target",
+        "@deps//:cli11",
     ],
 )

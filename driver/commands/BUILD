@@ -1,0 +1,30 @@
+cc_library(
+    name = "commands",
+    srcs = [
+        "bench.cc",
+        "compile.cc",
+        "inspect.cc",
+        "report.cc",
+        "run.cc",
+        "targets.cc",
+        "test.cc",
+    ],
+    hdrs = [
+        "commands.h",
+        "report.h",
+    ],
+    visibility = ["//driver:__pkg__"],
+    deps = [
+        "//driver:compare",
+        "//driver:compile",
+        "//driver:device",
+        "//driver:tensor_files",
+        "//frontend:import",
+        "//ir:error",
+        "//ir:quote",
+        "//targets:c_names",
+        "//targets:files",
+        "//targets:target",
+        "@deps//:json",
+    ],
+)

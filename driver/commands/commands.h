@@ -1,0 +1,39 @@
+#pragma once
+
+// The commands, each in the file of its name. They print to stdout and return the exit status.
+
+#include <string>
+#include <vector>
+
+#include "frontend/import.h"
+
+namespace sylvite {
+
+inline constexpr int kExitOk = 0;
+inline constexpr int kExitUserError = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitInternalError = 70;
+
+// The parsed command line. Each command reads the part that it accepts.
+struct Arguments {
+  std::string model;
+  std::vector<std::string> cases;
+  std::vector<std::string> targets = {"host"};  // One, except for `test` and `bench`.
+  int threads = 1;
+  ImportOptions import;
+  std::string name;
+  std::string emit = "static";
+  std::string output_folder;
+  std::vector<std::string> inputs;
+  std::string data_folder;
+  bool json = false;
+};
+
+int BenchCommand(const Arguments& arguments);
+int CompileCommand(const Arguments& arguments);
+int InspectCommand(const Arguments& arguments);
+int RunCommand(const Arguments& arguments);
+int TargetsCommand(const Arguments& arguments);
+int TestCommand(const Arguments& arguments);
+
+}  // namespace sylvite

@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <iostream>
+
+#include "driver/commands/commands.h"
+#include "driver/compare.h"
+#include "driver/compile.h"
+#include "driver/device.h"
+#include "driver/tensor_files.h"
+#include "ir/error.h"
+#include "ir/quote.h"
+
+namespace sylvite {
+namespace {
+
+constexpr int64_t kElementsShown = 10;
+
+std::string Summarise(const Tensor& tensor) {
+  std::string text = ToString(tensor.type()) + "\n ";
+  for (int64_t i = 0; i < std::min(tensor.count(), kElementsShown); ++i) {
+    text += " " + ElementText(tensor, i);
+  }
+  if (tensor.count() <= kElementsShown) return text;
+
+  int64_t least = 0;
+  int64_t most = 0;
+  int64_t nans = 0;
+  double sum = 0;
+  for (int64_t i = 0; i < tensor.count(); ++i) {
+    const double value = tensor.DoubleAt(i);
+    if (std::isnan(value)) {
+      ++nans;
+      continue;
+    }
+    sum += value;
+    if (!(tensor.DoubleAt(least) <= value)) least = i;
+    if (!(tensor.DoubleAt(most) >= value)) most = i;
+  }
+  text += std::format(" ...\n  min {}, max {} (element {}), mean {:.6g}",
+                      ElementText(tensor, least), ElementText(tensor, most), most,
+                      sum / static_cast<double>(tensor.count() - nans));
+  return nans == 0 ? text : std::format("{}, {} NaN", text, nans);
+}
+
+}  // namespace
+
+int RunCommand(const Arguments& arguments) {
+  const Target& target = ResolveTarget(arguments.targets[0]);
+  Graph graph = ImportModel(arguments.model, arguments.import).graph;
+  const bool has_data_set = !arguments.data_folder.empty();
+  const std::vector<Tensor> inputs = has_data_set
+                                         ? ReadDataSet(arguments.data_folder, "input", graph.inputs)
+                                         : ReadNamedInputs(arguments.inputs, graph.inputs);
+  const std::vector<Port> ports = graph.outputs;
+  const Executable executable(Compile(std::move(graph), {.target = &target, .progress = true}));
+  const std::vector<Tensor> outputs = executable.Run(inputs, {.threads = arguments.threads});
+
+  std::vector<std::filesystem::path> paths;
+  if (!arguments.output_folder.empty()) {
+    paths = WriteOutputs(outputs, ports, arguments.output_folder,
+                         has_data_set ? OutputFormat::kDataSet : OutputFormat::kNumPy);
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    std::cout << Escape(ports[i].name) << ": " << Summarise(outputs[i]) << '\n';
+  }
+  for (const auto& path : paths) std::cout << "wrote " << path.string() << '\n';
+  return kExitOk;
+}
+
+}  // namespace sylvite

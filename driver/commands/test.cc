@@ -1,0 +1,117 @@
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "driver/compare.h"
+#include "driver/compile.h"
+#include "driver/device.h"
+#include "driver/tensor_files.h"
+#include "ir/error.h"
+#include "ir/quote.h"
+#include "targets/files.h"
+
+namespace sylvite {
+namespace {
+
+namespace fs = std::filesystem;
+
+Tolerance ReadTolerance(const fs::path& folder) {
+  Tolerance tolerance;
+  const fs::path path = folder / (fs::exists(folder / "case.json") ? "case.json" : "data.json");
+  if (!fs::exists(path)) return tolerance;
+  try {
+    const auto json = nlohmann::json::parse(ReadFile(path));
+    tolerance.rtol = json.value("rtol", tolerance.rtol);
+    tolerance.atol = json.value("atol", tolerance.atol);
+    if (json.contains("l2") && !json["l2"].is_null()) tolerance.l2 = json["l2"].get<double>();
+  } catch (const nlohmann::json::exception& error) {
+    throw UserError("{}: {}", path.string(), error.what());
+  }
+  return tolerance;
+}
+
+std::vector<fs::path> FindDataSets(const fs::path& folder) {
+  // Ordering by length first puts 10 after 9.
+  std::map<std::pair<size_t, std::string>, fs::path> ordered;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("test_data_set_") && entry.is_directory()) {
+      ordered[{name.size(), name}] = entry.path();
+    }
+  }
+  if (ordered.empty()) throw UserError("there is no test_data_set_K folder to check it against");
+  std::vector<fs::path> data_sets;
+  for (const auto& [key, path] : ordered) data_sets.push_back(path);
+  return data_sets;
+}
+
+// Throws UserError with a line for each thing that is wrong.
+void CheckCase(const fs::path& folder, const Target& target, const Arguments& arguments) {
+  if (!fs::exists(folder / "model.onnx")) {
+    throw UserError("a case is a folder that holds model.onnx, and this is not one");
+  }
+  const std::vector<fs::path> data_sets = FindDataSets(folder);
+  const Tolerance tolerance = ReadTolerance(folder);
+  Graph graph = ImportModel(folder / "model.onnx", arguments.import).graph;
+  const std::vector<Port> inputs = graph.inputs;
+  const std::vector<Port> outputs = graph.outputs;
+  const Executable executable(Compile(std::move(graph), {.target = &target, .progress = true}));
+
+  std::string report;
+  for (const fs::path& data_set : data_sets) {
+    auto note = [&](const std::string& fault) {
+      report += (report.empty() ? "" : "\n") + data_set.filename().string() + ": " + fault;
+    };
+    try {
+      const std::vector<Tensor> want = ReadDataSet(data_set, "output", outputs);
+      const std::vector<Tensor> got =
+          executable.Run(ReadDataSet(data_set, "input", inputs), {.threads = arguments.threads});
+      for (size_t i = 0; i < want.size(); ++i) {
+        if (auto difference = FindDifference(got[i], want[i], tolerance)) {
+          note(std::format("output {}: {}", Quote(outputs[i].name), *difference));
+        }
+      }
+    } catch (const UserError& error) {
+      note(error.what());
+    }
+  }
+  if (!report.empty()) throw UserError("{}", report);
+}
+
+}  // namespace
+
+int TestCommand(const Arguments& arguments) {
+  std::vector<const Target*> targets;
+  for (const std::string& name : arguments.targets) targets.push_back(&ResolveTarget(name));
+  int passed = 0;
+  int failed = 0;
+  int status = kExitOk;
+  for (const std::string& folder : arguments.cases) {
+    for (const Target* target : targets) {
+      const std::string title = std::format("{} ({})\n", Escape(folder), target->name);
+      auto fail = [&](int severity, const std::string& report) {
+        ++failed;
+        status = std::max(status, severity);
+        std::cout << "FAIL " << title << PrefixLines("  ", report) << std::flush;
+      };
+      try {
+        CheckCase(folder, *target, arguments);
+        ++passed;
+        std::cout << "PASS " << title << std::flush;
+      } catch (const UserError& error) {
+        fail(kExitUserError, error.what());
+      } catch (const fs::filesystem_error& error) {
+        fail(kExitUserError, error.what());
+      } catch (const std::exception& error) {
+        fail(kExitInternalError, std::string("internal error: ") + error.what());
+      }
+    }
+  }
+  std::cout << passed << " passed, " << failed << " failed\n";
+  return status;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,172 @@
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <filesystem>
+#include <iostream>
+#include <ranges>
+
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "ir/error.h"
+#include "targets/target.h"
+
+namespace sylvite {
+namespace {
+
+constexpr int kMostThreads = 256;
+
+std::optional<int64_t> ParseExtent(std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || value < 0 || value > kMaxDim)
+    return std::nullopt;
+  return value;
+}
+
+// "8" or "1..256".
+std::optional<Interval> ParseRange(std::string_view text) {
+  const size_t dots = text.find("..");
+  const auto min = ParseExtent(text.substr(0, dots));
+  const auto max = dots == std::string_view::npos ? min : ParseExtent(text.substr(dots + 2));
+  if (!min || !max || *min > *max) return std::nullopt;
+  return Interval{*min, *max};
+}
+
+// "1x3x1..224". Empty text is a scalar's.
+std::optional<std::vector<Interval>> ParseShape(std::string_view text) {
+  std::vector<Interval> ranges;
+  for (auto part : std::views::split(text, 'x')) {
+    const std::optional<Interval> range = ParseRange({part.begin(), part.end()});
+    if (!range) return std::nullopt;
+    ranges.push_back(*range);
+  }
+  return ranges;
+}
+
+// An option that may be repeated, takes NAME=VALUE, and fills `map`.
+template <typename T>
+void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::string, T>& map,
+                    std::optional<T> (*parse)(std::string_view), const std::string& form,
+                    const std::string& help) {
+  auto assign = [=, &map](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const size_t equals = text.rfind('=');
+      const auto value =
+          equals == std::string::npos ? std::nullopt : parse(text.substr(equals + 1));
+      if (!value) {
+        throw CLI::ValidationError(
+            flag,
+            std::format("{} is not of the form {}, with sizes up to {}", text, form, kMaxDim));
+      }
+      if (!map.emplace(text.substr(0, equals), *value).second) {
+        throw CLI::ValidationError(flag, text.substr(0, equals) + " is given twice");
+      }
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(flag, assign, help)
+      ->type_name(form)
+      ->allow_extra_args(false);
+}
+
+// What every command that reads a model takes.
+void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets) {
+  std::vector<std::string> names = {"host"};
+  for (const Target& target : AllTargets()) names.emplace_back(target.name);
+  CLI::Option* target =
+      command.add_option("--target", arguments.targets,
+                         many_targets ? "Default: host. May be repeated" : "Default: host");
+  target->check(CLI::IsMember(names))->allow_extra_args(false);
+  if (!many_targets) target->expected(1)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  command.add_option("--threads", arguments.threads, "Threads to run on. Default: 1")
+      ->check(CLI::Range(1, kMostThreads));
+  AddAssignments(command, "--dim", arguments.import.dims, ParseRange, "NAME=8 or NAME=1..256",
+                 "Fix or bound a dynamic dimension");
+  AddAssignments(command, "--shape", arguments.import.shapes, ParseShape, "INPUT=1x3x1..224",
+                 "Fix or bound each extent of an input");
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Compiles ONNX models to native code, ahead of time.", "sylvite");
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  int (*chosen)(const Arguments&) = nullptr;
+  auto add = [&](const char* name, const char* help, int (*command)(const Arguments&)) {
+    return app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
+  };
+  const CLI::Validator not_empty(
+      [](const std::string& text) { return text.empty() ? "must not be empty" : ""; }, "");
+
+  CLI::App* compile = add("compile", "Write a library and its C header", CompileCommand);
+  CLI::App* run = add("run", "Run a model on tensors from files", RunCommand);
+  CLI::App* test = add("test", "Check models against their expected outputs", TestCommand);
+  CLI::App* bench = add("bench", "Time a model on this machine", BenchCommand);
+  CLI::App* inspect = add("inspect", "Describe a model, and what stops it", InspectCommand);
+  add("targets", "List the targets", TargetsCommand);
+
+  for (CLI::App* command : {compile, run, bench, inspect}) {
+    command->add_option("MODEL", arguments.model, "An .onnx file")->required();
+  }
+  test->add_option("CASE", arguments.cases, "Folders with model.onnx and test_data_set_K")
+      ->required();
+  for (CLI::App* command : {compile, run}) {
+    command->add_option("-o,--output", arguments.output_folder, "The folder to write to")
+        ->type_name("DIR")
+        ->check(not_empty)
+        ->required(command == compile);
+  }
+  compile->add_option("--name", arguments.name, "Default: the file's stem, or its folder's name")
+      ->check(not_empty);
+  compile->add_option("--emit", arguments.emit, "What to write. Default: static")
+      ->check(CLI::IsMember({"static", "shared", "ir", "asm"}));
+  for (CLI::App* command : {run, bench}) {
+    command->add_option("--data", arguments.data_folder, "A folder of input_K.pb")
+        ->type_name("DIR")
+        ->check(not_empty);
+  }
+  run->add_option("--input", arguments.inputs, "A .npy, .npz or .pb file. May be repeated")
+      ->type_name("[NAME=]FILE")
+      ->allow_extra_args(false)
+      ->excludes("--data");
+  for (CLI::App* command : {bench, inspect})
+    command->add_flag("--json", arguments.json, "Print JSON");
+  for (CLI::App* command : {compile, run, test, bench, inspect}) {
+    AddModelOptions(*command, arguments, /*many_targets=*/command == test || command == bench);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    std::cerr << PrefixLines("error: ", error.what()) << "Run with --help for the usage.\n";
+    return kExitUsage;
+  }
+  if (chosen == nullptr) {
+    std::cerr << app.help();
+    return kExitUsage;
+  }
+  const int status = chosen(arguments);
+  if (!std::cout.flush()) throw UserError("cannot write to standard output");
+  return status;
+}
+
+int Fail(int status, std::string_view message) {
+  std::cerr << PrefixLines(status == kExitInternalError ? "internal error: " : "error: ", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace sylvite
+
+int main(int argc, char** argv) {
+  try {
+    return sylvite::Main(argc, argv);
+  } catch (const sylvite::UserError& error) {
+    return sylvite::Fail(sylvite::kExitUserError, error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    return sylvite::Fail(sylvite::kExitUserError, error.what());
+  } catch (const std::bad_alloc&) {
+    return sylvite::Fail(sylvite::kExitUserError, "out of memory");
+  } catch (const std::exception& error) {
+    return sylvite::Fail(sylvite::kExitInternalError, error.what());
+  }
+}

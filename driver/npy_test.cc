@@ -1,0 +1,80 @@
+#include "driver/npy.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <llvm/Support/Base64.h>
+
+#include "ir/error.h"
+
+namespace sylvite {
+namespace {
+
+std::string FromBase64(const char* text) {
+  std::vector<char> bytes;
+  llvm::cantFail(llvm::decodeBase64(text, bytes));
+  return {bytes.begin(), bytes.end()};
+}
+
+Tensor OneToSix(DType dtype) { return Tensor::FromInts(dtype, {2, 3}, {1, 2, 3, 4, 5, 6}); }
+
+// With a = numpy.arange(1, 7).reshape(2, 3): savez_compressed(x=a.astype("f4"), flag=True).
+std::string CompressedArchive() {
+  return FromBase64(
+      "UEsDBC0AAAAIAAAAIQB8nN6i//////////8FABQAeC5ucHkBABAAmAAAAAAAAABYAAAAAAAAAJvsF+obEMnIUMZQ"
+      "rZ6SWpxcpG6loG6TZqKuo6Cell9UUpSYF59flJIKEndLzClOBYoXZyQWpAL5GkY6CsaaOgq1CmQDLgaGBnsGBgYH"
+      "IALiBiBeAMQHHABQSwMELQAAAAgAAAAhAIIt+NP//////////wgAFABmbGFnLm5weQEAEACBAAAAAAAAAEMAAAAA"
+      "AAAAm+wX6hsQychQxlCtnpJanFykbqWgXpNkqK6joJ6WX1RSlJgXn1+UkgoSd0vMKU4FihdnJBakAvkamjoKtQoU"
+      "AS5GAFBLAQItAy0AAAAIAAAAIQB8nN6iWAAAAJgAAAAFAAAAAAAAAAAAAACAAQAAAAB4Lm5weVBLAQItAy0AAAAI"
+      "AAAAIQCCLfjTQwAAAIEAAAAIAAAAAAAAAAAAAACAAY8AAABmbGFnLm5weVBLBQYAAAAAAgACAGkAAAAMAQAAAAA=");
+}
+
+TEST(Npy, ReadsFortranOrderAndBigEndian) {
+  // save(asfortranarray(a.astype(">i2")))
+  const std::string bytes = FromBase64(
+      "k05VTVBZAQB2AHsnZGVzY3InOiAnPmkyJywgJ2ZvcnRyYW5fb3JkZXInOiBUcnVlLCAnc2hhcGUnOiAoMiwgMyks"
+      "IH0gICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIAoAAQAE"
+      "AAIABQADAAY=");
+  EXPECT_EQ(DecodeNpy(bytes), OneToSix(DType::kI16));
+}
+
+TEST(Npy, ReadsArchives) {
+  const std::vector<NamedTensor> arrays = DecodeNpz(CompressedArchive());
+  ASSERT_EQ(arrays.size(), 2);
+  EXPECT_EQ(arrays[0].name, "x");
+  EXPECT_EQ(arrays[0].tensor, OneToSix(DType::kF32));
+  EXPECT_EQ(arrays[1].tensor, Tensor::FromInts(DType::kBool, {}, {1}));
+
+  // savez(x=a.astype("u1"))
+  const std::string stored = FromBase64(
+      "UEsDBC0AAAAAAAAAIQAQJsp+//////////8FABQAeC5ucHkBABAAhgAAAAAAAACGAAAAAAAAAJNOVU1QWQEAdgB7"
+      "J2Rlc2NyJzogJ3x1MScsICdmb3J0cmFuX29yZGVyJzogRmFsc2UsICdzaGFwZSc6ICgyLCAzKSwgfSAgICAgICAg"
+      "ICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAKAQIDBAUGUEsBAi0DLQAA"
+      "AAAAAAAhABAmyn6GAAAAhgAAAAUAAAAAAAAAAAAAAIABAAAAAHgubnB5UEsFBgAAAAABAAEAMwAAAL0AAAAAAA==");
+  EXPECT_EQ(DecodeNpz(stored).at(0).tensor, OneToSix(DType::kU8));
+}
+
+TEST(Npy, ReadsWhatItWrites) {
+  for (const Tensor& tensor : {OneToSix(DType::kF16), OneToSix(DType::kU64),
+                               Tensor(DType::kF64, {}), Tensor(DType::kBool, {0})}) {
+    EXPECT_EQ(DecodeNpy(EncodeNpy(tensor)), tensor);
+  }
+  EXPECT_EQ(DecodeNpy(EncodeNpy(OneToSix(DType::kBF16))), OneToSix(DType::kF32));
+}
+
+TEST(Npy, RefusesDamagedFiles) {
+  std::string array = EncodeNpy(OneToSix(DType::kF32));
+  std::string archive = CompressedArchive();
+  for (size_t size = 0; size < array.size(); ++size) {
+    EXPECT_THROW(DecodeNpy(array.substr(0, size)), UserError);
+    EXPECT_THROW(DecodeNpz(archive.substr(0, size)), UserError);
+  }
+  archive[90] ^= 1;
+  EXPECT_THAT([&] { DecodeNpz(archive); },
+              testing::ThrowsMessage<UserError>(testing::HasSubstr("damaged")));
+  array.replace(array.find("<f4"), 3, "<U1");
+  EXPECT_THAT([&] { DecodeNpy(array); },
+              testing::ThrowsMessage<UserError>(testing::HasSubstr("is not supported")));
+}
+
+}  // namespace
+}  // namespace sylvite
