@@ -2,8 +2,8 @@
  *
  * Later releases only add to this file: enumerators, and fields at the end of the structs that
  * hold their own size or that are reached through a pointer each. */
-#ifndef SYLVITE_H_
-#define SYLVITE_H_
+#ifndef SYLVITE_H
+#define SYLVITE_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -155,4 +155,4 @@ typedef struct sylvite_model {
 }
 #endif
 
-#endif /* SYLVITE_H_ */
+#endif /* SYLVITE_H */

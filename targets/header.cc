@@ -14,8 +14,8 @@ namespace {
 constexpr std::string_view kTemplate =
     R"(/* The model {0}, compiled by Sylvite for {2}. Do not edit.
  * Tensors are dense and row-major. See sylvite.h for the context and the statuses. */
-#ifndef SYLVITE_MODEL_{0}_H_
-#define SYLVITE_MODEL_{0}_H_
+#ifndef SYLVITE_MODEL_{0}_H
+#define SYLVITE_MODEL_{0}_H
 
 #include "sylvite.h"
 
