@@ -22,14 +22,30 @@ void RequireIndex(Builder& b, const Dim& index, const Dim& extent) {
   require_at_most(index, extent - 1);
 }
 
+// Of a tensor that is not empty.
+Interval RangeOf(const Tensor& tensor) {
+  Interval range = {INT64_MAX, INT64_MIN};
+  for (int64_t i = 0; i < tensor.count(); ++i) {
+    range = {std::min(range.min, tensor.IntAt(i)), std::max(range.max, tensor.IntAt(i))};
+  }
+  return range;
+}
+
 void RequireIndices(Builder& b, const Value* indices, const Dim& extent) {
-  if (const auto* constant = indices->From<Constant>()) {
-    Ints all;
-    for (int64_t i = 0; i < constant->value.count(); ++i) all.push_back(constant->value.IntAt(i));
-    if (all.empty()) return;
-    RequireIndex(b, std::ranges::min(all), extent);
-    RequireIndex(b, std::ranges::max(all), extent);
-    return;
+  const Value* source = indices;
+  while (source->producer != nullptr && IsView(source->producer->op)) {
+    source = source->producer->inputs[0];
+  }
+  if (const auto* constant = source->From<Constant>()) {
+    if (constant->value.count() == 0) return;
+    const auto [min, max] = RangeOf(constant->value);
+    if (source == indices) {
+      RequireIndex(b, min, extent);
+      RequireIndex(b, max, extent);
+      return;
+    }
+    // A view, such as the first n of a table of positions, may leave the bad indices out.
+    if (const int64_t least = extent.range().min; least > 0 && -least <= min && max < least) return;
   }
   const Value* flat = b.Emit(Reshape{{indices->type.count()}}, {indices});
   auto limit = [&](const Dim& dim) { return Convert(b, b.DimScalar(dim), indices->dtype()); };

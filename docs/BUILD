@@ -1,0 +1,4 @@
+exports_files(
+    ["operators.md"],
+    visibility = ["//tests/commands:__pkg__"],
+)

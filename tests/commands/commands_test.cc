@@ -1,0 +1,218 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "driver/npy.h"
+#include "frontend/tensor_file.h"
+#include "frontend/testing.h"
+#include "targets/files.h"
+#include "tests/commands/sylvite_process.h"
+
+namespace sylvite {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::UnorderedElementsAre;
+
+constexpr char kSubtract[] = R"(
+    g (float[n] a, float[n] b) => (float[n] "../y") { "../y" = Sub(a, b) })";
+constexpr char kTwoFaults[] = R"(
+    g (float[2,3] a, float[2,4] b) => (y, z) { ["sum"] y = Add(a, b) ["det"] z = Det(a) })";
+
+class Commands : public testing::Test {
+ protected:
+  std::string Path(const std::string& name) const { return folder_ / name; }
+
+  std::string Save(const std::string& name, const std::string& bytes) const {
+    WriteFiles({{Path(name), bytes}});
+    return Path(name);
+  }
+
+  std::string SaveProto(const std::string& name, const std::string& tensor,
+                        const std::string& inner_name = "") const {
+    return Save(name, EncodeTensorProto({inner_name, ParseTensor(tensor)}));
+  }
+
+  // Its one data set computes {5, 7} - {1, 2}.
+  std::string SaveCase(const std::string& name, const std::string& expected = "float[2] {4,5}") {
+    Save(name + "/model.onnx", SerializeModel(kSubtract));
+    SaveProto(name + "/test_data_set_0/input_0.pb", "float[2] {5,7}");
+    SaveProto(name + "/test_data_set_0/input_1.pb", "float[2] {1,2}");
+    SaveProto(name + "/test_data_set_0/output_0.pb", expected);
+    return Path(name);
+  }
+
+  std::vector<std::string> Files(const std::string& name) const {
+    std::vector<std::string> names;
+    for (const auto& entry : fs::directory_iterator(Path(name))) {
+      names.push_back(entry.path().filename());
+    }
+    return names;
+  }
+
+  static std::string Succeeds(const std::vector<std::string>& arguments) {
+    const Outcome outcome = RunSylvite(arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    return outcome.out;
+  }
+
+  static Outcome Fails(int status, const std::vector<std::string>& arguments) {
+    Outcome outcome = RunSylvite(arguments);
+    EXPECT_EQ(outcome.status, status) << outcome.out << outcome.err;
+    return outcome;
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+TEST_F(Commands, CompileWritesEachForm) {
+  const std::string model = SaveCase("minus") + "/model.onnx";
+  EXPECT_THAT(Succeeds({"compile", model, "-o", Path("a"), "--target", "aarch64"}),
+              AllOf(ContainsRegex("target +aarch64"), HasSubstr("workspace"), HasSubstr("stack")));
+  EXPECT_THAT(Files("a"), UnorderedElementsAre("libminus.a", "minus.h", "sylvite.h"));
+  for (const char* form : {"shared", "ir", "asm"}) {
+    Succeeds({"compile", model, "-o", Path("b"), "--name", "net", "--emit", form});
+  }
+  EXPECT_THAT(Files("b"),
+              UnorderedElementsAre("libnet.so", "net.h", "sylvite.h", "net.ir", "net.s"));
+}
+
+TEST_F(Commands, CompileReportsEveryFaultAndWritesNothing) {
+  const std::string model = Save("bad.onnx", SerializeModel(kTwoFaults));
+  EXPECT_EQ(Fails(1, {"compile", model, "-o", Path("out")}).err,
+            "error: " + model +
+                ": node \"sum\" (Add, opset 17): shapes [2,3] and [2,4] do not broadcast\n" +
+                "error: " + model +
+                ": node \"det\" (Det, opset 17): this operator is not supported yet\n");
+  EXPECT_FALSE(fs::exists(Path("out")));
+}
+
+TEST_F(Commands, WrongUsageIsStatusTwo) {
+  Fails(2, {});
+  Fails(2, {"transpile"});
+  Fails(2, {"compile", "m.onnx"});
+  Fails(2, {"run", "m.onnx", "--data", "d", "--input", "a=b.npy"});
+  Fails(2, {"run", "m.onnx", "--target", "host", "--target", "aarch64"});
+  Fails(2, {"run", "m.onnx", "--threads", "0"});
+  EXPECT_THAT(Fails(2, {"run", "m.onnx", "--target", "z80"}).err, HasSubstr("rv64gcv"));
+  for (const char* dim : {"n", "n=", "n=-1", "n=3..2", "n=1.5", "n=99999999999"}) {
+    EXPECT_THAT(Fails(2, {"inspect", "m.onnx", "--dim", dim}).err, HasSubstr("NAME=1..256"));
+  }
+  Fails(2, {"inspect", "m.onnx", "--shape", "a=1xx2"});
+  EXPECT_THAT(Succeeds({"run", "--help"}), HasSubstr("--input"));
+}
+
+TEST_F(Commands, RunTakesNamedFilesAndKeepsOutputsInItsFolder) {
+  const std::string model = Save("m.onnx", SerializeModel(kSubtract));
+  const std::string a = Save("k=v.npy", EncodeNpy(ParseTensor("float[2] {5,7}")));
+  const std::string b = SaveProto("b.pb", "float[2] {1,2}", "b");
+  EXPECT_THAT(Succeeds({"run", "--input", b, "--input", "a=" + a, model, "-o", Path("out")}),
+              HasSubstr("../y: f32[2]\n  4 5\n"));
+  ASSERT_EQ(Files("out").size(), 1);
+  EXPECT_EQ(DecodeNpy(ReadFile(Path("out/" + Files("out")[0]))), ParseTensor("float[2] {4,5}"));
+}
+
+TEST_F(Commands, RunMatchesADataSetByNameWhereItCan) {
+  const std::string model = Save("m.onnx", SerializeModel(kSubtract));
+  SaveProto("data/input_0.pb", "float[1] {1}", "b");
+  SaveProto("data/input_1.pb", "float[1] {5}", "a");
+  Succeeds({"run", model, "--data", Path("data"), "--threads", "2", "-o", Path("out")});
+  const NamedTensor output = DecodeTensorProto(ReadFile(Path("out/output_0.pb")), {});
+  EXPECT_EQ(output.name, "../y");
+  EXPECT_EQ(output.tensor, ParseTensor("float[1] {4}"));
+}
+
+TEST_F(Commands, RunRefusesBadInputsAndWritesNothing) {
+  const std::string model = Save("m.onnx", SerializeModel(kSubtract));
+  const std::string good = SaveProto("good.pb", "float[2] {1,2}");
+  auto error_with = [&](const std::string& input) {
+    return Fails(1, {"run", model, "-o", Path("out"), "--input", "a=" + good, "--input", input})
+        .err;
+  };
+  EXPECT_THAT(error_with("a=" + good), HasSubstr("\"a\" is given twice"));
+  EXPECT_THAT(error_with("c=" + good), HasSubstr(R"(inputs are: "a", "b")"));
+  EXPECT_THAT(error_with(good), HasSubstr("use --input NAME=FILE"));
+  EXPECT_THAT(error_with("b=" + Path("absent.npy")), HasSubstr("No such file"));
+  EXPECT_THAT(error_with("b=" + Save("b.csv", "1,2")), HasSubstr(".npy, .npz or .pb"));
+  EXPECT_THAT(error_with("b=" + Save("b.pb", "")), HasSubstr("not an ONNX TensorProto"));
+  EXPECT_THAT(error_with("b=" + SaveProto("wide.pb", "double[2] {1,2}")), HasSubstr("f64"));
+  EXPECT_THAT(error_with("b=" + SaveProto("long.pb", "float[3] {1,2,3}")), HasSubstr("\"b\""));
+  EXPECT_THAT(Fails(1, {"run", model}).err, HasSubstr("input \"a\" is not given"));
+  EXPECT_FALSE(fs::exists(Path("out")));
+}
+
+TEST_F(Commands, RunNamesTheNodeWithABadIndex) {
+  const std::string model = Save("m.onnx", SerializeModel(R"(
+      g (int64[1] i) => (float[1] y) <float[2] t = {1,2}> { ["lookup"] y = Gather(t, i) })"));
+  EXPECT_THAT(Fails(1, {"run", model, "--input", SaveProto("i.pb", "int64[1] {2}")}).err,
+              HasSubstr("node \"lookup\""));
+}
+
+TEST_F(Commands, TestRunsEveryDataSetOnEveryTarget) {
+  const std::string good = SaveCase("good");
+  EXPECT_THAT(Succeeds({"test", good, "--target", "host", "--target", "rv64gcv"}),
+              EndsWith("2 passed, 0 failed\n"));
+  SaveProto("good/test_data_set_1/input_0.pb", "float[3] {1,2,3}");
+  SaveProto("good/test_data_set_1/input_1.pb", "float[3] {0,0,0}");
+  SaveProto("good/test_data_set_1/output_0.pb", "float[3] {1,2,4}");
+  EXPECT_THAT(Fails(1, {"test", good}).out,
+              HasSubstr("test_data_set_1: output \"../y\": at [2]: got 3, want 4"));
+}
+
+TEST_F(Commands, TestGoesOnAfterAFailureAndNeverPassesAnEmptyCase) {
+  Save(fs::path(SaveCase("broken")) / "model.onnx", SerializeModel(kTwoFaults));
+  Save("no_data/model.onnx", SerializeModel(kSubtract));
+  fs::remove(SaveCase("no_output") + "/test_data_set_0/output_0.pb");
+  EXPECT_THAT(Fails(1, {"test", Path("broken"), Path("absent"), Path("no_data"), Path("no_output"),
+                        SaveCase("good")})
+                  .out,
+              AllOf(HasSubstr("node \"det\""), HasSubstr("holds model.onnx"),
+                    HasSubstr("no test_data_set_K"), EndsWith("1 passed, 4 failed\n")));
+}
+
+TEST_F(Commands, TestTakesTheCasesTolerance) {
+  const std::string rough = SaveCase("rough", "float[2] {4,5.1}");
+  Fails(1, {"test", rough});
+  Save("rough/data.json", R"({"rtol": 0.1})");
+  Succeeds({"test", rough});
+  Save("rough/case.json", R"({"atol": 1, "l2": 0.001})");
+  EXPECT_THAT(Fails(1, {"test", rough}).out, HasSubstr("l2 allows"));
+  Save("rough/case.json", "{");
+  EXPECT_THAT(Fails(1, {"test", rough}).out, HasSubstr("case.json"));
+}
+
+TEST_F(Commands, BenchTimesOnTheHostAlone) {
+  const std::string model = Save("m.onnx", SerializeModel(kSubtract));
+  const std::string line = Succeeds({"bench", model, "--dim", "n=1..64", "--json"});
+  for (const std::string key : {"target", "threads", "compile_s", "code_bytes", "weight_bytes",
+                                "workspace_bytes", "min_ms", "median_ms"}) {
+    EXPECT_THAT(line, HasSubstr('"' + key + "\":"));
+  }
+  EXPECT_THAT(Fails(1, {"bench", model}).err, HasSubstr("--dim n=1"));
+  EXPECT_THAT(Fails(1, {"bench", model, "--target", "aarch64"}).err, HasSubstr("only on the host"));
+}
+
+TEST_F(Commands, InspectDescribesAModelEvenIfItCannotCompile) {
+  const std::string model =
+      Save("m.onnx", SerializeModel("g (float[n,3] a, float[3,5] b) => (y) { y = MatMul(a, b) }"));
+  EXPECT_THAT(Succeeds({"inspect", model, "--dim", "n=1..8"}),
+              AllOf(HasSubstr("y: f32[n,5]"), HasSubstr("n: 1..8"), HasSubstr("15*n")));
+  EXPECT_THAT(Succeeds({"inspect", model, "--shape", "a=2x3", "--json"}),
+              HasSubstr(R"("operators":{"MatMul":1},"multiply_adds":30,)"));
+  EXPECT_THAT(Fails(1, {"inspect", Save("bad.onnx", SerializeModel(kTwoFaults))}).out,
+              AllOf(HasSubstr("a: f32[2,3]"), HasSubstr("\"sum\""), HasSubstr("\"det\"")));
+}
+
+TEST_F(Commands, TargetsListsTheTable) {
+  EXPECT_THAT(Succeeds({"targets"}),
+              AllOf(HasSubstr("as host"), ContainsRegex("rv64gcv-256 +under QEMU")));
+}
+
+}  // namespace
+}  // namespace sylvite
