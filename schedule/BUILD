@@ -64,6 +64,13 @@ cc_library(
 )
 
 cc_library(
+    name = "portable_vectors",
+    srcs = ["portable_vectors.cc"],
+    hdrs = ["portable_vectors.h"],
+    deps = ["@deps//:halide"],
+)
+
+cc_library(
     name = "spell_fma",
     srcs = ["spell_fma.cc"],
     hdrs = ["spell_fma.h"],
@@ -80,6 +87,7 @@ cc_library(
     deps = [
         ":calling_convention",
         ":plan",
+        ":portable_vectors",
         ":spell_fma",
         "//ir:error",
         "//schedule/schedules:apply",

@@ -7,6 +7,7 @@
 
 #include "ir/error.h"
 #include "schedule/calling_convention.h"
+#include "schedule/portable_vectors.h"
 #include "schedule/schedules/apply.h"
 #include "schedule/spell_fma.h"
 #include "targets/kernel_bitcode.h"
@@ -64,6 +65,7 @@ std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
   try {
     Halide::Internal::Stmt body = Lower(plan, halide_target);
     const bool has_f64 = ComputesWithF64(plan.nest);
+    if (target.arch == Arch::kRiscV64) body = KeepVectorsPortable(body);
     if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);

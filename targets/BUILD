@@ -167,6 +167,16 @@ cc_library(
 )
 
 cc_library(
+    name = "plain_vectors",
+    srcs = ["plain_vectors.cc"],
+    hdrs = ["plain_vectors.h"],
+    deps = [
+        "//ir:error",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
     name = "restore_fma",
     srcs = ["restore_fma.cc"],
     hdrs = ["restore_fma.h"],
@@ -198,6 +208,7 @@ cc_library(
     deps = [
         ":codegen",
         ":kernel_bitcode",
+        ":plain_vectors",
         ":restore_fma",
         ":target",
         "//ir:error",

@@ -9,6 +9,7 @@
 
 #include "ir/error.h"
 #include "targets/kernel_bitcode.h"
+#include "targets/plain_vectors.h"
 #include "targets/restore_fma.h"
 
 namespace sylvite {
@@ -20,53 +21,6 @@ constexpr const char* kCleanUp =
     "globaldce,function(adce,sroa,instcombine<no-verify-fixpoint>,early-cse<memssa>,simplifycfg,"
     "loop-mssa(licm),sroa,gvn,dse,instcombine<no-verify-fixpoint>,adce,simplifycfg),"
     "strip-dead-prototypes";
-
-// The same operation without a vector length, which Halide always gives in full.
-llvm::Value* WithoutLength(llvm::VPIntrinsic& call) {
-  Ensure(call.canIgnoreVectorLengthParam(), "a vector operation has a partial length");
-  llvm::IRBuilder<> builder(&call);
-  auto operand = [&](unsigned i) { return call.getArgOperand(i); };
-  llvm::Value* mask = call.getMaskParam();
-  const auto* constant_mask = llvm::dyn_cast_or_null<llvm::Constant>(mask);
-  const bool whole =
-      mask == nullptr || (constant_mask != nullptr && constant_mask->isAllOnesValue());
-  const llvm::Align align(1);
-  switch (call.getIntrinsicID()) {
-    case llvm::Intrinsic::vp_load:
-      if (whole) return builder.CreateAlignedLoad(call.getType(), operand(0), align);
-      return builder.CreateMaskedLoad(call.getType(), operand(0), align, mask);
-    case llvm::Intrinsic::vp_store:
-      if (whole) return builder.CreateAlignedStore(operand(0), operand(1), align);
-      return builder.CreateMaskedStore(operand(0), operand(1), align, mask);
-    case llvm::Intrinsic::vp_select:
-      return builder.CreateSelect(operand(0), operand(1), operand(2));
-    default:
-      break;
-  }
-  if (!whole) return nullptr;
-  if (const auto* compare = llvm::dyn_cast<llvm::VPCmpIntrinsic>(&call)) {
-    return builder.CreateCmp(compare->getPredicate(), operand(0), operand(1));
-  }
-  const unsigned opcode = call.getFunctionalOpcode().value_or(0);
-  if (!llvm::Instruction::isBinaryOp(opcode)) return nullptr;
-  return builder.CreateBinOp(static_cast<llvm::Instruction::BinaryOps>(opcode), operand(0),
-                             operand(1));
-}
-
-// On RISC-V Halide emits llvm.vp.* for everything, which the optimiser leaves alone.
-void DropVectorLengths(llvm::Function& kernel) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
-    auto* call = llvm::dyn_cast<llvm::VPIntrinsic>(&instruction);
-    llvm::Value* plain = call != nullptr ? WithoutLength(*call) : nullptr;
-    if (plain == nullptr) continue;
-    if (auto* access = llvm::dyn_cast<llvm::Instruction>(plain);
-        access != nullptr && access->mayReadOrWriteMemory()) {
-      access->setAAMetadata(call->getAAMetadata());
-    }
-    call->replaceAllUsesWith(plain);
-    call->eraseFromParent();
-  }
-}
 
 // Halide takes memory to be aligned to its vectors. A caller's tensor has only its elements'
 // alignment, and a stack frame should not be realigned to 2 kB.
@@ -90,8 +44,10 @@ void ResetAlignments(llvm::Function& kernel, const Target& target) {
         call->setArgOperand(1, constant(element(call)));
       } else if (call->getIntrinsicID() == llvm::Intrinsic::masked_store) {
         call->setArgOperand(2, constant(element(call->getArgOperand(0))));
-      } else if (llvm::isa<llvm::MemIntrinsic>(call)) {
-        for (const unsigned i : {0, 1}) call->removeParamAttr(i, llvm::Attribute::Alignment);
+      } else {
+        for (unsigned i = 0; i < call->arg_size(); ++i) {
+          call->removeParamAttr(i, llvm::Attribute::Alignment);
+        }
       }
     }
   }
@@ -124,13 +80,13 @@ MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, c
 
   ExportOnly(module, *kernel, symbol);
   Retarget(module, target, FeatureLevel::kTarget);
-  DropVectorLengths(*kernel);
+  UsePlainVectors(*kernel);
   RestoreFma(*kernel, /*has_real_f64=*/with_f64 != nullptr);
   ResetAlignments(*kernel, target);
   Ensure(!llvm::verifyModule(module, &llvm::errs()), "a repaired kernel is not valid LLVM");
   Optimize(module, target, kCleanUp);
   for (const llvm::Function& function : module) {
-    if (function.isDeclaration() && !function.isIntrinsic()) {
+    if (function.isDeclaration() && function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic) {
       throw InternalError("a kernel calls {}", function.getName().str());
     }
   }

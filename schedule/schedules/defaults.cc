@@ -78,7 +78,10 @@ class Chooser {
     }
 
     const int64_t innermost = contraction.sums[0].extent.constant().value_or(1);
-    s.sum_unroll = innermost % 2 == 0 ? 2 : innermost % 3 == 0 ? 3 : 1;
+    // A larger tile hides the loop's overhead anyway, and unrolled it would spill.
+    if (s.rows * s.columns.count <= 2 * kSumsInFlight) {
+      s.sum_unroll = innermost % 2 == 0 ? 2 : innermost % 3 == 0 ? 3 : 1;
+    }
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
     s.unroll_stores = whole_tiles && extent(1).constant() && nest_.computed.size() <= 6 &&
                       Typical(SumLength(contraction)) <= 256;

@@ -109,6 +109,23 @@ TEST_P(PointwiseTest, IntegerFunctions) {
   CheckStatic(EachFunction("bool", {"xor", "min", "le"}));
 }
 
+// Halide has instructions of its own for these.
+TEST_P(PointwiseTest, WideningAndDivisionByAConstant) {
+  CheckStatic(R"(
+    graph(%special: u8[131], %special2: u8[131], %special_int: i32[131]) {
+      %a = cast(%special) to=u16
+      %b = cast(%special2) to=u16
+      %product = map(%a, %b) fn=mul
+      %signed_a = cast(%special) to=i32
+      %signed_b = cast(%special2) to=i32
+      %difference = map(%signed_a, %signed_b) fn=sub
+      %seven = constant value=i32[1]{-7}
+      %sevens = broadcast(%seven) shape=[131]
+      %quotient = map(%special_int, %sevens) fn=div
+      return %product, %difference, %quotient
+    })");
+}
+
 TEST_P(PointwiseTest, Casts) {
   CheckStatic(R"(
     graph(%special: f32[259], %special_wide: f64[259], %special_long: u64[259]) {
