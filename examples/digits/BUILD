@@ -18,7 +18,6 @@ compile_model(
         "compiled/sylvite.h",
     ],
     model = "model.onnx",
-    tags = ["manual"],
 )
 
 cc_binary(
@@ -32,7 +31,6 @@ cc_binary(
         "-pedantic",
     ],
     includes = ["compiled"],
-    tags = ["manual"],
 )
 
 sh_test(
@@ -41,5 +39,4 @@ sh_test(
     srcs = ["classify_test.sh"],
     args = ["$(rootpath :classify)"],
     data = [":classify"],
-    tags = ["manual"],
 )

@@ -1,3 +1,18 @@
+load(":generate.bzl", "generate")
+
+package(default_testonly = True)
+
+cc_library(
+    name = "models",
+    srcs = ["models.cc"],
+    hdrs = ["models.h"],
+    deps = [
+        "//driver:compile",
+        "//ir:builder",
+        "//targets:target",
+    ],
+)
+
 cc_test(
     name = "library_test",
     srcs = ["library_test.cc"],
@@ -6,10 +21,41 @@ cc_test(
         "hosted.c",
     ],
     deps = [
-        "//driver:compile",
+        ":models",
         "//driver:device",
         "//driver:runfiles",
-        "//ir:builder",
         "@deps//:gtest_main",
     ],
+)
+
+# The same programs go through clang too, which is also how clang-tidy finds their headers.
+
+cc_binary(
+    name = "write_models",
+    srcs = ["write_models.cc"],
+    deps = [":models"],
+)
+
+generate(
+    name = "headers",
+    outs = [
+        "generated/dense.h",
+        "generated/lookup.h",
+        "generated/sylvite.h",
+    ],
+    program = ":write_models",
+)
+
+cc_library(
+    name = "programs",
+    srcs = [
+        "bare.c",
+        "hosted.c",
+        ":headers",
+    ],
+    copts = [
+        "-std=c99",
+        "-pedantic",
+    ],
+    includes = ["generated"],
 )

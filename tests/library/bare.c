@@ -79,28 +79,34 @@ static int TestLookup(void) {
 uint64_t stack[kStackWords] __attribute__((aligned(16)));
 uint64_t* const stack_top = stack + kStackWords;
 
-int Main(void) {
+static int DeepestCall(void) {
   enum { kOwnFrames = 512 };
-  int line = TestDense();
-  if (line == 0) line = TestLookup();
-  if (line != 0) return line;
-
   int unused = 0;
   while (((volatile uint64_t*)stack)[unused] == 0) ++unused;
-  const int used = 8 * (kStackWords - unused) - kOwnFrames;
-  EXPECT(used <= DENSE_STACK_BYTES || used <= LOOKUP_STACK_BYTES);
+  return 8 * (kStackWords - unused) - kOwnFrames;
+}
+
+int RunTests(void) {
+  int line = TestDense();
+  if (line != 0) return line;
+  const int dense_depth = DeepestCall();
+  EXPECT(dense_depth <= DENSE_STACK_BYTES);
+
+  line = TestLookup();
+  if (line != 0) return line;
+  EXPECT(DeepestCall() == dense_depth || DeepestCall() <= LOOKUP_STACK_BYTES);
   return 0;
 }
 
 /* clang-format off */
 __asm__(".text\n.globl _start\n_start:\n"
 #if defined(__x86_64__)
-        "mov stack_top(%rip), %rsp; call Main; mov %eax, %edi; mov $60, %eax; syscall"
+        "mov stack_top(%rip), %rsp; call RunTests; mov %eax, %edi; mov $60, %eax; syscall"
 #elif defined(__aarch64__)
-        "adrp x0, stack_top; ldr x0, [x0, :lo12:stack_top]; mov sp, x0; bl Main; mov x8, 93; svc 0"
+        "adrp x0, stack_top; ldr x0, [x0, :lo12:stack_top]; mov sp, x0; bl RunTests; mov x8, 93; svc 0"
 #else
         ".option push; .option norelax; lla gp, __global_pointer$; .option pop;"
-        "ld sp, stack_top; call Main; li a7, 93; ecall"
+        "ld sp, stack_top; call RunTests; li a7, 93; ecall"
 #endif
 );
 /* clang-format on */

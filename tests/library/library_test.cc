@@ -5,54 +5,17 @@
 #include <cstdlib>
 #include <format>
 
-#include "driver/compile.h"
 #include "driver/device.h"
 #include "driver/runfiles.h"
 #include "gtest/gtest.h"
-#include "ir/builder.h"
+#include "tests/library/models.h"
 
 namespace sylvite {
 namespace {
 
-// y = (x * x) W, where W[k][j] = k - j.
-Graph Dense() {
-  const Dim rows = Dim::Symbol("rows", {1, 8});
-  Graph graph = {.inputs = {{"x", Shape{rows, 5}}}, .outputs = {{"y", Shape{rows, 37}}}};
-  std::vector<int64_t> weights;
-  for (int i = 0; i < 5 * 37; ++i) weights.push_back(i / 37 - i % 37);
-
-  Builder builder(graph.body);
-  const Value* x = graph.body.AddParameter({DType::kF32, {rows, 5}});
-  graph.body.results = {
-      builder.Emit(MatMul{}, {builder.Apply(Fn::kMul, {x, x}),
-                              builder.Literal(Tensor::FromInts(DType::kF32, {5, 37}, weights))})};
-  return graph;
-}
-
-// values = {10, 20, 30}[indices], with no declared shape.
-Graph Lookup() {
-  const Dim count = Dim::Symbol("count");
-  Graph graph = {.inputs = {{"indices", Shape{count}}}, .outputs = {{"values"}}};
-  Builder builder(graph.body);
-  builder.set_origin("Gather");
-  const Value* indices = graph.body.AddParameter({DType::kI64, {count}});
-  const Value* largest = builder.Emit(Reduce{Fn::kMax, 0}, {indices});
-  builder.EmitAll(Assert{Failure::kBadIndex, "an index is out of range"},
-                  {builder.Apply(Fn::kLt, {largest, builder.IntScalar(DType::kI64, 3)})});
-  const Value* table = builder.Literal(Tensor::FromInts(DType::kI32, {3}, {10, 20, 30}));
-  graph.body.results = {builder.Emit(Gather{0}, {table, indices})};
-  return graph;
-}
-
 class LibraryTest : public testing::TestWithParam<const char*> {
  protected:
-  void SetUp() override {
-    for (const CompiledModel& model :
-         {Compile(Dense(), {"dense", &target_}), Compile(Lookup(), {"lookup", &target_})}) {
-      WriteLibrary(model, folder_ / "");
-      WriteLibrary(model, folder_ / "", LibraryKind::kShared);
-    }
-  }
+  void SetUp() override { WriteModels(target_, folder_ / ""); }
 
   // Runs in the folder with the libraries, and gives the exit status.
   int Shell(const std::string& command) const {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "targets/target.h"
+
+namespace sylvite {
+
+// Writes the static and shared libraries, `dense` and `lookup`, that the C programs here call.
+void WriteModels(const Target& target, const std::filesystem::path& folder);
+
+}  // namespace sylvite
