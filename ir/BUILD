@@ -158,6 +158,27 @@ cc_library(
     ],
 )
 
+cc_test(
+    name = "builder_test",
+    size = "small",
+    srcs = ["builder_test.cc"],
+    deps = [
+        ":builder",
+        ":error",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "strided_test",
+    size = "small",
+    srcs = ["strided_test.cc"],
+    deps = [
+        ":strided",
+        "@deps//:gtest_main",
+    ],
+)
+
 cc_library(
     name = "rewrite",
     srcs = ["rewrite.cc"],

@@ -90,6 +90,18 @@ cc_library(
     ],
 )
 
+cc_test(
+    name = "passes_test",
+    size = "small",
+    srcs = ["passes_test.cc"],
+    deps = [
+        ":passes",
+        "//ir:evaluate",
+        "//ir:text",
+        "@deps//:gtest_main",
+    ],
+)
+
 cc_library(
     name = "fuse",
     srcs = ["fuse.cc"],
