@@ -58,7 +58,8 @@ class Chooser {
 
   Schedule operator()(const Contraction& contraction) const {
     ContractionSchedule s = RegisterTile();
-    const int64_t row_bytes = Typical(SumLength(contraction)) * nest_.ElementBytes();
+    const int64_t bytes = nest_.ElementBytes();
+    const int64_t row_bytes = Typical(SumLength(contraction)) * bytes;
     const bool whole_tiles = extent(0).constant() && Typical(extent(0)) % s.columns.width() == 0;
     const bool one_tile = extent(1).constant() && Typical(extent(1)) <= s.rows;
     const bool contiguous = whole_tiles && nest_.axes[0].strides[contraction.rhs] == 1;
@@ -68,7 +69,10 @@ class Chooser {
       s.tiles_per_block = 1;  // All panels stay in L1, so write each row in one go.
     } else {
       // A block of rows stays in L2 while the panels stream past it.
-      const int64_t tile_bytes = (row_bytes + int64_t{s.columns.width()} * 4) * s.rows;
+      // A convolution's rows overlap, and so take less room than their length.
+      const Dim step = contraction.digits.empty() ? 0 : contraction.digits[0].stride;
+      const int64_t new_bytes = std::min(row_bytes, 2 * std::abs(Typical(step)) * bytes);
+      const int64_t tile_bytes = (new_bytes + s.columns.width() * bytes) * s.rows;
       const int64_t fit = std::max<int64_t>(target_.l2_bytes / 2 / tile_bytes, 1);
       const auto tiles = static_cast<int64_t>(Steps(extent(1), s.rows));
       const int64_t blocks = (tiles + fit - 1) / fit;
