@@ -3,6 +3,7 @@
 #include <Halide.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <format>
 
 #include "ir/error.h"
@@ -60,6 +61,8 @@ bool ComputesWithF64(const Nest& nest) {
 }  // namespace
 
 std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
+  // Only the guard may make vectors. The LLVM stage could not tell others from Halide's own.
+  setenv("HL_LLVM_ARGS", "-vectorize-slp=false", /*overwrite=*/1);
   const Halide::Target halide_target(
       std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.halide_target));
   try {

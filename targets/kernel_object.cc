@@ -80,7 +80,7 @@ MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, c
 
   ExportOnly(module, *kernel, symbol);
   Retarget(module, target, FeatureLevel::kTarget);
-  UsePlainVectors(*kernel);
+  if (target.arch == Arch::kRiscV64) UsePlainVectors(*kernel);
   RestoreFma(*kernel, /*has_real_f64=*/with_f64 != nullptr);
   ResetAlignments(*kernel, target);
   Ensure(!llvm::verifyModule(module, &llvm::errs()), "a repaired kernel is not valid LLVM");

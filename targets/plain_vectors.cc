@@ -51,7 +51,20 @@ void MendStride(llvm::CallInst& call) {
   stride = builder.CreateMul(stride, builder.getInt64(data->getScalarSizeInBits() / 8));
 }
 
+// QEMU 7.2, which users test under, aborts on the vector conversions that round towards zero.
+llvm::Value* LaneByLane(llvm::CastInst& cast, llvm::FixedVectorType& type) {
+  llvm::IRBuilder<> builder(&cast);
+  llvm::Value* result = llvm::PoisonValue::get(&type);
+  for (unsigned lane = 0; lane < type.getNumElements(); ++lane) {
+    llvm::Value* element = builder.CreateExtractElement(cast.getOperand(0), lane);
+    element = builder.CreateCast(cast.getOpcode(), element, type.getElementType());
+    result = builder.CreateInsertElement(result, builder.CreateFreeze(element), lane);
+  }
+  return result;
+}
+
 llvm::Value* Plain(llvm::CallInst& call) {
+  MendStride(call);
   if (auto* predicated = llvm::dyn_cast<llvm::VPIntrinsic>(&call))
     return WithoutLength(*predicated);
   // Halide calls this although LLVM has no such intrinsic.
@@ -64,17 +77,20 @@ llvm::Value* Plain(llvm::CallInst& call) {
 void UsePlainVectors(llvm::Function& kernel) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
     Ensure(!instruction.getType()->isScalableTy(), "Halide made a scalable vector");
-    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    if (call == nullptr) continue;
-    MendStride(*call);
-    llvm::Value* plain = Plain(*call);
+    auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
+    llvm::Value* plain = nullptr;
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+      plain = Plain(*call);
+    } else if (vector != nullptr && llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
+      plain = LaneByLane(llvm::cast<llvm::CastInst>(instruction), *vector);
+    }
     if (plain == nullptr) continue;
     if (auto* access = llvm::dyn_cast<llvm::Instruction>(plain);
         access != nullptr && access->mayReadOrWriteMemory()) {
-      access->setAAMetadata(call->getAAMetadata());
+      access->setAAMetadata(instruction.getAAMetadata());
     }
-    call->replaceAllUsesWith(plain);
-    call->eraseFromParent();
+    instruction.replaceAllUsesWith(plain);
+    instruction.eraseFromParent();
   }
 }
 

@@ -40,7 +40,9 @@ Expr MinOrMax(bool is_max, const Expr& a, const Expr& b) {
 Expr Divide(const Expr& a, const Expr& b) {
   if (a.type().is_float() || a.type().is_uint()) return a / b;  // Halide gives x / 0 == 0.
   // Signed division in Halide rounds down, so divide the magnitudes.
-  const Expr quotient = Halide::abs(a) / Halide::abs(b);
+  // Its abs is undefined for the most negative value.
+  auto magnitude = [](const Expr& x) { return select(x < 0, 0 - Unsigned(x), Unsigned(x)); };
+  const Expr quotient = magnitude(a) / magnitude(b);
   return reinterpret(a.type(), select((a < 0) != (b < 0), 0 - quotient, quotient));
 }
 
