@@ -35,3 +35,19 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "random_graphs_test",
+    size = "large",
+    srcs = ["random_graphs_test.cc"],
+    deps = [
+        "//driver:compile",
+        "//driver:device",
+        "//ir:builder",
+        "//ir:evaluate",
+        "//ir:strided",
+        "//ir:text",
+        "//ir/passes",
+        "@deps//:gtest_main",
+    ],
+)
