@@ -7,12 +7,14 @@ PROJECT = ["//:__subpackages__"]
 cc_library(
     name = "error",
     hdrs = ["error.h"],
+    target_compatible_with = ["//toolchains:is_host"],
     visibility = PROJECT,
 )
 
 cc_library(
     name = "quote",
     hdrs = ["quote.h"],
+    target_compatible_with = ["//toolchains:is_host"],
     visibility = PROJECT,
 )
 
