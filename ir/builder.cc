@@ -66,10 +66,11 @@ Values Builder::EmitAll(Op op, Values inputs, std::vector<Region> regions) {
     return {};
   }
   const bool shareable = regions.empty() && !std::holds_alternative<Uninitialized>(op) &&
-                         !std::holds_alternative<Insert>(op) && !std::holds_alternative<Call>(op);
+                         !std::holds_alternative<Insert>(op) &&
+                         !std::holds_alternative<Reserve>(op) && !std::holds_alternative<Call>(op);
   if (shareable && !std::holds_alternative<Constant>(op)) {
     const std::vector<Type> types = InferTypes(op, inputs, regions);
-    if (types.size() == 1) {
+    if (types.size() == 1 && !std::holds_alternative<Routine>(op)) {
       if (const Value* simpler = Simplify(*this, op, inputs, types[0])) return {simpler};
       if (std::optional<Op> folded = Fold(op, inputs, types[0])) {
         op = *std::move(folded);

@@ -44,8 +44,8 @@ graph(%0: f32[n,s,4] as "x", %1: bool[] as "a flag", %2: i64[] as "i" ?, %3: f32
   } {
     return %14
   }
-  %23, %24 = loop(%1, %3, %2) results=[f32[3],i64[]] : f32[3], i64[] (%25: i64[], %26: f32[k], %27: i64[]) {
-    return %1, %3, %25
+  %23, %24 = loop(%1, %3, %2) max_trips=7 trip=k trips=k results=[f32[3],i64[]] : f32[3], i64[] (%26: f32[k], %27: i64[]) {
+    return %1, %3, %27
   }
   %28 = kernel(%14, %3) : f32[n+3] (%29: f32[n+3], %30: f32[3]) {
     %31 = insert(%29, %30) starts=[n] : f32[n+3]
