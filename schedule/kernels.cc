@@ -19,7 +19,7 @@ namespace sylvite {
 namespace {
 
 // A kernel's region as a graph of its own, with its symbols numbered, so that kernels which differ
-// only in names are equal.
+// only in names, or in where their slices start, are equal.
 class Isolated {
  public:
   explicit Isolated(const Region& region) {
@@ -30,9 +30,15 @@ class Isolated {
       graph->inputs.push_back({"", type.shape});
       copies[parameter.get()] = graph->body.AddParameter(type);
     }
+    // Weights are packed at compile time, so where they are sliced must stay known.
+    const bool may_pack = std::ranges::any_of(region.nodes, [](const auto& node) {
+      return node->template As<MatMul>() != nullptr || node->template As<Conv>() != nullptr;
+    });
     for (const auto& node : region.nodes) {
       Op op = node->op;
       ForEachDim(op, [&](Dim& dim) { Rename(dim); });
+      if (auto* slice = std::get_if<Slice>(&op); slice != nullptr && !may_pack) Open(slice->starts);
+      if (auto* insert = std::get_if<Insert>(&op)) Open(insert->starts);
       Values inputs;
       for (const Value* input : node->inputs) inputs.push_back(copies.at(input));
       copies[node->output()] = graph->body.Append(op, inputs).output();
@@ -52,6 +58,15 @@ class Isolated {
   std::shared_ptr<Graph> graph = std::make_shared<Graph>();
 
  private:
+  // Makes symbols of the starts, which cost nothing as arguments.
+  void Open(std::vector<Dim>& starts) {
+    for (Dim& start : starts) {
+      if (start == 0) continue;
+      originals_.push_back(Restore(start));
+      start = Dim::Symbol(std::format("d{}", originals_.size() - 1));
+    }
+  }
+
   void Rename(Dim& dim) {
     CollectSymbols(dim, originals_);
     dim = Substitute(dim, [&](const Dim::Atom& symbol) {

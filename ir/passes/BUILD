@@ -69,6 +69,41 @@ cc_library(
 )
 
 cc_library(
+    name = "hoist",
+    srcs = ["hoist.cc"],
+    hdrs = ["hoist.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_library(
+    name = "append_in_place",
+    srcs = ["append_in_place.cc"],
+    hdrs = ["append_in_place.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_test(
+    name = "loops_test",
+    size = "small",
+    srcs = ["loops_test.cc"],
+    deps = [
+        ":append_in_place",
+        ":hoist",
+        ":passes",
+        "//ir:evaluate",
+        "//ir:text",
+        "//ir:verify",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_library(
     name = "lower_copies",
     srcs = ["lower_copies.cc"],
     hdrs = ["lower_copies.h"],
@@ -110,8 +145,10 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        ":append_in_place",
         ":flush_denormals",
         ":fuse",
+        ":hoist",
         ":layout",
         ":learn_from_checks",
         ":lower_copies",
