@@ -22,11 +22,32 @@ cc_library(
 )
 
 cc_library(
+    name = "onnx_value",
+    srcs = ["onnx_value.cc"],
+    hdrs = ["onnx_value.h"],
+    visibility = ["//frontend:__subpackages__"],
+    deps = ["//ir:graph"],
+)
+
+cc_library(
+    name = "faults",
+    srcs = ["faults.cc"],
+    hdrs = ["faults.h"],
+    visibility = ["//frontend:__subpackages__"],
+    deps = [
+        "//ir:builder",
+        "//ir:error",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
     name = "model",
     srcs = ["model.cc"],
     hdrs = ["model.h"],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        ":onnx_value",
         ":tensor_proto",
         "//ir:error",
         "//ir:graph",
@@ -42,6 +63,7 @@ cc_library(
     visibility = ["//frontend/ops:__pkg__"],
     deps = [
         ":model",
+        ":onnx_value",
         "//ir:builder",
         "//ir:error",
         "//ir:graph",
@@ -62,6 +84,23 @@ cc_library(
 )
 
 cc_library(
+    name = "graph_walk",
+    srcs = ["graph_walk.cc"],
+    hdrs = ["graph_walk.h"],
+    deps = [
+        ":faults",
+        ":model",
+        ":node_context",
+        ":onnx_value",
+        ":operators",
+        "//frontend/ops:shapes",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
     name = "import",
     srcs = [
         "import.cc",
@@ -71,10 +110,9 @@ cc_library(
     hdrs = ["import.h"],
     visibility = USERS,
     deps = [
+        ":faults",
+        ":graph_walk",
         ":model",
-        ":node_context",
-        ":operators",
-        "//frontend/ops:shapes",
         "//ir:builder",
         "//ir:dim",
         "//ir:error",

@@ -31,12 +31,22 @@ std::vector<DType> AllowedTypes(const onnx::OpSchema::FormalParameter& formal) {
   for (const auto& [name, code] : onnx::PrimitiveTypeNameMap::Instance()) {
     const std::optional<DType> dtype = FindOnnxType(code);
     auto is_its_tensor = [tensor = "tensor(" + name + ")"](onnx::DataType type) {
-      return *type == tensor;
+      return type->find(tensor) != std::string::npos;
     };
     if (dtype && std::ranges::any_of(formal.GetTypes(), is_its_tensor)) allowed.push_back(*dtype);
   }
   std::ranges::sort(allowed);
   return allowed;
+}
+
+std::vector<ValueKind> AllowedKinds(const onnx::OpSchema::FormalParameter& formal) {
+  std::vector<ValueKind> kinds;
+  for (onnx::DataType type : formal.GetTypes()) {
+    const ValueKind kind = {.is_sequence = type->find("seq(") != std::string::npos,
+                            .is_optional = type->starts_with("optional(")};
+    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+  }
+  return kinds;
 }
 
 Declaration::Extent ReadExtent(const onnx::TensorShapeProto::Dimension& dim) {
@@ -134,6 +144,8 @@ class GraphReader {
           return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
         case AttributeProto::FLOATS:
           return std::vector<float>(proto.floats().begin(), proto.floats().end());
+        case AttributeProto::STRINGS:
+          return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
         case AttributeProto::TENSOR:
           return ToTensor(proto.t(), folder_);
         case AttributeProto::SPARSE_TENSOR:
@@ -167,9 +179,10 @@ class GraphReader {
     }
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const auto& formal = schema.inputs()[std::min(i, schema.inputs().size() - 1)];
-      node.input_rules.push_back(
-          {formal.GetName(), formal.GetIsHomogeneous() ? formal.GetTypeStr() : "",
-           AllowedTypes(formal), formal.GetOption() == onnx::OpSchema::Optional});
+      node.input_rules.push_back({formal.GetName(),
+                                  formal.GetIsHomogeneous() ? formal.GetTypeStr() : "",
+                                  AllowedTypes(formal), AllowedKinds(formal),
+                                  formal.GetOption() == onnx::OpSchema::Optional});
     }
   }
 
@@ -183,7 +196,9 @@ class GraphReader {
     node.inputs.assign(proto.input().begin(), proto.input().end());
     node.outputs.assign(proto.output().begin(), proto.output().end());
     for (AttributeProto& attribute : *proto.mutable_attribute()) {
-      if (attribute.has_g()) node.subgraphs.push_back(ReadGraph(*attribute.mutable_g()));
+      if (!attribute.has_g()) continue;
+      node.subgraphs.push_back(ReadGraph(*attribute.mutable_g()));
+      node.subgraphs.back().attribute = attribute.name();
     }
     const onnx::OpSchema* schema =
         onnx::OpSchemaRegistry::Schema(node.op_type, static_cast<int>(node.opset), node.domain);

@@ -11,19 +11,21 @@
 #include <variant>
 #include <vector>
 
+#include "frontend/onnx_value.h"
 #include "ir/tensor.h"
 #include "ir/type.h"
 
 namespace sylvite {
 
-using Attribute =
-    std::variant<int64_t, float, std::string, std::vector<int64_t>, std::vector<float>, Tensor>;
+using Attribute = std::variant<int64_t, float, std::string, std::vector<int64_t>,
+                               std::vector<float>, std::vector<std::string>, Tensor>;
 
 // What an operator's schema says of one input.
 struct InputRule {
   std::string name;
-  std::string type_variable;  // Inputs that share one have one type.
-  std::vector<DType> allowed;
+  std::string type_variable;   // Inputs that share one have one type.
+  std::vector<DType> allowed;  // Of a tensor, or of what a sequence or an optional holds.
+  std::vector<ValueKind> kinds;
   bool optional;
 };
 
@@ -58,6 +60,7 @@ struct Initializer {
 };
 
 struct ModelGraph {
+  std::string attribute;            // That holds it, if it is a subgraph.
   std::vector<Declaration> inputs;  // Without those that have an initializer.
   std::vector<Declaration> outputs;
   std::map<std::string, Initializer> initializers;
