@@ -36,13 +36,16 @@ cc_library(
     name = "call",
     srcs = [
         "arguments.cc",
+        "block_pool.cc",
         "call.cc",
     ],
     hdrs = [
         "arguments.h",
+        "block_pool.h",
         "call.h",
         "float_mode.h",
     ],
+    visibility = ["//targets:__pkg__"],
     deps = [
         ":cpu",
         ":ports",
@@ -55,6 +58,7 @@ cc_library(
         name = "runtime_" + arch,
         srcs = [
             "arguments.cc",
+            "block_pool.cc",
             "call.cc",
             "cpu.cc",
             "memory.cc",

@@ -46,7 +46,9 @@ typedef struct sylvite_context {
   /* Each call sets these. The strings are static, and empty if there is nothing to say. */
   const char* failed_node; /* The ONNX node, input or output at fault. */
   const char* message;     /* What is wrong with it. */
-  size_t workspace_needed; /* After SYLVITE_WORKSPACE_TOO_SMALL. */
+  /* After SYLVITE_WORKSPACE_TOO_SMALL, the size to try next. After SYLVITE_OK, the least that
+   * would have served this call. */
+  size_t workspace_needed;
 } sylvite_context;
 
 /* A context for one thread. */

@@ -114,7 +114,7 @@ std::string MakeHeader(const Signature& signature, const Target& target, const M
         upper, ToString(plan.worst_case->tensor_bytes), ToString(plan.worst_case->scratch_bytes));
   }
   const char* caveat =
-      plan.demands.empty() ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
+      !plan.uses_pool() ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
   return std::format(kTemplate, signature.name, upper, target.name, worst_case, stack_bytes,
                      Align(inputs), Align(outputs), caveat);
 }

@@ -1,7 +1,17 @@
 cc_library(
     name = "plan_memory",
-    srcs = ["plan_memory.cc"],
-    hdrs = ["plan_memory.h"],
+    srcs = [
+        "lifetimes.cc",
+        "packing.cc",
+        "plan_memory.cc",
+        "upper_bounds.cc",
+    ],
+    hdrs = [
+        "lifetimes.h",
+        "packing.h",
+        "plan_memory.h",
+        "upper_bounds.h",
+    ],
     visibility = [
         "//driver:__pkg__",
         "//targets:__pkg__",

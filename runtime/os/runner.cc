@@ -87,7 +87,7 @@ class Runner {
 
     const sylvite_status status = CallWithEnoughWorkspace();
     WriteWord(status);
-    WriteWord(context_.workspace_bytes);
+    WriteWord(context_.workspace_needed);
     WriteBlob(context_.failed_node, strlen(context_.failed_node));
     WriteBlob(context_.message, strlen(context_.message));
     if (status == SYLVITE_OK) {
