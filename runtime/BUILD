@@ -77,6 +77,7 @@ cc_test(
     name = "runtime_test",
     size = "small",
     srcs = [
+        "block_pool_test.cc",
         "call_test.cc",
         "memory_test.cc",
     ],

@@ -25,9 +25,12 @@ cc_library(
 cc_test(
     name = "plan_memory_test",
     size = "small",
-    srcs = ["plan_memory_test.cc"],
+    srcs = [
+        "plan_memory_test.cc",
+    ],
     deps = [
         ":plan_memory",
+        "//ir:text",
         "@deps//:gtest_main",
     ],
 )
