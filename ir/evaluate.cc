@@ -88,6 +88,7 @@ class Walker {
     } else {
       Op op = node.op;
       ForEachDim(op, [&](Dim& dim) { dim = symbols.ValueOf(dim); });
+      if (const auto* routine = std::get_if<Routine>(&op)) return EvaluateRoutine(*routine, in);
       return {EvaluateOp(op, in)};
     }
     return {};

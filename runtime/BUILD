@@ -52,6 +52,25 @@ cc_library(
     ],
 )
 
+ROUTINES = [
+    "routines/find.cc",
+    "routines/least.cc",
+    "routines/scatter.cc",
+    "routines/sort.h",
+    "routines/suppress.cc",
+    "routines/unique.cc",
+]
+
+cc_library(
+    name = "routines",
+    srcs = ROUTINES,
+    hdrs = ["routines.h"],
+    visibility = [
+        "//frontend/ops:__pkg__",
+        "//ir:__pkg__",
+    ],
+)
+
 # What ships inside every model.
 [
     cross_bitcode(
@@ -62,12 +81,13 @@ cc_library(
             "call.cc",
             "cpu.cc",
             "memory.cc",
-        ],
+        ] + ROUTINES,
         arch = arch,
         visibility = ["//driver:__pkg__"],
         deps = [
             ":call",
             ":memory",
+            ":routines",
         ],
     )
     for arch in ARCHITECTURES

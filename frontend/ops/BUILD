@@ -10,6 +10,19 @@ cc_library(
 )
 
 cc_library(
+    name = "indices",
+    srcs = ["indices.cc"],
+    hdrs = ["indices.h"],
+    deps = [
+        ":shapes",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:fold",
+        "//ir:math",
+    ],
+)
+
+cc_library(
     name = "importers",
     srcs = [
         "activations.cc",
@@ -22,11 +35,15 @@ cc_library(
         "identity.cc",
         "matmul.cc",
         "normalization.cc",
+        "order.cc",
         "pad.cc",
         "pool.cc",
         "pow.cc",
+        "range.cc",
         "reduce.cc",
         "reshape.cc",
+        "scatter.cc",
+        "select.cc",
         "slice.cc",
         "sliding.cc",
         "sliding.h",
@@ -36,6 +53,7 @@ cc_library(
     hdrs = ["importers.h"],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        ":indices",
         ":shapes",
         "//frontend:node_context",
         "//frontend:tensor_proto",
@@ -43,5 +61,6 @@ cc_library(
         "//ir:fold",
         "//ir:math",
         "//ir:quote",
+        "//runtime:routines",
     ],
 )
