@@ -96,6 +96,7 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"ReduceSum", 1, kNewest, InF32(Reduction(Fn::kAdd))},
       {"Relu", 1, kNewest, InF32(ImportRelu)},
       {"Reshape", 1, kNewest, ImportReshape},
+      {"Resize", 10, kNewest, ImportResize},
       {"Scatter", 9, kNewest, ImportScatterElements},
       {"ScatterElements", 11, kNewest, ImportScatterElements},
       {"ScatterND", 11, kNewest, ImportScatterND},
@@ -115,6 +116,7 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"Transpose", 1, kNewest, ImportTranspose},
       {"Unique", 11, kNewest, ImportUnique},
       {"Unsqueeze", 1, kNewest, ImportUnsqueeze},
+      {"Upsample", 1, kNewest, ImportUpsample},
       {"Where", 9, kNewest, ImportWhere},
       {"Xor", 1, kNewest, Binary(Fn::kXor)},
   };

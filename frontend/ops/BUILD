@@ -42,6 +42,7 @@ cc_library(
         "range.cc",
         "reduce.cc",
         "reshape.cc",
+        "resize.cc",
         "scatter.cc",
         "select.cc",
         "slice.cc",

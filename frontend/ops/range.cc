@@ -1,3 +1,6 @@
+#include <cmath>
+#include <format>
+
 #include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/shapes.h"
