@@ -139,6 +139,17 @@ cc_library(
 )
 
 cc_test(
+    name = "indexed_operators_test",
+    srcs = ["indexed_operators_test.cc"],
+    deps = [
+        ":import",
+        ":testing",
+        "//ir:evaluate",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
     name = "frontend_test",
     srcs = [
         "import_test.cc",

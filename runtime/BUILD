@@ -71,6 +71,16 @@ cc_library(
     ],
 )
 
+cc_test(
+    name = "routines_test",
+    size = "small",
+    srcs = ["routines_test.cc"],
+    deps = [
+        ":routines",
+        "@deps//:gtest_main",
+    ],
+)
+
 # What ships inside every model.
 [
     cross_bitcode(
