@@ -55,7 +55,7 @@ Dim ReadK(NodeContext& node, const Dim& length) {
   const std::string message = std::format("K is not in 0..{}", ToString(length));
   b.RequireAtMost(0, k, message);
   b.RequireAtMost(k, length, message);
-  return k.range().min < 0 ? SettleExtent(b, k, length) : k;
+  return SettleExtent(b, k, length);
 }
 
 }  // namespace
