@@ -239,6 +239,7 @@ cc_binary(
     srcs = ["main.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":tensor_files",
         "//driver/commands",
         "//ir:error",
         "//targets:target",

@@ -6,6 +6,7 @@
 
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
+#include "driver/tensor_files.h"
 #include "ir/error.h"
 #include "targets/target.h"
 
@@ -67,6 +68,40 @@ void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::st
       ->allow_extra_args(false);
 }
 
+// Once the command line is parsed, since a bad file is not wrong usage.
+void ReadFixedFiles(ImportOptions& options) {
+  for (auto& [name, value] : options.fixed) {
+    const std::filesystem::path path = std::get<std::string>(value);
+    if (path.extension() == ".npy" || path.extension() == ".npz" || path.extension() == ".pb") {
+      value = ReadTensorFor(name, path);
+    }
+  }
+}
+
+// The options that narrow down what is compiled.
+void AddSpecializingOptions(CLI::App& command, ImportOptions& options) {
+  auto fix = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const size_t equals = text.find('=');
+      if (equals == std::string::npos) {
+        throw CLI::ValidationError("--fix", text + " is not of the form INPUT=VALUE_OR_FILE");
+      }
+      if (!options.fixed.emplace(text.substr(0, equals), text.substr(equals + 1)).second) {
+        throw CLI::ValidationError("--fix", text.substr(0, equals) + " is given twice");
+      }
+    }
+  };
+  command.add_option_function<std::vector<std::string>>("--fix", fix, "Make an input a constant")
+      ->type_name("INPUT=VALUE_OR_FILE")
+      ->allow_extra_args(false);
+  command.add_option("--outputs", options.outputs, "Compile only what these values need")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--max-trips", options.max_trips, "Bound loops with no limit of their own")
+      ->check(CLI::Range(int64_t{1}, kMaxDim - 1));
+}
+
 // What every command that reads a model takes.
 void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets) {
   std::vector<std::string> names = {"host"};
@@ -78,6 +113,7 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
   if (!many_targets) target->expected(1)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   command.add_option("--threads", arguments.threads, "Threads to run on. Default: 1")
       ->check(CLI::Range(1, kMostThreads));
+  AddSpecializingOptions(command, arguments.import);
   AddAssignments(command, "--dim", arguments.import.dims, ParseRange, "NAME=8 or NAME=1..256",
                  "Fix or bound a dynamic dimension");
   AddAssignments(command, "--shape", arguments.import.shapes, ParseShape, "INPUT=1x3x1..224",
@@ -144,6 +180,7 @@ int Main(int argc, char** argv) {
     std::cerr << app.help();
     return kExitUsage;
   }
+  ReadFixedFiles(arguments.import);
   const int status = chosen(arguments);
   if (!std::cout.flush()) throw UserError("cannot write to standard output");
   return status;

@@ -117,6 +117,15 @@ std::vector<Tensor> ReadNamedInputs(const std::vector<std::string>& arguments,
   return tensors;
 }
 
+Tensor ReadTensorFor(const std::string& name, const fs::path& path) {
+  const std::vector<NamedTensor> tensors = ReadTensors(path);
+  for (const NamedTensor& tensor : tensors) {
+    if (tensors.size() == 1 || tensor.name == name) return tensor.tensor;
+  }
+  throw UserError("{}: it has no array {}, only: {}", path.string(), Quote(name),
+                  ListNames(tensors));
+}
+
 std::vector<fs::path> WriteOutputs(const std::vector<Tensor>& outputs,
                                    const std::vector<Port>& ports, const fs::path& folder,
                                    OutputFormat format) {

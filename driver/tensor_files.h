@@ -22,6 +22,9 @@ std::vector<Tensor> ReadDataSet(const std::filesystem::path& folder, std::string
 std::vector<Tensor> ReadNamedInputs(const std::vector<std::string>& arguments,
                                     const std::vector<Port>& ports);
 
+// The file's only tensor, or else the one called `name`.
+Tensor ReadTensorFor(const std::string& name, const std::filesystem::path& path);
+
 enum class OutputFormat : uint8_t {
   kDataSet,  // output_K.pb
   kNumPy,    // NAME.npy

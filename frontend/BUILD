@@ -24,7 +24,10 @@ cc_library(
 cc_library(
     name = "onnx_value",
     srcs = ["onnx_value.cc"],
-    hdrs = ["onnx_value.h"],
+    hdrs = [
+        "loop_form.h",
+        "onnx_value.h",
+    ],
     visibility = ["//frontend:__subpackages__"],
     deps = ["//ir:graph"],
 )
@@ -78,6 +81,7 @@ cc_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":node_context",
+        "//frontend/ops:control",
         "//frontend/ops:importers",
         "//ir:math",
     ],
@@ -106,6 +110,8 @@ cc_library(
         "import.cc",
         "ports.cc",
         "ports.h",
+        "specialize.cc",
+        "specialize.h",
     ],
     hdrs = ["import.h"],
     visibility = USERS,
@@ -155,6 +161,7 @@ cc_test(
         "import_test.cc",
         "operator_faults_test.cc",
         "operators_test.cc",
+        "specialize_test.cc",
     ],
     deps = [
         ":import",

@@ -91,6 +91,7 @@ class GraphWalk::Site : public Surroundings {
     GraphWalk inner(graph, builder, faults, walk_.state_);
     inner.outer_ = &walk_;
     inner.premises_ = premises;
+    inner.ends_in_arm_ = with_rest ? walk_.ends_in_arm_ : node().op_type == "If";
     if (with_rest) inner.sequel_ = std::bind_front(&Site::ImportRest, this);
     for (size_t i = 0; i < arguments.size(); ++i) inner.Define(graph.inputs[i].name, arguments[i]);
     OnnxValues outputs = inner.Run();
@@ -107,6 +108,7 @@ class GraphWalk::Site : public Surroundings {
     rest.outer_ = &walk_;
     rest.premises_ = ended.premises_;
     rest.sequel_ = walk_.sequel_;
+    rest.ends_in_arm_ = walk_.ends_in_arm_;
     rest.DefineOutputs(node(), outputs);
     return rest.RunFrom(index_ + 1);
   }
@@ -153,25 +155,32 @@ OnnxValue GraphWalk::Lookup(const std::string& name) {
 
 std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
   const ModelNode& node = graph_.nodes[index];
-  if (FindImporter(node.op_type, node.opset) == nullptr || !node.fault.empty()) {
+  auto survey_subgraphs = [&] {
     for (const ModelGraph& subgraph : node.subgraphs) Survey(subgraph, builder_, faults_);
-  }
-  const Importer& importer = ChooseImporter(node);
+  };
+  const Importer* importer = nullptr;
   OnnxValues inputs;
   bool is_downstream_of_fault = false;
-  for (const std::string& name : node.inputs) {
-    inputs.push_back(name.empty() ? OnnxValue() : Lookup(name));
-    is_downstream_of_fault |= !name.empty() && !inputs.back().exists();
+  try {
+    importer = &ChooseImporter(node);
+    for (const std::string& name : node.inputs) {
+      inputs.push_back(name.empty() ? OnnxValue() : Lookup(name));
+      is_downstream_of_fault |= !name.empty() && !inputs.back().exists();
+    }
+  } catch (const UserError&) {
+    ++state_.malformed_nodes;
+    survey_subgraphs();
+    throw;
   }
   if (is_downstream_of_fault) {
-    for (const ModelGraph& subgraph : node.subgraphs) Survey(subgraph, builder_, faults_);
+    survey_subgraphs();
     return std::nullopt;
   }
   CheckInputTypes(node, inputs);
 
   Site site(*this, index);
   NodeContext context(node, std::move(inputs), builder_, site);
-  const Values tensors = importer(context);
+  const Values tensors = (*importer)(context);
   context.RequireAllConsumed();
   if (context.ends_graph()) return context.Outputs(tensors);
   DefineOutputs(node, context.Outputs(tensors));
@@ -186,11 +195,8 @@ OnnxValues GraphWalk::RunFrom(size_t first) {
       try {
         results = ImportNode(index);
       } catch (const RankConflict&) {
-        if (graph_.attribute.ends_with("_branch") && !sequel_) {
-          conflict = std::current_exception();
-        } else {
-          throw;
-        }
+        if (!ends_in_arm_) throw;
+        conflict = std::current_exception();
       }
     });
     if (conflict) std::rethrow_exception(conflict);
@@ -202,7 +208,7 @@ OnnxValues GraphWalk::RunFrom(size_t first) {
     const std::string& name = graph_.outputs[i].name;
     Blame("output " + Quote(name), builder_, faults_, [&] { outputs[i] = Lookup(name); });
   }
-  return sequel_ ? sequel_(*this, std::move(outputs)) : outputs;
+  return sequel_ && faults_.empty() ? sequel_(*this, std::move(outputs)) : outputs;
 }
 
 }  // namespace sylvite

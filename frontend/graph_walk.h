@@ -51,6 +51,7 @@ class GraphWalk {
   // Has the names that this does not: a walk of the enclosing graph, or of this one's first part.
   GraphWalk* outer_ = nullptr;
   Sequel sequel_;
+  bool ends_in_arm_ = false;  // Whether the last outputs that it imports are those of an If's arm.
   Premises premises_;
   std::unordered_map<std::string, OnnxValue> values_;
 };

@@ -6,6 +6,7 @@
 #include "frontend/graph_walk.h"
 #include "frontend/model.h"
 #include "frontend/ports.h"
+#include "frontend/specialize.h"
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -31,7 +32,9 @@ class ModelImporter {
         shapes_(model.graph.inputs, options),
         result_(result),
         builder_(result.graph.body),
-        walk_(model.graph, builder_, result.faults, state_) {}
+        walk_(model.graph, builder_, result.faults, state_) {
+    state_.max_trips = options.max_trips;
+  }
 
   void Run() {
     CountOperators(model_, result_.operator_counts);
@@ -100,9 +103,11 @@ ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOption
   const std::string prefix = Escape(path.string()) + ": ";
   ImportedModel result;
   try {
-    const Model model = ReadModel(path);
+    Model model = ReadModel(path);
+    const ImportOptions settled = FixInputs(model.graph, options);
+    SelectOutputs(model.graph, options.outputs);
     result.opset = model.opset;
-    ModelImporter(model, options, result).Run();
+    ModelImporter(model, settled, result).Run();
   } catch (const UserError& error) {
     throw UserError("{}{}", prefix, error.what());
   }

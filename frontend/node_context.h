@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "frontend/loop_form.h"
 #include "frontend/model.h"
 #include "frontend/onnx_value.h"
 #include "ir/builder.h"
@@ -21,6 +23,8 @@ using Premises = std::vector<std::pair<const Value*, bool>>;
 struct WalkState {
   std::optional<int64_t> max_trips;  // --max-trips.
   int splits = 0;                    // How often the rest of a graph was imported once per arm.
+  int malformed_nodes = 0;           // Faults met so far that no choice of shapes would mend.
+  std::map<const ModelGraph*, LoopForm> loop_forms;  // By body.
 };
 
 // The graph around a node.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "frontend/ops/control.h"
 #include "frontend/ops/importers.h"
 #include "ir/math.h"
 
@@ -66,15 +67,19 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"GlobalMaxPool", 1, kNewest, InF32(ImportGlobalMaxPool)},
       {"Greater", 1, kNewest, InF32(SwappedBinary(Fn::kLt))},
       {"GreaterOrEqual", 12, kNewest, InF32(SwappedBinary(Fn::kLe))},
+      {"GRU", 1, kNewest, ImportGru},
       {"HardSigmoid", 1, kNewest, InF32(ImportHardSigmoid)},
       {"HardSwish", 14, kNewest, InF32(ImportHardSwish)},
       {"Identity", 1, kNewest, ImportIdentity},
+      {"If", 1, kNewest, ImportIf},
       {"LayerNormalization", 17, kNewest, InF32(ImportLayerNormalization)},
       {"LeakyRelu", 1, kNewest, InF32(ImportLeakyRelu)},
       {"Less", 1, kNewest, InF32(Binary(Fn::kLt))},
       {"LessOrEqual", 12, kNewest, InF32(Binary(Fn::kLe))},
       {"Log", 1, kNewest, InF32(Unary(Log))},
       {"LogSoftmax", 1, kNewest, InF32(ImportLogSoftmax)},
+      {"Loop", 1, kNewest, ImportLoop},
+      {"LSTM", 1, kNewest, ImportLstm},
       {"MatMul", 1, kNewest, InF32(ImportMatMul)},
       {"Max", 1, kNewest, InF32(Variadic(Fn::kMax))},
       {"MaxPool", 1, kNewest, InF32(ImportMaxPool)},
@@ -97,6 +102,8 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"Relu", 1, kNewest, InF32(ImportRelu)},
       {"Reshape", 1, kNewest, ImportReshape},
       {"Resize", 10, kNewest, ImportResize},
+      {"RNN", 1, kNewest, ImportRnn},
+      {"Scan", 8, kNewest, ImportScan},
       {"Scatter", 9, kNewest, ImportScatterElements},
       {"ScatterElements", 11, kNewest, ImportScatterElements},
       {"ScatterND", 11, kNewest, ImportScatterND},

@@ -23,6 +23,47 @@ cc_library(
 )
 
 cc_library(
+    name = "build_loop",
+    srcs = [
+        "build_loop.cc",
+        "merge.cc",
+    ],
+    hdrs = [
+        "build_loop.h",
+        "merge.h",
+    ],
+    deps = [
+        "//frontend:onnx_value",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:fold",
+    ],
+)
+
+cc_library(
+    name = "control",
+    srcs = [
+        "if.cc",
+        "loop.cc",
+        "recurrent.cc",
+        "recurrent_activations.cc",
+        "recurrent_activations.h",
+    ],
+    hdrs = ["control.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":build_loop",
+        ":shapes",
+        "//frontend:faults",
+        "//frontend:node_context",
+        "//ir:error",
+        "//ir:fold",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
     name = "importers",
     srcs = [
         "activations.cc",

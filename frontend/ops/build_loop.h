@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "frontend/loop_form.h"
 #include "frontend/onnx_value.h"
 #include "ir/builder.h"
 
@@ -25,8 +26,14 @@ struct LoopResults {
 };
 
 // Makes trips while `go_on`, one bool or null for true, holds and fewer than `max_trips` are made.
-// `max_trips` lies in 0..kMaxDim, and kMaxDim is no limit.
+// `max_trips` lies in 0..kMaxDim, and kMaxDim is no limit. `form` is where the search starts, and
+// is left as it ends: a loop within another is built many times, and need search only once.
 LoopResults BuildLoop(Builder& b, const Dim& max_trips, const Value* go_on,
-                      const OnnxValues& initial, const LoopBody& body);
+                      const OnnxValues& initial, const LoopBody& body, LoopForm* form = nullptr);
+
+// The part of `x` at `index` along `axis`, without that axis.
+const Value* ElementAt(Builder& b, const Value* x, int axis, const Dim& index);
+// `x` with its first axis in reverse.
+const Value* Reversed(Builder& b, const Value* x);
 
 }  // namespace sylvite
