@@ -43,6 +43,10 @@ std::optional<std::vector<Interval>> ParseShape(std::string_view text) {
   return ranges;
 }
 
+std::optional<std::string> ParseName(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional<std::string>(text);
+}
+
 // An option that may be repeated, takes NAME=VALUE, and fills `map`.
 template <typename T>
 void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::string, T>& map,
@@ -55,8 +59,10 @@ void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::st
           equals == std::string::npos ? std::nullopt : parse(text.substr(equals + 1));
       if (!value) {
         throw CLI::ValidationError(
-            flag,
-            std::format("{} is not of the form {}, with sizes up to {}", text, form, kMaxDim));
+            flag, std::format("{} is not of the form {}{}", text, form,
+                              std::is_same_v<T, std::string>
+                                  ? ""
+                                  : std::format(", with sizes up to {}", kMaxDim)));
       }
       if (!map.emplace(text.substr(0, equals), *value).second) {
         throw CLI::ValidationError(flag, text.substr(0, equals) + " is given twice");
@@ -118,6 +124,8 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
                  "Fix or bound a dynamic dimension");
   AddAssignments(command, "--shape", arguments.import.shapes, ParseShape, "INPUT=1x3x1..224",
                  "Fix or bound each extent of an input");
+  AddAssignments(command, "--state", arguments.import.states, ParseName, "INPUT=OUTPUT",
+                 "Carry a tensor from call to call");
 }
 
 int Main(int argc, char** argv) {

@@ -7,6 +7,7 @@
 #include "frontend/model.h"
 #include "frontend/ports.h"
 #include "frontend/specialize.h"
+#include "frontend/value_ports.h"
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -21,14 +22,11 @@ void CountOperators(const ModelGraph& graph, std::map<std::string, int>& counts)
   }
 }
 
-bool Contradicts(const Shape& a, const Shape& b) {
-  return !std::ranges::equal(a, b, std::not_fn(ProvablyDifferent));
-}
-
 class ModelImporter {
  public:
   ModelImporter(const Model& model, const ImportOptions& options, ImportedModel& result)
       : model_(model.graph),
+        options_(options),
         shapes_(model.graph.inputs, options),
         result_(result),
         builder_(result.graph.body),
@@ -51,45 +49,31 @@ class ModelImporter {
       Blame("output " + Quote(output.name), builder_, result_.faults,
             [&] { ImportOutput(output, values[i]); });
     }
+    if (result_.faults.empty()) BindStates();
     RemoveDeadNodes(result_.graph.body);
   }
 
  private:
   void ImportInput(const Declaration& input) {
-    if (!input.fault.empty()) throw UserError("{}", input.fault);
-    if (!input.dtype) throw UserError("the file does not give its element type");
-    const std::optional<Shape> shape = shapes_.OfInput(input.name);
-    if (!shape) {
-      throw UserError("the file does not give its rank; say it, as in --shape {}=1x3x1..512",
-                      input.name);
-    }
-    const Value* value = result_.graph.body.AddParameter({*input.dtype, *shape});
-    result_.graph.inputs.push_back({input.name, shape});
-    result_.inputs.back().type = ToString(value->type);
-    walk_.Define(input.name, OnnxValue::OfTensor(value));
+    const OnnxValue value = AddInput(result_.graph, builder_, shapes_, input);
+    result_.inputs.back().type = TypeText(value);
+    walk_.Define(input.name, value);
   }
 
-  void ImportOutput(const Declaration& output, const OnnxValue& computed) {
-    const Value* value = computed.tensor();
-    if (value == nullptr) throw UserError("{} is not supported yet", ToString(computed.kind));
-    if (!output.fault.empty()) throw UserError("{}", output.fault);
-    if (output.dtype && output.dtype != value->dtype()) {
-      throw UserError("it is declared as {}, but computed as {}", ToString(*output.dtype),
-                      ToString(value->dtype()));
+  void ImportOutput(const Declaration& output, const OnnxValue& value) {
+    result_.outputs.back().type =
+        TypeText(AddOutput(result_.graph, builder_, shapes_, output, value));
+  }
+
+  void BindStates() {
+    for (const auto& [input, output] : options_.states) {
+      Blame("--state " + Escape(input + "=" + output), builder_, result_.faults,
+            [&] { BindState(result_.graph, builder_, input, output); });
     }
-    std::optional<Shape> shape = shapes_.OfOutput(output);
-    // Tools that edit a graph often leave its outputs' old shapes behind.
-    if (shape && Contradicts(*shape, value->shape())) shape.reset();
-    if (shape) {
-      value = builder_.Conform(value, *shape,
-                               "it does not have its declared shape " + ToString(*shape));
-    }
-    result_.graph.body.results.push_back(value);
-    result_.graph.outputs.push_back({output.name, shape});
-    result_.outputs.back().type = ToString(value->type);
   }
 
   const ModelGraph& model_;
+  const ImportOptions& options_;
   const DeclaredShapes shapes_;
   ImportedModel& result_;
   Builder builder_;

@@ -27,6 +27,8 @@ struct ImportOptions {
   std::vector<std::string> outputs;
   // --max-trips: a bound on loops that have no limit of their own.
   std::optional<int64_t> max_trips;
+  // --state: for an input, the output that gives its value in the next call.
+  std::map<std::string, std::string> states;
 };
 
 struct ImportedModel {

@@ -57,15 +57,19 @@ Declaration::Extent ReadExtent(const onnx::TensorShapeProto::Dimension& dim) {
   return name;
 }
 
-Declaration ReadDeclaration(const onnx::ValueInfoProto& proto) {
+Declaration ReadType(const onnx::TypeProto& proto) {
   Declaration declaration;
-  declaration.name = proto.name();
-  if (proto.type().value_case() == onnx::TypeProto::VALUE_NOT_SET) return declaration;
-  if (!proto.type().has_tensor_type()) {
-    declaration.fault = "sequences, optionals, maps and sparse tensors are not supported yet";
+  const onnx::TypeProto* held = &proto;
+  declaration.kind.is_optional = held->has_optional_type();
+  if (declaration.kind.is_optional) held = &held->optional_type().elem_type();
+  declaration.kind.is_sequence = held->has_sequence_type();
+  if (declaration.kind.is_sequence) held = &held->sequence_type().elem_type();
+  if (held->value_case() == onnx::TypeProto::VALUE_NOT_SET) return declaration;
+  if (!held->has_tensor_type()) {
+    declaration.fault = "maps, sparse tensors and nested sequences are not supported yet";
     return declaration;
   }
-  const onnx::TypeProto::Tensor& type = proto.type().tensor_type();
+  const onnx::TypeProto::Tensor& type = held->tensor_type();
   if (type.has_shape()) {
     declaration.shape.emplace();
     for (const auto& dim : type.shape().dim()) declaration.shape->push_back(ReadExtent(dim));
@@ -76,6 +80,28 @@ Declaration ReadDeclaration(const onnx::ValueInfoProto& proto) {
     declaration.fault = error.what();
   }
   return declaration;
+}
+
+Declaration ReadDeclaration(const onnx::ValueInfoProto& proto) {
+  Declaration declaration = ReadType(proto.type());
+  declaration.name = proto.name();
+  return declaration;
+}
+
+void NoteDeclaredRanks(const onnx::GraphProto& proto, std::vector<ModelNode>& nodes) {
+  std::unordered_map<std::string_view, int> ranks;
+  for (const auto* list : {&proto.value_info(), &proto.output()}) {
+    for (const onnx::ValueInfoProto& value : *list) {
+      const onnx::TypeProto::Tensor& type = value.type().tensor_type();
+      if (type.has_shape()) ranks[value.name()] = type.shape().dim_size();
+    }
+  }
+  for (ModelNode& node : nodes) {
+    if (node.outputs.empty()) continue;
+    if (auto found = ranks.find(node.outputs[0]); found != ranks.end()) {
+      node.declared_rank = found->second;
+    }
+  }
 }
 
 class GraphReader {
@@ -119,6 +145,7 @@ class GraphReader {
     }
     for (const auto& output : proto.output()) graph.outputs.push_back(ReadDeclaration(output));
     for (auto& node : *proto.mutable_node()) graph.nodes.push_back(ReadNode(node));
+    NoteDeclaredRanks(proto, graph.nodes);
     return graph;
   }
 
@@ -148,6 +175,8 @@ class GraphReader {
           return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
         case AttributeProto::TENSOR:
           return ToTensor(proto.t(), folder_);
+        case AttributeProto::TYPE_PROTO:
+          return ReadType(proto.tp());
         case AttributeProto::SPARSE_TENSOR:
           return ToTensor(proto.sparse_tensor(), folder_);
         default:

@@ -72,6 +72,9 @@ class NodeContext {
   OnnxValues ImportSubgraph(const std::string& attribute, Builder& builder,
                             const OnnxValues& arguments) const;
 
+  // Of the first output, if the file says. It may be stale, so what relies on it must check it.
+  std::optional<int> declared_rank() const { return node_.declared_rank; }
+
   size_t output_count() const { return node_.outputs.size(); }
   bool WantsOutput(size_t index) const {
     return index < output_count() && !node_.outputs[index].empty();

@@ -19,18 +19,26 @@ struct ValueKind {
 };
 
 std::string ToString(ValueKind kind);  // As in "an optional sequence".
+// As in "optional(seq(f32[2]))", where `tensor` is "f32[2]".
+std::string InContainer(ValueKind kind, std::string tensor);
 
 // What is known of a sequence when compiling. Its element type is that of its elements' part.
 struct SequenceFacts {
   bool known_empty = false;
   // If all elements have one rank: for each axis, the extent if they share that too.
   std::optional<std::vector<std::optional<Dim>>> extents;
+  // The elements themselves, where each is a value in scope.
+  std::optional<Values> tensors;
   bool operator==(const SequenceFacts&) const = default;
 };
+
+SequenceFacts FactsOfShape(const Shape& shape);  // That of every element.
+SequenceFacts FactsOfTensors(const Values& tensors);
 
 // What holds of a sequence that comes by either of two paths. Joining again and again must settle.
 SequenceFacts JoinFacts(const SequenceFacts& a, const SequenceFacts& b);
 // Drops what is stated in terms that `is_usable` refuses, such as the symbols of a finished region.
+// The `tensors` always go.
 void KeepFacts(SequenceFacts& facts, const std::function<bool(const Dim&)>& is_usable);
 
 struct OnnxValue {

@@ -70,6 +70,18 @@ TEST(Text, EveryOpRoundTrips) {
   EXPECT_EQ(graph.body.parameters[0]->shape()[1].range(), (Interval{1, 512}));
 }
 
+TEST(Text, PortsKeepTheirRolesAndState) {
+  const std::string text =
+      R"(graph(%0: bool[] as "x" role=present, %1: f32[2] as "h" next_state="y") {
+  return %0 as "z" [] role=present, %1 as "y" ?
+}
+)";
+  const Graph graph = Parse(text);
+  EXPECT_EQ(graph.outputs[0].role, Port::Role::kPresent);
+  EXPECT_EQ(graph.inputs[1].next_state, "y");
+  EXPECT_EQ(Print(graph), text);
+}
+
 TEST(Text, ReadsTheBriefForm) {
   Graph graph = Parse(R"(
     graph(%x: f32[n, 2]) {  # A comment.

@@ -201,6 +201,7 @@ cc_test(
         ":c_names",
         ":files",
         ":header",
+        "//runtime:interface",
         "@deps//:gtest_main",
     ],
 )

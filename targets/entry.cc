@@ -57,9 +57,13 @@ EntryFunctions EmitEntry(llvm::Module& module, const Graph& graph, const MemoryP
   for (const auto& node : graph.body.nodes) {
     if (!IsUpfrontCheck(graph, *node)) EmitNode(module, steps, memory, *node);
   }
-  for (size_t port = 0; port < graph.body.results.size(); ++port) {
-    steps.AllowBreak();
-    memory.Deliver(graph.body.results[port], port);
+  // State goes last, when nothing can fail any more.
+  for (const bool is_state : {false, true}) {
+    for (size_t port = 0; port < graph.body.results.size(); ++port) {
+      steps.AllowBreak();
+      if (signature.outputs[port].is_state == is_state)
+        memory.Deliver(graph.body.results[port], port);
+    }
   }
   return {prepare, steps.MakeBody("run")};
 }

@@ -53,12 +53,21 @@ llvm::Value* MemoryCode::InWorkspace(const Dim& offset) {
       steps_.LoadPointer(steps_.context(), offsetof(sylvite_context, workspace)), bytes);
 }
 
+llvm::Value* MemoryCode::InState(const TensorField& field) {
+  return steps_.At(steps_.LoadPointer(steps_.inputs(), signature_.state.value().offset),
+                   field.offset);
+}
+
 llvm::Value* MemoryCode::Address(const Place& place) {
   static_assert(offsetof(sylvite_tensor, data) == 0, "either kind of field starts with its data");
   switch (place.kind) {
     case Place::kInput:
+      if (const TensorField& field = signature_.inputs[place.index]; field.is_state) {
+        return InState(field);
+      }
       return steps_.LoadPointer(steps_.inputs(), signature_.inputs[place.index].offset);
     case Place::kOutput:
+      if (signature_.outputs[place.index].is_state) return InWorkspace(place.offset);
       return steps_.LoadPointer(steps_.outputs(), signature_.outputs[place.index].offset);
     case Place::kWeights:
       return steps_.At(weights_, place.offset.constant().value());
@@ -101,7 +110,7 @@ void MemoryCode::MakeRoom(const Node& node) {
     if (place.kind == Place::kPool) {
       steps_.Store(HandleWord(place.index),
                    Allocate("SylviteAllocate", {steps_.Get(value->type.bytes())}, node.origin));
-    } else if (place.kind == Place::kOutput) {
+    } else if (place.kind == Place::kOutput && !signature_.outputs[place.index].is_state) {
       const TensorField& field = signature_.outputs[place.index];
       if (!field.shape) {
         PlaceOutput(field, InWorkspace(place.offset), value->type);
@@ -189,6 +198,7 @@ void MemoryCode::RequireDeclared(const Dim& actual, const Dim& declared, const T
 
 void MemoryCode::Deliver(const Value* result, size_t port) {
   const TensorField& field = signature_.outputs[port];
+  if (field.is_state) return Copy(InState(field), Address(result), result->type);
   const auto store = [&](const Dim& dim, size_t offset) {
     llvm::Value* value = steps_.Get(dim);
     builder_.CreateStore(value,

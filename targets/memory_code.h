@@ -43,6 +43,7 @@ class MemoryCode {
  private:
   llvm::Value* Address(const Place& place);
   llvm::Value* InWorkspace(const Dim& offset);
+  llvm::Value* InState(const TensorField& field);
   llvm::Value* Pool() { return steps_.FrameWord(pool_word_); }
   int64_t HandleWord(size_t handle) const { return first_handle_ + static_cast<int64_t>(handle); }
 

@@ -64,6 +64,20 @@ cc_library(
 )
 
 cc_library(
+    name = "sequence_parts",
+    srcs = ["sequence_parts.cc"],
+    hdrs = ["sequence_parts.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        "//frontend:onnx_value",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:fold",
+        "//runtime:interface",
+    ],
+)
+
+cc_library(
     name = "importers",
     srcs = [
         "activations.cc",
@@ -76,6 +90,7 @@ cc_library(
         "identity.cc",
         "matmul.cc",
         "normalization.cc",
+        "optional.cc",
         "order.cc",
         "pad.cc",
         "pool.cc",
@@ -86,16 +101,23 @@ cc_library(
         "resize.cc",
         "scatter.cc",
         "select.cc",
+        "sequence.cc",
+        "sequence_tensor.cc",
         "slice.cc",
         "sliding.cc",
         "sliding.h",
         "softmax.cc",
         "views.cc",
     ],
-    hdrs = ["importers.h"],
+    hdrs = [
+        "importers.h",
+        "optional.h",
+    ],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        ":build_loop",
         ":indices",
+        ":sequence_parts",
         ":shapes",
         "//frontend:node_context",
         "//frontend:tensor_proto",

@@ -56,7 +56,10 @@ OnnxValues Inline(Builder& b, Region& region, OnnxValues outputs) {
     const Values results = b.EmitAll(node->op, node->inputs, std::move(node->regions));
     for (size_t i = 0; i < results.size(); ++i) moved[node->outputs[i].get()] = results[i];
   }
-  for (OnnxValue& output : outputs) update(output.parts);
+  for (OnnxValue& output : outputs) {
+    update(output.parts);
+    if (output.sequence.tensors) update(*output.sequence.tensors);
+  }
   return outputs;
 }
 

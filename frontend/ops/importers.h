@@ -61,6 +61,11 @@ Values ImportMatMul(NodeContext& node);
 Values ImportBatchNormalization(NodeContext& node);
 Values ImportLayerNormalization(NodeContext& node);
 
+// optional.cc
+Values ImportOptional(NodeContext& node);
+Values ImportOptionalGetElement(NodeContext& node);
+Values ImportOptionalHasElement(NodeContext& node);
+
 // order.cc
 Importer ArgReduction(Fn combine);
 Values ImportNonMaxSuppression(NodeContext& node);
@@ -104,6 +109,19 @@ Values ImportScatterND(NodeContext& node);
 // select.cc
 Values ImportCompress(NodeContext& node);
 Values ImportNonZero(NodeContext& node);
+
+// sequence.cc
+Values ImportSequenceAt(NodeContext& node);
+Values ImportSequenceConstruct(NodeContext& node);
+Values ImportSequenceEmpty(NodeContext& node);
+Values ImportSequenceErase(NodeContext& node);
+Values ImportSequenceInsert(NodeContext& node);
+Values ImportSequenceLength(NodeContext& node);
+Values ImportSequenceMap(NodeContext& node);
+
+// sequence_tensor.cc
+Values ImportConcatFromSequence(NodeContext& node);
+Values ImportSplitToSequence(NodeContext& node);
 
 // slice.cc
 Values ImportSlice(NodeContext& node);

@@ -5,8 +5,8 @@
 //
 // Request: a RunnerRequest; a word for each of the model's dimensions; a blob for each input.
 // Reply: the status; the workspace needed; blobs of the failed node and the message. Then, if the
-// status is OK: for each output, blobs of its extents and its elements; and a blob of each timed
-// call's nanoseconds.
+// status is OK: for each output, blobs of its extents and its elements; a blob of the state, if the
+// model has any; and a blob of each timed call's nanoseconds.
 
 #include <stdint.h>
 
