@@ -26,6 +26,7 @@ cc_test(
     name = "plan_memory_test",
     size = "small",
     srcs = [
+        "plan_memory_random_test.cc",
         "plan_memory_test.cc",
     ],
     deps = [

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "gtest/gtest.h"
+#include "ir/passes/upper_bounds.h"
 #include "ir/text.h"
 
 namespace sylvite {
@@ -143,6 +144,32 @@ TEST(PlanMemory, PlansForABoundUnlessItIsAbsurd) {
   EXPECT_FALSE(Planned(GrowingWithTrips("n")).plan.uses_pool());
   EXPECT_TRUE(Planned(GrowingWithTrips("100000000")).plan.uses_pool());
   EXPECT_TRUE(Planned(GrowingWithTrips("2147483647")).plan.uses_pool());
+}
+
+TEST(UpperBounds, AreNeverBelowTheValue) {
+  const Dim n = Dim::Symbol("n"), a = Dim::Symbol("a", {2, 9}), b = Dim::Symbol("b", {-3, 4});
+  const Dim free = Dim::Symbol("free");
+  Graph graph;
+  AddInput(graph, Bytes(n));
+  UpperBounds bounds(graph);
+  for (const Dim& symbol : {a, b, free}) bounds.Define(symbol);
+  EXPECT_FALSE(bounds.Of(free + n).has_value());
+  EXPECT_FALSE(bounds.Of(FloorDiv(free, 64)).has_value());
+  EXPECT_EQ(bounds.Of(Min(free, n)), n);
+
+  for (const Dim& dim : {a * n, n - a, n - b, a * b, b * b, n - a * b, n - free, FloorDiv(n, a),
+                         FloorDiv(a, n), FloorDiv(a, b), Max(a, n) - Min(b, n), a * Min(free, n)}) {
+    const Dim bound = bounds.Of(dim).value();
+    EXPECT_TRUE(KnownUpfront(graph, bound));
+    for (int point = 0; point < 8 * 8 * 5 * 3; ++point) {
+      const Substitution at = [&](const Dim::Atom& symbol) {
+        if (symbol.name == "a") return Dim(2 + point % 8);
+        if (symbol.name == "b") return Dim(-3 + point / 8 % 8);
+        return Dim(symbol.name == "n" ? point / 64 % 5 * 3 : point / 320 * 7);
+      };
+      ASSERT_LE(Substitute(dim, at).offset(), Substitute(bound, at).offset()) << ToString(dim);
+    }
+  }
 }
 
 }  // namespace

@@ -78,32 +78,31 @@ std::optional<Dim> UpperBounds::Of(const Dim& dim) const {
   Dim sum = dim.offset();
   for (const Dim::Term& term : dim.terms()) {
     const std::optional<Dim> bound = OfTerm(term);
-    if (!bound) return TopOf(dim.range());
+    if (!bound) return std::nullopt;
     sum = sum + *bound;
   }
   return sum;
 }
 
 std::optional<Dim> UpperBounds::OfTerm(const Dim::Term& term) const {
-  std::vector<Dim> factors = {term.coefficient};
-  bool is_exact = true;
-  bool may_change_sign = false;
+  Dim exact = term.coefficient;
+  for (const auto& atom : term.factors) exact = exact * ToDimExpression(*atom);
+  if (KnownUpfront(*graph_, exact)) return exact;
+
+  std::vector<Dim> extremes = {term.coefficient};
   for (const auto& atom : term.factors) {
-    may_change_sign |= atom->range.min < 0 && term.factors.size() > 1;
-    const Dim factor = ToDimExpression(*atom);
-    if (KnownUpfront(*graph_, factor)) {
-      factors.push_back(factor);
-      continue;
+    // With a factor of either sign, a product is not monotonic.
+    if (atom->range.min < 0 && (term.factors.size() > 1 || term.coefficient < 0)) {
+      return TopOf(exact.range());
     }
-    is_exact = false;
-    const std::optional<Dim> extreme = term.coefficient > 0              ? OfAtom(*atom)
-                                       : atom->range.min > -kNoRealBound ? Dim(atom->range.min)
-                                                                         : std::optional<Dim>();
+    std::optional<Dim> extreme = ToDimExpression(*atom);
+    if (!KnownUpfront(*graph_, *extreme)) {
+      extreme = term.coefficient > 0 ? OfAtom(*atom) : Dim(atom->range.min);
+    }
     if (!extreme) return std::nullopt;
-    factors.push_back(*extreme);
+    extremes.push_back(*extreme);
   }
-  if (may_change_sign && !is_exact) return std::nullopt;
-  return ProductUpTo(factors, 0x1p40);
+  return ProductUpTo(extremes, 0x1p40);
 }
 
 std::optional<Dim> UpperBounds::OfAtom(const Dim::Atom& atom) const {
@@ -111,12 +110,13 @@ std::optional<Dim> UpperBounds::OfAtom(const Dim::Atom& atom) const {
   const std::optional<Dim> lhs = Of(atom.lhs);
   if (atom.kind == Dim::Atom::kFloorDiv) {
     const Interval divisor = atom.rhs.range();
-    if (!lhs || divisor.min < 0) return TopOf(atom.range);
+    if (!lhs) return std::nullopt;
+    if (divisor.min < 0) return TopOf(atom.range);
     const bool is_known = KnownUpfront(*graph_, atom.rhs);
     return FloorDiv(Max(*lhs, 0), is_known ? atom.rhs : Max(divisor.min, 1));
   }
   const std::optional<Dim> rhs = Of(atom.rhs);
-  if (atom.kind == Dim::Atom::kMax) return lhs && rhs ? Max(*lhs, *rhs) : TopOf(atom.range);
+  if (atom.kind == Dim::Atom::kMax) return lhs && rhs ? Max(*lhs, *rhs) : std::optional<Dim>();
   const std::optional<Dim> bound = Tighter(lhs, rhs);
   return bound && bound->constant() ? TopOf(bound->range()) : bound;
 }
