@@ -98,7 +98,8 @@ Region FuseRegion(const Region& old, const Groups& groups, ValueMap& replacement
 void GiveResultsTheirOwnMemory(Region& body) {
   std::unordered_set<const Value*> taken;
   for (const Value*& result : body.results) {
-    if (result->From<Kernel>() != nullptr && taken.insert(result).second) continue;
+    const bool has_own = result->From<Kernel>() || result->From<Loop>() || result->From<Routine>();
+    if (has_own && taken.insert(result).second) continue;
     Region copy;
     copy.results = {copy.AddParameter(result->type)};
     result = AppendKernel(body, std::move(copy), {result},
