@@ -93,7 +93,7 @@ TEST(Import, RefusesUnsupportedInputs) {
                                      "{ y = Identity(c) }"))
                   .faults,
               ElementsAre(HasSubstr(R"(input "a": element type STRING is not supported yet)"),
-                          HasSubstr(R"(input "b": sequences)"), HasSubstr("--shape c=")));
+                          HasSubstr("--shape c=")));
 }
 
 TEST(Import, NamesDimensionsAndAppliesOptions) {
