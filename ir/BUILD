@@ -1,4 +1,4 @@
-# The IR uses the standard library alone, and the runtime's routines to evaluate them.
+# The IR uses the standard library alone.
 
 package(default_visibility = ["//visibility:private"])
 
@@ -67,7 +67,6 @@ cc_library(
         "evaluator/folds.cc",
         "evaluator/moves.cc",
         "evaluator/primitives.h",
-        "evaluator/routines.cc",
         "evaluator/scalar.h",
     ],
     hdrs = ["evaluate.h"],
@@ -77,7 +76,6 @@ cc_library(
     deps = [
         ":error",
         ":graph",
-        "//runtime:routines",
     ],
 )
 
@@ -134,12 +132,10 @@ cc_library(
         "math/exponential.cc",
         "math/exponential.h",
         "math/formula.cc",
+        "math/formula.h",
         "math/logarithm.cc",
     ],
-    hdrs = [
-        "math.h",
-        "math/formula.h",
-    ],
+    hdrs = ["math.h"],
     visibility = PROJECT,
     deps = [
         ":builder",

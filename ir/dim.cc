@@ -72,14 +72,13 @@ class Substituter {
   explicit Substituter(const Substitution& replacement) : replacement_(replacement) {}
 
   Dim Rewrite(const Dim& dim) {
-    std::vector<Term> terms;
+    Dim sum = dim.offset();
     for (const Term& term : dim.terms()) {
       Dim product = term.coefficient;
       for (const Factor& factor : term.factors) product = product * RewriteFactor(factor);
-      terms.push_back({product.offset(), {}});
-      terms.insert(terms.end(), product.terms().begin(), product.terms().end());
+      sum = sum + product;
     }
-    return DimFactory::Sum(dim.offset(), std::move(terms));
+    return sum;
   }
 
  private:

@@ -100,10 +100,6 @@ cc_library(
     srcs = [
         "entry.cc",
         "exports.cc",
-        "memory_code.cc",
-        "memory_code.h",
-        "region_code.cc",
-        "region_code.h",
         "steps.cc",
         "steps.h",
     ],
@@ -118,7 +114,6 @@ cc_library(
         "//ir:error",
         "//ir:graph",
         "//ir/passes:plan_memory",
-        "//runtime:call",
         "//runtime:interface",
         "@deps//:llvm",
     ],
@@ -201,7 +196,6 @@ cc_test(
         ":c_names",
         ":files",
         ":header",
-        "//runtime:interface",
         "@deps//:gtest_main",
     ],
 )

@@ -4,10 +4,8 @@
 #include <string_view>
 
 #include "ir/error.h"
-#include "ir/passes/append_in_place.h"
 #include "ir/passes/flush_denormals.h"
 #include "ir/passes/fuse.h"
-#include "ir/passes/hoist.h"
 #include "ir/passes/layout.h"
 #include "ir/passes/learn_from_checks.h"
 #include "ir/passes/lower_copies.h"
@@ -27,8 +25,6 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"learn-from-checks", LearnFromChecks},
     {"flush-denormals", FlushDenormalWeights},
     {"layout", SinkLayoutChanges},
-    {"hoist", HoistInvariants},
-    {"append-in-place", AppendInPlace},
     {"lower-copies", LowerCopies},
     {"fuse", Fuse},
 });

@@ -8,10 +8,7 @@ cc_library(
     hdrs = ["models.h"],
     deps = [
         "//driver:compile",
-        "//frontend:import",
-        "//frontend:testing",
         "//ir:builder",
-        "//targets:files",
         "//targets:target",
     ],
 )
@@ -21,9 +18,7 @@ cc_test(
     srcs = ["library_test.cc"],
     data = [
         "bare.c",
-        "bare_start.h",
         "hosted.c",
-        "routines.c",
     ],
     deps = [
         ":models",
@@ -46,7 +41,6 @@ generate(
     outs = [
         "generated/dense.h",
         "generated/lookup.h",
-        "generated/search.h",
         "generated/sylvite.h",
     ],
     program = ":write_models",
@@ -56,9 +50,7 @@ cc_library(
     name = "programs",
     srcs = [
         "bare.c",
-        "bare_start.h",
         "hosted.c",
-        "routines.c",
         ":headers",
     ],
     copts = [
