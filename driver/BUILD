@@ -201,12 +201,28 @@ cc_test(
 )
 
 cc_library(
+    name = "values",
+    srcs = ["values.cc"],
+    hdrs = ["values.h"],
+    visibility = TESTS + ["//driver/commands:__pkg__"],
+    deps = [
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
+        "//runtime:interface",
+        "//targets:signature",
+    ],
+)
+
+cc_library(
     name = "tensor_files",
     srcs = ["tensor_files.cc"],
     hdrs = ["tensor_files.h"],
     visibility = TESTS + ["//driver/commands:__pkg__"],
     deps = [
         ":npy",
+        ":values",
         "//frontend:tensor_proto",
         "//ir:error",
         "//ir:graph",
@@ -239,6 +255,7 @@ cc_binary(
     srcs = ["main.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":tensor_files",
         "//driver/commands",
         "//ir:error",
         "//targets:target",

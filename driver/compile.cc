@@ -29,7 +29,7 @@ MemoryUse Summarize(const MemoryPlan& plan) {
   MemoryUse use = {.weight_bytes = plan.weight_bytes,
                    .tensor_bytes = plan.upfront.tensor_bytes,
                    .scratch_bytes = plan.upfront.scratch_bytes,
-                   .depends_on_data = !plan.demands.empty()};
+                   .depends_on_data = plan.uses_pool()};
   if (const auto& worst = plan.worst_case) {
     use.workspace_bound = (worst->tensor_bytes + worst->scratch_bytes).constant();
   }

@@ -72,6 +72,35 @@ std::vector<int64_t> BindDimensions(const Signature& signature, const std::vecto
   return values;
 }
 
+// The inputs as the library takes them, with those that are state gathered into the last.
+std::vector<Tensor> PackState(const Signature& signature, const std::vector<Tensor>& inputs) {
+  if (!signature.state) return inputs;
+  std::vector<Tensor> packed;
+  Tensor state(signature.state->dtype, *StaticExtents(*signature.state->shape));
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const TensorField& field = signature.inputs[i];
+    if (field.is_state) {
+      std::ranges::copy(inputs[i].bytes(), state.mutable_bytes().begin() + field.offset);
+    } else {
+      packed.push_back(inputs[i]);
+    }
+  }
+  packed.push_back(state);
+  return packed;
+}
+
+// Fills in the outputs that are state.
+void UnpackState(const Signature& signature, std::string_view state, std::vector<Tensor>& outputs) {
+  for (const TensorField& input : signature.inputs) {
+    for (size_t i = 0; input.is_state && i < outputs.size(); ++i) {
+      const TensorField& next = signature.outputs[i];
+      if (!next.is_state || next.offset != input.offset) continue;
+      outputs[i] = Tensor(input.dtype, *StaticExtents(*input.shape));
+      state.copy(outputs[i].mutable_data<char>(), outputs[i].bytes().size(), input.offset);
+    }
+  }
+}
+
 std::string MakeRequest(const RunnerRequest& header, const std::vector<int64_t>& dimensions,
                         const std::vector<Tensor>& inputs) {
   std::string request;
@@ -198,7 +227,8 @@ Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const Run
     header.placement =
         options.guard == Guard::kHigh ? Placement::kBelowGuard : Placement::kAboveGuard;
   }
-  const std::string request = MakeRequest(header, BindDimensions(signature_, inputs), inputs);
+  const std::vector<int64_t> dimensions = BindDimensions(signature_, inputs);
+  const std::string request = MakeRequest(header, dimensions, PackState(signature_, inputs));
   const TemporaryFolder files;
   std::vector<std::string> command = Launcher(*target_, options.qemu_cpu);
   command.insert(command.end(),
@@ -215,8 +245,9 @@ Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const Run
   if (status != SYLVITE_OK) throw RunFailed(status, node, message);
 
   for (const TensorField& field : signature_.outputs) {
-    reply.outputs.push_back(reader.ReadTensor(field.dtype));
+    reply.outputs.push_back(field.is_state ? Tensor() : reader.ReadTensor(field.dtype));
   }
+  if (signature_.state) UnpackState(signature_, reader.Blob(), reply.outputs);
   for (const int64_t nanoseconds : reader.Words()) {
     reply.timing.milliseconds.push_back(static_cast<double>(nanoseconds) / 1e6);
   }

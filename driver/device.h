@@ -51,7 +51,8 @@ class Executable {
  public:
   explicit Executable(const CompiledModel& model);
 
-  // Throws UserError if the inputs' types or shapes are not the model's.
+  // Throws UserError if the inputs' types or shapes are not the model's. There is a tensor for
+  // each port: those that are state go through the state struct.
   std::vector<Tensor> Run(const std::vector<Tensor>& inputs, const RunOptions& options = {}) const;
 
   // Warms up, then calls the model for about `seconds`, and at least five times.

@@ -6,6 +6,7 @@
 
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
+#include "driver/tensor_files.h"
 #include "ir/error.h"
 #include "targets/target.h"
 
@@ -42,6 +43,10 @@ std::optional<std::vector<Interval>> ParseShape(std::string_view text) {
   return ranges;
 }
 
+std::optional<std::string> ParseName(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional<std::string>(text);
+}
+
 // An option that may be repeated, takes NAME=VALUE, and fills `map`.
 template <typename T>
 void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::string, T>& map,
@@ -54,8 +59,10 @@ void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::st
           equals == std::string::npos ? std::nullopt : parse(text.substr(equals + 1));
       if (!value) {
         throw CLI::ValidationError(
-            flag,
-            std::format("{} is not of the form {}, with sizes up to {}", text, form, kMaxDim));
+            flag, std::format("{} is not of the form {}{}", text, form,
+                              std::is_same_v<T, std::string>
+                                  ? ""
+                                  : std::format(", with sizes up to {}", kMaxDim)));
       }
       if (!map.emplace(text.substr(0, equals), *value).second) {
         throw CLI::ValidationError(flag, text.substr(0, equals) + " is given twice");
@@ -65,6 +72,40 @@ void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::st
   command.add_option_function<std::vector<std::string>>(flag, assign, help)
       ->type_name(form)
       ->allow_extra_args(false);
+}
+
+// Once the command line is parsed, since a bad file is not wrong usage.
+void ReadFixedFiles(ImportOptions& options) {
+  for (auto& [name, value] : options.fixed) {
+    const std::filesystem::path path = std::get<std::string>(value);
+    if (path.extension() == ".npy" || path.extension() == ".npz" || path.extension() == ".pb") {
+      value = ReadTensorFor(name, path);
+    }
+  }
+}
+
+// The options that narrow down what is compiled.
+void AddSpecializingOptions(CLI::App& command, ImportOptions& options) {
+  auto fix = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const size_t equals = text.find('=');
+      if (equals == std::string::npos) {
+        throw CLI::ValidationError("--fix", text + " is not of the form INPUT=VALUE_OR_FILE");
+      }
+      if (!options.fixed.emplace(text.substr(0, equals), text.substr(equals + 1)).second) {
+        throw CLI::ValidationError("--fix", text.substr(0, equals) + " is given twice");
+      }
+    }
+  };
+  command.add_option_function<std::vector<std::string>>("--fix", fix, "Make an input a constant")
+      ->type_name("INPUT=VALUE_OR_FILE")
+      ->allow_extra_args(false);
+  command.add_option("--outputs", options.outputs, "Compile only what these values need")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--max-trips", options.max_trips, "Bound loops with no limit of their own")
+      ->check(CLI::Range(int64_t{1}, kMaxDim - 1));
 }
 
 // What every command that reads a model takes.
@@ -78,10 +119,13 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
   if (!many_targets) target->expected(1)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   command.add_option("--threads", arguments.threads, "Threads to run on. Default: 1")
       ->check(CLI::Range(1, kMostThreads));
+  AddSpecializingOptions(command, arguments.import);
   AddAssignments(command, "--dim", arguments.import.dims, ParseRange, "NAME=8 or NAME=1..256",
                  "Fix or bound a dynamic dimension");
   AddAssignments(command, "--shape", arguments.import.shapes, ParseShape, "INPUT=1x3x1..224",
                  "Fix or bound each extent of an input");
+  AddAssignments(command, "--state", arguments.import.states, ParseName, "INPUT=OUTPUT",
+                 "Carry a tensor from call to call");
 }
 
 int Main(int argc, char** argv) {
@@ -144,6 +188,7 @@ int Main(int argc, char** argv) {
     std::cerr << app.help();
     return kExitUsage;
   }
+  ReadFixedFiles(arguments.import);
   const int status = chosen(arguments);
   if (!std::cout.flush()) throw UserError("cannot write to standard output");
   return status;

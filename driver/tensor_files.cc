@@ -15,6 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool IsTensor(const Slot& slot) { return !slot.is_optional && !slot.is_sequence; }
+
 std::vector<std::string> NamesOf(const auto& items) {
   std::vector<std::string> names;
   for (const auto& item : items) names.push_back(item.name);
@@ -27,109 +29,129 @@ std::string ListNames(const auto& items) {
   return list.empty() ? "none" : list;
 }
 
-std::vector<NamedTensor> ReadTensors(const fs::path& path) {
+// A file's values. The arrays of a NumPy file are one value if a sequence is wanted.
+std::vector<NamedValue> ReadValues(const fs::path& path, Container container) {
   const std::string bytes = ReadFile(path);
   try {
-    if (path.extension() == ".npy") return {{"", DecodeNpy(bytes)}};
-    if (path.extension() == ".npz") return DecodeNpz(bytes);
-    if (path.extension() == ".pb") return {DecodeTensorProto(bytes, path.parent_path())};
-    throw UserError("a tensor file must be a .npy, .npz or .pb");
+    if (path.extension() == ".pb") return {DecodeValueProto(bytes, container, path.parent_path())};
+    if (path.extension() == ".npy" && container.is_sequence) {
+      throw UserError("a sequence must be a .pb, or a .npz with an array for each tensor");
+    }
+    if (path.extension() == ".npy") return {{"", {DecodeNpy(bytes)}}};
+    if (path.extension() != ".npz") throw UserError("a tensor file must be a .npy, .npz or .pb");
+    std::vector<NamedValue> values(container.is_sequence ? 1 : 0);
+    for (const auto& [name, tensor] : DecodeNpz(bytes)) {
+      if (!container.is_sequence) values.push_back({name});
+      values.back().tensors.push_back(tensor);
+    }
+    return values;
   } catch (const UserError& error) {
     throw UserError("{}: {}", path.string(), error.what());
   }
 }
 
-// The tensors of one --input, each with the name of the input that it is meant for.
-std::vector<NamedTensor> ReadArgument(const std::string& argument, const std::vector<Port>& ports) {
+// The values of one --input, each with the name of the input that it is meant for.
+std::vector<NamedValue> ReadArgument(const std::string& argument, const std::vector<Slot>& slots) {
   // Both a name and a path may hold '=', so the longest name that fits decides.
-  const Port* named = nullptr;
-  for (const Port& port : ports) {
-    if (argument.starts_with(port.name + "=") &&
-        (named == nullptr || port.name.size() > named->name.size())) {
-      named = &port;
+  const Slot* named = nullptr;
+  for (const Slot& slot : slots) {
+    if (argument.starts_with(slot.name + "=") &&
+        (named == nullptr || slot.name.size() > named->name.size())) {
+      named = &slot;
     }
   }
   std::error_code ignored;
   if (const size_t equals = argument.find('=');
       named == nullptr && equals != std::string::npos && !fs::exists(argument, ignored)) {
     throw UserError("there is no input {}; the model's inputs are: {}",
-                    Quote(argument.substr(0, equals)), ListNames(ports));
+                    Quote(argument.substr(0, equals)), ListNames(slots));
   }
   const std::string path = named != nullptr ? argument.substr(named->name.size() + 1) : argument;
-  const std::vector<NamedTensor> tensors = ReadTensors(path);
-  if (named == nullptr && ports.size() == 1) named = ports.data();
+  if (named == nullptr && slots.size() == 1) named = slots.data();
+  const std::vector<NamedValue> values = ReadValues(path, named != nullptr ? *named : Slot());
   if (named == nullptr) {
-    for (const NamedTensor& tensor : tensors) {
-      if (std::ranges::count(ports, tensor.name, &Port::name) == 0) {
+    for (const NamedValue& value : values) {
+      if (std::ranges::count(slots, value.name, &Slot::name) == 0) {
         throw UserError("{}: its tensor {} has no input's name; use --input NAME=FILE with: {}",
-                        path, Quote(tensor.name), ListNames(ports));
+                        path, Quote(value.name), ListNames(slots));
       }
     }
-    return tensors;
+    return values;
   }
-  for (const NamedTensor& tensor : tensors) {
-    if (tensors.size() == 1 || tensor.name == named->name) return {{named->name, tensor.tensor}};
+  for (const NamedValue& value : values) {
+    if (values.size() == 1 || value.name == named->name)
+      return {{named->name, value.tensors, value.present}};
   }
-  throw UserError("{}: it has no array {}, only: {}", path, Quote(named->name), ListNames(tensors));
+  throw UserError("{}: it has no array {}, only: {}", path, Quote(named->name), ListNames(values));
 }
 
 }  // namespace
 
-std::vector<Tensor> ReadDataSet(const fs::path& folder, std::string_view kind,
-                                const std::vector<Port>& ports) {
+std::vector<NamedValue> ReadDataSet(const fs::path& folder, std::string_view kind,
+                                    const std::vector<Slot>& slots) {
   auto path_of = [&](size_t index) { return folder / std::format("{}_{}.pb", kind, index); };
   if (!fs::is_directory(folder)) throw UserError("{}: there is no such folder", folder.string());
-  if (fs::exists(path_of(ports.size()))) {
+  if (fs::exists(path_of(slots.size()))) {
     throw UserError("{}: one file too many; the model's {}s are: {}",
-                    path_of(ports.size()).string(), kind, ListNames(ports));
+                    path_of(slots.size()).string(), kind, ListNames(slots));
   }
-  std::vector<NamedTensor> files;
-  for (size_t i = 0; i < ports.size(); ++i) files.push_back(ReadTensors(path_of(i))[0]);
-  const bool by_name = std::ranges::is_permutation(NamesOf(files), NamesOf(ports));
-  std::vector<Tensor> tensors;
-  for (size_t i = 0; i < ports.size(); ++i) {
-    const bool is_elsewhere = by_name && files[i].name != ports[i].name;
-    tensors.push_back(is_elsewhere
-                          ? std::ranges::find(files, ports[i].name, &NamedTensor::name)->tensor
-                          : files[i].tensor);
+  std::vector<NamedValue> files;
+  for (size_t i = 0; i < slots.size(); ++i) files.push_back(ReadValues(path_of(i), slots[i])[0]);
+  const bool by_name = std::ranges::is_permutation(NamesOf(files), NamesOf(slots)) &&
+                       std::ranges::all_of(slots, IsTensor);
+  std::vector<NamedValue> values;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    const bool is_elsewhere = by_name && files[i].name != slots[i].name;
+    values.push_back(is_elsewhere ? *std::ranges::find(files, slots[i].name, &NamedValue::name)
+                                  : files[i]);
   }
-  return tensors;
+  return values;
 }
 
-std::vector<Tensor> ReadNamedInputs(const std::vector<std::string>& arguments,
-                                    const std::vector<Port>& ports) {
-  std::map<std::string, Tensor> given;
+std::vector<NamedValue> ReadNamedInputs(const std::vector<std::string>& arguments,
+                                        const std::vector<Slot>& slots) {
+  std::map<std::string, NamedValue> given;
   for (const std::string& argument : arguments) {
-    for (const auto& [name, tensor] : ReadArgument(argument, ports)) {
-      if (!given.emplace(name, tensor).second) {
-        throw UserError("input {} is given twice", Quote(name));
+    for (const NamedValue& value : ReadArgument(argument, slots)) {
+      if (!given.emplace(value.name, value).second) {
+        throw UserError("input {} is given twice", Quote(value.name));
       }
     }
   }
-  std::vector<Tensor> tensors;
-  for (const Port& port : ports) {
-    if (!given.contains(port.name)) {
+  std::vector<NamedValue> values;
+  for (const Slot& slot : slots) {
+    if (slot.is_optional || slot.is_state) given.emplace(slot.name, NamedValue{.present = false});
+    if (!given.contains(slot.name)) {
       throw UserError("input {} is not given; use --input NAME=FILE or --data DIR for: {}",
-                      Quote(port.name), ListNames(ports));
+                      Quote(slot.name), ListNames(slots));
     }
-    tensors.push_back(given.at(port.name));
+    values.push_back(given.at(slot.name));
   }
-  return tensors;
+  return values;
 }
 
-std::vector<fs::path> WriteOutputs(const std::vector<Tensor>& outputs,
-                                   const std::vector<Port>& ports, const fs::path& folder,
+Tensor ReadTensorFor(const std::string& name, const fs::path& path) {
+  const std::vector<NamedValue> tensors = ReadValues(path, {});
+  for (const NamedValue& value : tensors) {
+    if (tensors.size() == 1 || value.name == name) return value.tensors[0];
+  }
+  throw UserError("{}: it has no array {}, only: {}", path.string(), Quote(name),
+                  ListNames(tensors));
+}
+
+std::vector<fs::path> WriteOutputs(const std::vector<NamedValue>& outputs,
+                                   const std::vector<Slot>& slots, const fs::path& folder,
                                    OutputFormat format) {
-  const std::vector<std::string> stems = CIdentifiers(NamesOf(ports));
+  const std::vector<std::string> stems = CIdentifiers(NamesOf(slots));
   std::vector<fs::path> paths;
   std::vector<std::string> contents;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    if (format == OutputFormat::kDataSet) {
-      paths.push_back(folder / std::format("output_{}.pb", i));
-      contents.push_back(EncodeTensorProto({ports[i].name, outputs[i]}));
+    if (const bool numbered = format == OutputFormat::kDataSet; numbered || !IsTensor(slots[i])) {
+      paths.push_back(folder / (numbered ? std::format("output_{}.pb", i) : stems[i] + ".pb"));
+      contents.push_back(EncodeValueProto(outputs[i], slots[i]));
     } else {
       paths.push_back(folder / (stems[i] + ".npy"));
-      contents.push_back(EncodeNpy(outputs[i]));
+      contents.push_back(EncodeNpy(outputs[i].tensors[0]));
     }
   }
   std::vector<FileContents> files;

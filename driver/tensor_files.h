@@ -7,29 +7,31 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/graph.h"
-#include "ir/tensor.h"
+#include "driver/values.h"
 
 namespace sylvite {
 
-// Reads KIND_0.pb, KIND_1.pb and so on, one for each port. They go by position, unless the names
-// inside them are the ports' in another order.
-std::vector<Tensor> ReadDataSet(const std::filesystem::path& folder, std::string_view kind,
-                                const std::vector<Port>& ports);
+// Reads KIND_0.pb, KIND_1.pb and so on, one for each slot. Tensors go by position, unless the names
+// inside them are the slots' in another order.
+std::vector<NamedValue> ReadDataSet(const std::filesystem::path& folder, std::string_view kind,
+                                    const std::vector<Slot>& slots);
 
 // Each argument is NAME=FILE, or a FILE whose tensors' own names say where they go. A model's only
-// input needs no name.
-std::vector<Tensor> ReadNamedInputs(const std::vector<std::string>& arguments,
-                                    const std::vector<Port>& ports);
+// input needs no name. An optional or a state that is left out is not `present`.
+std::vector<NamedValue> ReadNamedInputs(const std::vector<std::string>& arguments,
+                                        const std::vector<Slot>& slots);
+
+// The file's only tensor, or else the one called `name`.
+Tensor ReadTensorFor(const std::string& name, const std::filesystem::path& path);
 
 enum class OutputFormat : uint8_t {
   kDataSet,  // output_K.pb
-  kNumPy,    // NAME.npy
+  kNumPy,    // NAME.npy, or NAME.pb for a sequence or an optional
 };
 
 // Gives the path of each.
-std::vector<std::filesystem::path> WriteOutputs(const std::vector<Tensor>& outputs,
-                                                const std::vector<Port>& ports,
+std::vector<std::filesystem::path> WriteOutputs(const std::vector<NamedValue>& outputs,
+                                                const std::vector<Slot>& slots,
                                                 const std::filesystem::path& folder,
                                                 OutputFormat format);
 

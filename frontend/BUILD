@@ -22,11 +22,35 @@ cc_library(
 )
 
 cc_library(
+    name = "onnx_value",
+    srcs = ["onnx_value.cc"],
+    hdrs = [
+        "loop_form.h",
+        "onnx_value.h",
+    ],
+    visibility = ["//frontend:__subpackages__"],
+    deps = ["//ir:graph"],
+)
+
+cc_library(
+    name = "faults",
+    srcs = ["faults.cc"],
+    hdrs = ["faults.h"],
+    visibility = ["//frontend:__subpackages__"],
+    deps = [
+        "//ir:builder",
+        "//ir:error",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
     name = "model",
     srcs = ["model.cc"],
     hdrs = ["model.h"],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        ":onnx_value",
         ":tensor_proto",
         "//ir:error",
         "//ir:graph",
@@ -42,6 +66,7 @@ cc_library(
     visibility = ["//frontend/ops:__pkg__"],
     deps = [
         ":model",
+        ":onnx_value",
         "//ir:builder",
         "//ir:error",
         "//ir:graph",
@@ -56,8 +81,26 @@ cc_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":node_context",
+        "//frontend/ops:control",
         "//frontend/ops:importers",
         "//ir:math",
+    ],
+)
+
+cc_library(
+    name = "graph_walk",
+    srcs = ["graph_walk.cc"],
+    hdrs = ["graph_walk.h"],
+    deps = [
+        ":faults",
+        ":model",
+        ":node_context",
+        ":onnx_value",
+        ":operators",
+        "//frontend/ops:shapes",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:quote",
     ],
 )
 
@@ -67,14 +110,19 @@ cc_library(
         "import.cc",
         "ports.cc",
         "ports.h",
+        "specialize.cc",
+        "specialize.h",
+        "value_ports.cc",
+        "value_ports.h",
     ],
     hdrs = ["import.h"],
     visibility = USERS,
     deps = [
+        ":faults",
+        ":graph_walk",
         ":model",
-        ":node_context",
-        ":operators",
-        "//frontend/ops:shapes",
+        "//frontend/ops:importers",
+        "//frontend/ops:sequence_parts",
         "//ir:builder",
         "//ir:dim",
         "//ir:error",
@@ -101,11 +149,23 @@ cc_library(
 )
 
 cc_test(
+    name = "indexed_operators_test",
+    srcs = ["indexed_operators_test.cc"],
+    deps = [
+        ":import",
+        ":testing",
+        "//ir:evaluate",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
     name = "frontend_test",
     srcs = [
         "import_test.cc",
         "operator_faults_test.cc",
         "operators_test.cc",
+        "specialize_test.cc",
     ],
     deps = [
         ":import",

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "ir/dim.h"
@@ -12,10 +14,21 @@
 namespace sylvite {
 
 struct ImportOptions {
+  // A tensor, or its elements as text, with commas between.
+  using Fixed = std::variant<std::string, Tensor>;
+
   // --dim: the range of a named dimension. One without a name is called INPUT[AXIS].
   std::map<std::string, Interval> dims;
   // --shape: the range of each extent of an input.
   std::map<std::string, std::vector<Interval>> shapes;
+  // --fix: inputs that are constants.
+  std::map<std::string, Fixed> fixed;
+  // --outputs: the values to compute, if not the model's own outputs.
+  std::vector<std::string> outputs;
+  // --max-trips: a bound on loops that have no limit of their own.
+  std::optional<int64_t> max_trips;
+  // --state: for an input, the output that gives its value in the next call.
+  std::map<std::string, std::string> states;
 };
 
 struct ImportedModel {

@@ -64,8 +64,8 @@ TEST(Import, ReportsEveryFaultAndBlamesNothingDownstream) {
           HasSubstr(R"(model.onnx: node "/a/Add" (Add, opset 17): shapes [2,3] and [2,4] do not)"),
           HasSubstr(R"("det" (Det, opset 17): this operator is not supported yet)"),
           HasSubstr(R"(operators of the domain "com.example" are not supported yet)"),
-          HasSubstr("(If, opset 17)"), HasSubstr(R"("r" (Cos, opset 17))"),
-          HasSubstr(R"("nowhere" is not an input)"), HasSubstr(R"("fine" is defined twice)")));
+          HasSubstr(R"("r" (Cos, opset 17))"), HasSubstr(R"("nowhere" is not an input)"),
+          HasSubstr(R"("fine" is defined twice)")));
   EXPECT_EQ(model.operator_counts.at("Relu"), 4);
 }
 
@@ -93,7 +93,7 @@ TEST(Import, RefusesUnsupportedInputs) {
                                      "{ y = Identity(c) }"))
                   .faults,
               ElementsAre(HasSubstr(R"(input "a": element type STRING is not supported yet)"),
-                          HasSubstr(R"(input "b": sequences)"), HasSubstr("--shape c=")));
+                          HasSubstr("--shape c=")));
 }
 
 TEST(Import, NamesDimensionsAndAppliesOptions) {

@@ -31,12 +31,22 @@ std::vector<DType> AllowedTypes(const onnx::OpSchema::FormalParameter& formal) {
   for (const auto& [name, code] : onnx::PrimitiveTypeNameMap::Instance()) {
     const std::optional<DType> dtype = FindOnnxType(code);
     auto is_its_tensor = [tensor = "tensor(" + name + ")"](onnx::DataType type) {
-      return *type == tensor;
+      return type->find(tensor) != std::string::npos;
     };
     if (dtype && std::ranges::any_of(formal.GetTypes(), is_its_tensor)) allowed.push_back(*dtype);
   }
   std::ranges::sort(allowed);
   return allowed;
+}
+
+std::vector<ValueKind> AllowedKinds(const onnx::OpSchema::FormalParameter& formal) {
+  std::vector<ValueKind> kinds;
+  for (onnx::DataType type : formal.GetTypes()) {
+    const ValueKind kind = {.is_sequence = type->find("seq(") != std::string::npos,
+                            .is_optional = type->starts_with("optional(")};
+    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+  }
+  return kinds;
 }
 
 Declaration::Extent ReadExtent(const onnx::TensorShapeProto::Dimension& dim) {
@@ -47,15 +57,19 @@ Declaration::Extent ReadExtent(const onnx::TensorShapeProto::Dimension& dim) {
   return name;
 }
 
-Declaration ReadDeclaration(const onnx::ValueInfoProto& proto) {
+Declaration ReadType(const onnx::TypeProto& proto) {
   Declaration declaration;
-  declaration.name = proto.name();
-  if (proto.type().value_case() == onnx::TypeProto::VALUE_NOT_SET) return declaration;
-  if (!proto.type().has_tensor_type()) {
-    declaration.fault = "sequences, optionals, maps and sparse tensors are not supported yet";
+  const onnx::TypeProto* held = &proto;
+  declaration.kind.is_optional = held->has_optional_type();
+  if (declaration.kind.is_optional) held = &held->optional_type().elem_type();
+  declaration.kind.is_sequence = held->has_sequence_type();
+  if (declaration.kind.is_sequence) held = &held->sequence_type().elem_type();
+  if (held->value_case() == onnx::TypeProto::VALUE_NOT_SET) return declaration;
+  if (!held->has_tensor_type()) {
+    declaration.fault = "maps, sparse tensors and nested sequences are not supported yet";
     return declaration;
   }
-  const onnx::TypeProto::Tensor& type = proto.type().tensor_type();
+  const onnx::TypeProto::Tensor& type = held->tensor_type();
   if (type.has_shape()) {
     declaration.shape.emplace();
     for (const auto& dim : type.shape().dim()) declaration.shape->push_back(ReadExtent(dim));
@@ -66,6 +80,28 @@ Declaration ReadDeclaration(const onnx::ValueInfoProto& proto) {
     declaration.fault = error.what();
   }
   return declaration;
+}
+
+Declaration ReadDeclaration(const onnx::ValueInfoProto& proto) {
+  Declaration declaration = ReadType(proto.type());
+  declaration.name = proto.name();
+  return declaration;
+}
+
+void NoteDeclaredRanks(const onnx::GraphProto& proto, std::vector<ModelNode>& nodes) {
+  std::unordered_map<std::string_view, int> ranks;
+  for (const auto* list : {&proto.value_info(), &proto.output()}) {
+    for (const onnx::ValueInfoProto& value : *list) {
+      const onnx::TypeProto::Tensor& type = value.type().tensor_type();
+      if (type.has_shape()) ranks[value.name()] = type.shape().dim_size();
+    }
+  }
+  for (ModelNode& node : nodes) {
+    if (node.outputs.empty()) continue;
+    if (auto found = ranks.find(node.outputs[0]); found != ranks.end()) {
+      node.declared_rank = found->second;
+    }
+  }
 }
 
 class GraphReader {
@@ -109,6 +145,7 @@ class GraphReader {
     }
     for (const auto& output : proto.output()) graph.outputs.push_back(ReadDeclaration(output));
     for (auto& node : *proto.mutable_node()) graph.nodes.push_back(ReadNode(node));
+    NoteDeclaredRanks(proto, graph.nodes);
     return graph;
   }
 
@@ -134,8 +171,12 @@ class GraphReader {
           return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
         case AttributeProto::FLOATS:
           return std::vector<float>(proto.floats().begin(), proto.floats().end());
+        case AttributeProto::STRINGS:
+          return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
         case AttributeProto::TENSOR:
           return ToTensor(proto.t(), folder_);
+        case AttributeProto::TYPE_PROTO:
+          return ReadType(proto.tp());
         case AttributeProto::SPARSE_TENSOR:
           return ToTensor(proto.sparse_tensor(), folder_);
         default:
@@ -167,9 +208,10 @@ class GraphReader {
     }
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const auto& formal = schema.inputs()[std::min(i, schema.inputs().size() - 1)];
-      node.input_rules.push_back(
-          {formal.GetName(), formal.GetIsHomogeneous() ? formal.GetTypeStr() : "",
-           AllowedTypes(formal), formal.GetOption() == onnx::OpSchema::Optional});
+      node.input_rules.push_back({formal.GetName(),
+                                  formal.GetIsHomogeneous() ? formal.GetTypeStr() : "",
+                                  AllowedTypes(formal), AllowedKinds(formal),
+                                  formal.GetOption() == onnx::OpSchema::Optional});
     }
   }
 
@@ -183,7 +225,9 @@ class GraphReader {
     node.inputs.assign(proto.input().begin(), proto.input().end());
     node.outputs.assign(proto.output().begin(), proto.output().end());
     for (AttributeProto& attribute : *proto.mutable_attribute()) {
-      if (attribute.has_g()) node.subgraphs.push_back(ReadGraph(*attribute.mutable_g()));
+      if (!attribute.has_g()) continue;
+      node.subgraphs.push_back(ReadGraph(*attribute.mutable_g()));
+      node.subgraphs.back().attribute = attribute.name();
     }
     const onnx::OpSchema* schema =
         onnx::OpSchemaRegistry::Schema(node.op_type, static_cast<int>(node.opset), node.domain);

@@ -11,19 +11,33 @@
 #include <variant>
 #include <vector>
 
+#include "frontend/onnx_value.h"
 #include "ir/tensor.h"
 #include "ir/type.h"
 
 namespace sylvite {
 
-using Attribute =
-    std::variant<int64_t, float, std::string, std::vector<int64_t>, std::vector<float>, Tensor>;
+// A graph's input or output, or an attribute that is a type.
+struct Declaration {
+  // A number, a name, or neither.
+  using Extent = std::variant<std::monostate, int64_t, std::string>;
+
+  std::string name;
+  ValueKind kind;
+  std::optional<DType> dtype;  // This and the shape are those of its tensors.
+  std::optional<std::vector<Extent>> shape;
+  std::string fault;
+};
+
+using Attribute = std::variant<int64_t, float, std::string, std::vector<int64_t>,
+                               std::vector<float>, std::vector<std::string>, Tensor, Declaration>;
 
 // What an operator's schema says of one input.
 struct InputRule {
   std::string name;
-  std::string type_variable;  // Inputs that share one have one type.
-  std::vector<DType> allowed;
+  std::string type_variable;   // Inputs that share one have one type.
+  std::vector<DType> allowed;  // Of a tensor, or of what a sequence or an optional holds.
+  std::vector<ValueKind> kinds;
   bool optional;
 };
 
@@ -37,18 +51,8 @@ struct ModelNode {
   std::vector<std::string> inputs, outputs;  // An empty name is an omitted one.
   std::map<std::string, Attribute> attributes, defaults;
   std::vector<InputRule> input_rules;  // One for each input.
+  std::optional<int> declared_rank;    // Of the first output, if the graph says.
   std::vector<ModelGraph> subgraphs;
-  std::string fault;
-};
-
-// A graph's input or output.
-struct Declaration {
-  // A number, a name, or neither.
-  using Extent = std::variant<std::monostate, int64_t, std::string>;
-
-  std::string name;
-  std::optional<DType> dtype;
-  std::optional<std::vector<Extent>> shape;
   std::string fault;
 };
 
@@ -58,6 +62,7 @@ struct Initializer {
 };
 
 struct ModelGraph {
+  std::string attribute;            // That holds it, if it is a subgraph.
   std::vector<Declaration> inputs;  // Without those that have an initializer.
   std::vector<Declaration> outputs;
   std::map<std::string, Initializer> initializers;

@@ -5,6 +5,41 @@
 
 namespace sylvite {
 
+NodeContext::NodeContext(const ModelNode& node, OnnxValues inputs, Builder& builder,
+                         Surroundings& surroundings)
+    : node_(node), values_(std::move(inputs)), builder_(builder), surroundings_(surroundings) {
+  for (const OnnxValue& value : values_) inputs_.push_back(value.tensor());
+}
+
+Values NodeContext::SetOutputs(OnnxValues outputs) {
+  outputs_ = std::move(outputs);
+  return {};
+}
+
+Values NodeContext::EndGraph(OnnxValues results) {
+  ends_graph_ = true;
+  return SetOutputs(std::move(results));
+}
+
+OnnxValues NodeContext::Outputs(const Values& returned) const {
+  OnnxValues outputs = outputs_;
+  for (const Value* tensor : returned) outputs.push_back(OnnxValue::OfTensor(tensor));
+  return outputs;
+}
+
+const ModelGraph& NodeContext::Subgraph(const std::string& attribute) const {
+  for (const ModelGraph& graph : node_.subgraphs) {
+    if (graph.attribute == attribute) return graph;
+  }
+  throw UserError("attribute {} holds no graph", Quote(attribute));
+}
+
+OnnxValues NodeContext::ImportSubgraph(const std::string& attribute, Builder& builder,
+                                       const OnnxValues& arguments) const {
+  return surroundings_.Import(Subgraph(attribute), builder, arguments, surroundings_.premises(),
+                              /*with_rest=*/false);
+}
+
 const Attribute* NodeContext::Consume(const std::string& name) {
   consumed_.insert(name);
   for (const auto* source : {&node_.attributes, &node_.defaults}) {

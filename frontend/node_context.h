@@ -1,31 +1,79 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "frontend/loop_form.h"
 #include "frontend/model.h"
+#include "frontend/onnx_value.h"
 #include "ir/builder.h"
 #include "ir/graph.h"
 
 namespace sylvite {
 
+// Conditions, each one bool, whose values are known on the way to a node.
+using Premises = std::vector<std::pair<const Value*, bool>>;
+
+// What all the graphs of one model share while it is imported.
+struct WalkState {
+  std::optional<int64_t> max_trips;  // --max-trips.
+  int splits = 0;                    // How often the rest of a graph was imported once per arm.
+  int malformed_nodes = 0;           // Faults met so far that no choice of shapes would mend.
+  std::map<const ModelGraph*, LoopForm> loop_forms;  // By body.
+};
+
+// The graph around a node.
+class Surroundings {
+ public:
+  virtual ~Surroundings() = default;
+  virtual WalkState& state() = 0;
+  virtual Premises& premises() = 0;
+  // Imports one of the node's subgraphs through `builder`, and gives its outputs. `with_rest` takes
+  // those for the node's, imports all that follows the node as well, and gives the outputs of that.
+  // Throws SubgraphError.
+  virtual OnnxValues Import(const ModelGraph& graph, Builder& builder, const OnnxValues& arguments,
+                            const Premises& premises, bool with_rest) = 0;
+};
+
 // What an importer sees of one ONNX node. The node has passed onnx's checker, and its inputs have
 // types that its schema allows.
 class NodeContext {
  public:
-  NodeContext(const ModelNode& node, Values inputs, Builder& builder)
-      : node_(node), inputs_(std::move(inputs)), builder_(builder) {}
+  NodeContext(const ModelNode& node, OnnxValues inputs, Builder& builder,
+              Surroundings& surroundings);
 
   Builder& builder() const { return builder_; }
   int64_t opset() const { return node_.opset; }
 
-  // An optional input that is omitted is null.
+  // An optional input that is omitted is null, as is one that is not a plain tensor.
   const Value* input(size_t index) const {
     return index < inputs_.size() ? inputs_[index] : nullptr;
   }
   Values& inputs() { return inputs_; }
+  // The inputs, of any kind.
+  const OnnxValues& values() const { return values_; }
+
+  // For outputs of any kind. The importer then returns what this does, which is nothing.
+  Values SetOutputs(OnnxValues outputs);
+  // The same for the results of an import `with_rest`.
+  Values EndGraph(OnnxValues results);
+  bool ends_graph() const { return ends_graph_; }
+  // What was set, else the tensors that the importer has returned.
+  OnnxValues Outputs(const Values& returned) const;
+
+  Surroundings& surroundings() const { return surroundings_; }
+  const ModelGraph& Subgraph(const std::string& attribute) const;
+  // Imports it through `builder`, which is this node's or one within it, and gives its outputs.
+  OnnxValues ImportSubgraph(const std::string& attribute, Builder& builder,
+                            const OnnxValues& arguments) const;
+
+  // Of the first output, if the file says. It may be stale, so what relies on it must check it.
+  std::optional<int> declared_rank() const { return node_.declared_rank; }
 
   size_t output_count() const { return node_.outputs.size(); }
   bool WantsOutput(size_t index) const {
@@ -60,7 +108,11 @@ class NodeContext {
 
   const ModelNode& node_;
   Values inputs_;
+  OnnxValues values_;
   Builder& builder_;
+  Surroundings& surroundings_;
+  OnnxValues outputs_;
+  bool ends_graph_ = false;
   std::set<std::string> consumed_;
 };
 

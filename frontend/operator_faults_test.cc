@@ -31,8 +31,8 @@ TEST(OperatorFaults, Attributes) {
   Expect("y = Constant()", 17, {}, "it needs one value, but has 0");
   Expect(R"(y = Gelu<approximate="fast">(a))", 20, {"float[5] {0,1,2,3,4}"},
          R"(approximate is "fast")");
-  Expect(R"(y = Pad<mode="edge">(a, b))", 17, {"float[5] {0,1,2,3,4}", "int64[2] {1,1}"},
-         R"(mode "edge" is not supported yet)");
+  Expect(R"(y = Pad<mode="mirror">(a, b))", 17, {"float[5] {0,1,2,3,4}", "int64[2] {1,1}"},
+         R"(there is no mode "mirror")");
   Expect("y = Dropout(a, , b)", 17, {"float[5] {0,1,2,3,4}", "bool {1}"},
          "training mode is not supported yet");
   Expect("y = BatchNormalization<training_mode=1>(a, a, a, a, a)", 17, {"float[5] {0,1,2,3,4}"},

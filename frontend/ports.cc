@@ -33,7 +33,13 @@ DeclaredShapes::DeclaredShapes(const std::vector<Declaration>& inputs,
       if (std::holds_alternative<std::monostate>(extent)) {
         extent = std::format("{}[{}]", input.name, axis);
       }
-      if (const auto* name = std::get_if<std::string>(&extent)) ranges_[*name] = {0, kMaxDim};
+      if (const auto* name = std::get_if<std::string>(&extent)) {
+        ranges_[*name] = {0, kMaxDim};
+        if (!input.kind.is_sequence) given_.insert(*name);
+      }
+    }
+    if (input.kind.is_sequence) {
+      for (const char* part : {".length", ".count"}) ranges_[input.name + part] = {0, kMaxDim};
     }
   }
   for (const auto& [name, range] : options.dims) {
@@ -87,7 +93,7 @@ std::optional<Shape> DeclaredShapes::Resolve(const std::optional<Extents>& exten
       shape.emplace_back(*number);
     } else if (const auto* name = std::get_if<std::string>(&extent);
                name != nullptr && ranges_.contains(*name)) {
-      shape.push_back(Dim::Symbol(*name, ranges_.at(*name)));
+      shape.push_back(SymbolOf(*name));
     } else {
       return std::nullopt;
     }
@@ -100,12 +106,16 @@ std::optional<Shape> DeclaredShapes::OfInput(const std::string& name) const {
 }
 
 std::optional<Shape> DeclaredShapes::OfOutput(const Declaration& output) const {
+  for (const Declaration::Extent& extent : output.shape.value_or(Extents())) {
+    const auto* name = std::get_if<std::string>(&extent);
+    if (name != nullptr && !given_.contains(*name)) return std::nullopt;
+  }
   return Resolve(output.shape);
 }
 
 std::string ToString(const Declaration& declaration) {
   std::string text(declaration.dtype ? ToString(*declaration.dtype) : "?");
-  if (!declaration.shape) return text + "[...]";
+  if (!declaration.shape) return InContainer(declaration.kind, text + "[...]");
   text += '[';
   for (const Declaration::Extent& extent : *declaration.shape) {
     if (&extent != declaration.shape->data()) text += ',';
@@ -116,7 +126,7 @@ std::string ToString(const Declaration& declaration) {
       text += name != nullptr ? Escape(*name) : "?";
     }
   }
-  return text + ']';
+  return InContainer(declaration.kind, text + ']');
 }
 
 }  // namespace sylvite

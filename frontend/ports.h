@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,11 @@ class DeclaredShapes {
   // Throws UserError if an option names nothing, or contradicts the file or another option.
   DeclaredShapes(const std::vector<Declaration>& inputs, const ImportOptions& options);
 
-  // Nothing if even the rank is unknown.
+  // Of a sequence input: how many tensors it has, and how many elements in all.
+  Dim LengthOf(const std::string& name) const { return SymbolOf(name + ".length"); }
+  Dim CountOf(const std::string& name) const { return SymbolOf(name + ".count"); }
+
+  // Nothing if even the rank is unknown. A sequence's is that of its tensors.
   std::optional<Shape> OfInput(const std::string& name) const;
   // Nothing unless each extent is a number or a dimension of an input.
   std::optional<Shape> OfOutput(const Declaration& output) const;
@@ -25,12 +30,14 @@ class DeclaredShapes {
  private:
   using Extents = std::vector<Declaration::Extent>;
 
+  Dim SymbolOf(const std::string& name) const { return Dim::Symbol(name, ranges_.at(name)); }
   void ApplyShapeOption(const std::string& input, const std::vector<Interval>& ranges);
   void Narrow(const std::string& dimension, Interval range, const std::string& option);
   std::optional<Shape> Resolve(const std::optional<Extents>& extents) const;
 
   std::map<std::string, std::optional<Extents>> inputs_;  // Each extent has a number or a name.
   std::map<std::string, Interval> ranges_;
+  std::set<std::string> given_;  // The dimensions that have one value in a call.
 };
 
 // As in "f32[n,3]", with "?" for what the file leaves open.

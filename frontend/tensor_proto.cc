@@ -1,6 +1,8 @@
 #include "frontend/tensor_proto.h"
 
 #include <onnx/onnx_pb.h>
+// This one needs the macros of the one above.
+#include <onnx/onnx-data.pb.h>
 
 #include <algorithm>
 #include <charconv>
@@ -106,6 +108,52 @@ Tensor FromExternalData(const TensorProto& proto, DType dtype, const std::vector
   return tensor;
 }
 
+// Protobuf reads one message as another without complaint, but sets aside what does not fit.
+template <typename Proto>
+Proto ParseContainer(std::string_view bytes, std::string_view kind) {
+  Proto proto;
+  if (!proto.ParseFromString(bytes) || !proto.has_elem_type() || !proto.unknown_fields().empty()) {
+    throw UserError("this is not an ONNX {}, or it is truncated", kind);
+  }
+  return proto;
+}
+
+std::vector<Tensor> ToTensors(const onnx::SequenceProto& proto, const fs::path& folder) {
+  if (!proto.sparse_tensor_values().empty() || !proto.sequence_values().empty() ||
+      !proto.map_values().empty() || !proto.optional_values().empty()) {
+    throw UserError("the sequence must hold tensors");
+  }
+  std::vector<Tensor> tensors;
+  for (const TensorProto& each : proto.tensor_values()) tensors.push_back(ToTensor(each, folder));
+  return tensors;
+}
+
+TensorProto ToProto(const Tensor& tensor) {
+  TensorProto proto;
+  for (int64_t extent : tensor.extents()) proto.add_dims(extent);
+  for (auto [code, dtype] : kElementTypes) {
+    if (dtype == tensor.dtype()) proto.set_data_type(code);
+  }
+  proto.set_raw_data(std::string_view(tensor.data<char>(), tensor.bytes().size()));
+  return proto;
+}
+
+onnx::SequenceProto ToProto(const std::vector<Tensor>& tensors) {
+  onnx::SequenceProto proto;
+  proto.set_elem_type(onnx::SequenceProto::TENSOR);
+  for (const Tensor& tensor : tensors) *proto.add_tensor_values() = ToProto(tensor);
+  return proto;
+}
+
+std::string Serialize(auto& proto, const std::string& name) {
+  proto.set_name(name);
+  std::string bytes;
+  if (!proto.SerializeToString(&bytes)) {
+    throw UserError("{} is too large for a .pb file, which holds 2 GiB", Quote(name));
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::optional<DType> FindOnnxType(int64_t code) {
@@ -193,18 +241,45 @@ NamedTensor DecodeTensorProto(std::string_view bytes, const fs::path& folder) {
 }
 
 std::string EncodeTensorProto(const NamedTensor& named) {
-  TensorProto proto;
-  proto.set_name(named.name);
-  for (int64_t extent : named.tensor.extents()) proto.add_dims(extent);
-  for (auto [code, dtype] : kElementTypes) {
-    if (dtype == named.tensor.dtype()) proto.set_data_type(code);
+  TensorProto proto = ToProto(named.tensor);
+  return Serialize(proto, named.name);
+}
+
+NamedValue DecodeValueProto(std::string_view bytes, Container container, const fs::path& folder) {
+  if (container.is_optional) {
+    const auto proto = ParseContainer<onnx::OptionalProto>(bytes, "OptionalProto");
+    const bool is_sequence = proto.has_sequence_value();
+    if (proto.has_sparse_tensor_value() || proto.has_map_value() || proto.has_optional_value() ||
+        (container.is_sequence ? proto.has_tensor_value() : is_sequence)) {
+      throw UserError("the optional must hold a {}", container.is_sequence ? "sequence" : "tensor");
+    }
+    if (is_sequence) return {proto.name(), ToTensors(proto.sequence_value(), folder)};
+    if (proto.has_tensor_value()) return {proto.name(), {ToTensor(proto.tensor_value(), folder)}};
+    return {.name = proto.name(), .present = false};
   }
-  proto.set_raw_data(std::string_view(named.tensor.data<char>(), named.tensor.bytes().size()));
-  std::string bytes;
-  if (!proto.SerializeToString(&bytes)) {
-    throw UserError("{} is too large for a .pb file, which holds 2 GiB", Quote(named.name));
+  if (container.is_sequence) {
+    const auto proto = ParseContainer<onnx::SequenceProto>(bytes, "SequenceProto");
+    return {proto.name(), ToTensors(proto, folder)};
   }
-  return bytes;
+  const NamedTensor named = DecodeTensorProto(bytes, folder);
+  return {named.name, {named.tensor}};
+}
+
+std::string EncodeValueProto(const NamedValue& value, Container container) {
+  if (!container.is_optional) {
+    if (!container.is_sequence) return EncodeTensorProto({value.name, value.tensors[0]});
+    onnx::SequenceProto sequence = ToProto(value.tensors);
+    return Serialize(sequence, value.name);
+  }
+  onnx::OptionalProto optional;
+  optional.set_elem_type(container.is_sequence ? onnx::OptionalProto::SEQUENCE
+                                               : onnx::OptionalProto::TENSOR);
+  if (value.present && container.is_sequence) {
+    *optional.mutable_sequence_value() = ToProto(value.tensors);
+  } else if (value.present) {
+    *optional.mutable_tensor_value() = ToProto(value.tensors[0]);
+  }
+  return Serialize(optional, value.name);
 }
 
 }  // namespace sylvite

@@ -1,4 +1,4 @@
-# The IR uses the standard library alone.
+# The IR uses the standard library alone, and the runtime's routines to evaluate them.
 
 package(default_visibility = ["//visibility:private"])
 
@@ -67,6 +67,7 @@ cc_library(
         "evaluator/folds.cc",
         "evaluator/moves.cc",
         "evaluator/primitives.h",
+        "evaluator/routines.cc",
         "evaluator/scalar.h",
     ],
     hdrs = ["evaluate.h"],
@@ -76,6 +77,7 @@ cc_library(
     deps = [
         ":error",
         ":graph",
+        "//runtime:routines",
     ],
 )
 
@@ -132,10 +134,12 @@ cc_library(
         "math/exponential.cc",
         "math/exponential.h",
         "math/formula.cc",
-        "math/formula.h",
         "math/logarithm.cc",
     ],
-    hdrs = ["math.h"],
+    hdrs = [
+        "math.h",
+        "math/formula.h",
+    ],
     visibility = PROJECT,
     deps = [
         ":builder",

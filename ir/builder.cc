@@ -66,10 +66,17 @@ Values Builder::EmitAll(Op op, Values inputs, std::vector<Region> regions) {
     return {};
   }
   const bool shareable = regions.empty() && !std::holds_alternative<Uninitialized>(op) &&
-                         !std::holds_alternative<Insert>(op) && !std::holds_alternative<Call>(op);
+                         !std::holds_alternative<Insert>(op) &&
+                         !std::holds_alternative<Reserve>(op) && !std::holds_alternative<Call>(op);
   if (shareable && !std::holds_alternative<Constant>(op)) {
     const std::vector<Type> types = InferTypes(op, inputs, regions);
-    if (types.size() == 1) {
+    if (const auto* routine = std::get_if<Routine>(&op)) {
+      if (std::optional<std::vector<Tensor>> folded = FoldRoutine(*routine, inputs)) {
+        Values results;
+        for (Tensor& tensor : *folded) results.push_back(Literal(std::move(tensor)));
+        return results;
+      }
+    } else if (types.size() == 1) {
       if (const Value* simpler = Simplify(*this, op, inputs, types[0])) return {simpler};
       if (std::optional<Op> folded = Fold(op, inputs, types[0])) {
         op = *std::move(folded);
@@ -194,6 +201,13 @@ const Value* Builder::Conform(const Value* value, const Shape& shape, const std:
 std::vector<Dim> Builder::ReadDims(const Value* value) {
   if (auto known = KnownElements(value)) return *std::move(known);
   if (auto it = read_dims_.find(value); it != read_dims_.end()) return it->second;
+  if (const auto* routine = value->From<Routine>();
+      routine != nullptr && value != value->producer->output() && value->rank() == 0) {
+    // This counts the rows that the routine has filled in its first result.
+    const Dim rows = FreshSymbol({0, std::min(routine->results[0].shape[0].range().max, kMaxDim)});
+    EmitAll(ToDim{rows}, {value});
+    return read_dims_[value] = {rows};
+  }
   const std::optional<int64_t> count = value->type.count().constant();
   if (!count) {
     throw UserError("the length of {} must be known when compiling", ToString(value->type));

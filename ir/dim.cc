@@ -72,13 +72,14 @@ class Substituter {
   explicit Substituter(const Substitution& replacement) : replacement_(replacement) {}
 
   Dim Rewrite(const Dim& dim) {
-    Dim sum = dim.offset();
+    std::vector<Term> terms;
     for (const Term& term : dim.terms()) {
       Dim product = term.coefficient;
       for (const Factor& factor : term.factors) product = product * RewriteFactor(factor);
-      sum = sum + product;
+      terms.push_back({product.offset(), {}});
+      terms.insert(terms.end(), product.terms().begin(), product.terms().end());
     }
-    return sum;
+    return DimFactory::Sum(dim.offset(), std::move(terms));
   }
 
  private:

@@ -49,7 +49,7 @@ class Prover {
     if (!goal) return false;
     Interval range = goal->range();
     if (range.min >= 0 || range.max < 0) return range.min >= 0;
-    if (--steps_left_ < 0) return false;
+    if (--steps_left_ < 0 || goal->terms().size() > kMostTerms) return false;
 
     std::vector<const Atom*> symbols, others;
     for (const Dim::Term& term : goal->terms()) {
@@ -110,7 +110,8 @@ class Prover {
            NotNegative(Plug(linear, range.max));
   }
 
-  // Bounds the time of a proof. Extents that models compute need a handful of steps.
+  // These bound the time of a proof. Extents that models compute need a handful of steps.
+  static constexpr size_t kMostTerms = 32;
   int steps_left_ = 48;
 };
 

@@ -80,23 +80,38 @@ class Walker {
     } else if (node.As<If>()) {
       return RunRegion(node.regions[in[0].IntAt(0) != 0 ? 0 : 1], {}, symbols);
     } else if (node.As<Loop>()) {
-      return RunLoop(node.regions[0], std::move(in), symbols);
+      return RunLoop(node, std::move(in), symbols);
+    } else if (const auto* reserve = node.As<Reserve>()) {
+      return {Reserved(in[0], reserve->axis, symbols.ValueOf(reserve->needed))};
     } else if (node.As<Kernel>()) {
       return RunRegion(node.regions[0], in, symbols);
     } else {
       Op op = node.op;
       ForEachDim(op, [&](Dim& dim) { dim = symbols.ValueOf(dim); });
+      if (const auto* routine = std::get_if<Routine>(&op)) return EvaluateRoutine(*routine, in);
       return {EvaluateOp(op, in)};
     }
     return {};
   }
 
-  Tensors RunLoop(const Region& body, Tensors state, const Symbols& symbols) {
-    for (int64_t trip = 0; state[0].IntAt(0) != 0; ++trip) {
-      state[0] = Tensor::FromInts(DType::kI64, Ints(body.parameters[0]->rank(), 1), {trip});
-      state = RunRegion(body, state, symbols);
+  Tensors RunLoop(const Node& node, Tensors state, Symbols& symbols) {
+    const Loop& loop = *node.As<Loop>();
+    int64_t trip = 0;
+    for (; state[0].IntAt(0) != 0 && trip < symbols.ValueOf(loop.max_trips); ++trip) {
+      Symbols inner = symbols;
+      Ensure(inner.Bind(loop.trip, trip), "a trip is outside its symbol's range");
+      state = RunRegion(node.regions[0], {state.begin() + 1, state.end()}, inner);
     }
+    Ensure(symbols.Bind(loop.trips, trip), "a count of trips is outside its symbol's range");
     return {state.begin() + 1, state.end()};
+  }
+
+  static Tensor Reserved(const Tensor& tensor, int64_t axis, int64_t needed) {
+    const int64_t extent = tensor.extents()[axis];
+    if (needed <= extent) return tensor;
+    Pad pad{Shape(tensor.extents().size(), 0), Shape(tensor.extents().size(), 0)};
+    pad.after[axis] = std::max(needed, 2 * extent) - extent;
+    return EvaluateOp(pad, {tensor, Tensor(tensor.dtype(), {})});
   }
 
   void Define(const std::vector<std::unique_ptr<Value>>& values, const Tensors& tensors,

@@ -24,4 +24,7 @@ std::vector<Tensor> Evaluate(const Graph& graph, const std::vector<Tensor>& inpu
 // Runs one op that has one result, no region and no symbol among its attributes.
 Tensor EvaluateOp(const Op& op, const std::vector<Tensor>& inputs);
 
+// Calls the very function that compiled code does. No symbol may be among the attributes.
+std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>& inputs);
+
 }  // namespace sylvite

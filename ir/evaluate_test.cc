@@ -173,7 +173,8 @@ TEST(Evaluate, LoopCarriesAGrowingValue) {
   const std::string graph = R"(
     graph(%go: bool[], %x: i64[n]) {
       %last = constant value=i64[]{2}
-      %y = loop(%go, %x) results=[i64[m]] (%trip: i64[], %so_far: i64[k]) {
+      %y = loop(%go, %x) max_trips=9 trip=t trips=made results=[i64[m]] (%so_far: i64[k]) {
+        %trip = from_dims type=i64[] elements=[t]
         %size = from_dims type=i64[1] elements=[k]
         %longer = concat(%so_far, %size) axis=0
         %more = map(%trip, %last) fn=lt

@@ -64,17 +64,22 @@ bool IsWorthFolding(const Op& op, const Values& inputs, const Type& result) {
          std::ranges::all_of(inputs, stays_small) && count * Depth(op, inputs) <= kMaxWork;
 }
 
-std::optional<Op> FoldConstants(const Op& op, const Values& inputs, const Type& result) {
-  if (std::holds_alternative<Broadcast>(op) || !IsWorthFolding(op, inputs, result)) {
-    return std::nullopt;
-  }
+// Each input is a constant, or a broadcast of one.
+std::vector<Tensor> Expanded(const Values& inputs) {
   std::vector<Tensor> tensors;
   for (const Value* input : inputs) {
     const Tensor& stored = BehindBroadcasts(input)->value;
     tensors.push_back(input->From<Constant>() ? stored
                                               : EvaluateOp(Broadcast{input->shape()}, {stored}));
   }
-  return Constant{EvaluateOp(op, tensors)};
+  return tensors;
+}
+
+std::optional<Op> FoldConstants(const Op& op, const Values& inputs, const Type& result) {
+  if (std::holds_alternative<Broadcast>(op) || !IsWorthFolding(op, inputs, result)) {
+    return std::nullopt;
+  }
+  return Constant{EvaluateOp(op, Expanded(inputs))};
 }
 
 std::optional<Op> FoldKnownElements(const Op& op, const Values& inputs, const Type& result) {
@@ -117,6 +122,26 @@ std::optional<Tensor> KnownSplat(const Value* value) {
   const Constant* constant = BehindBroadcasts(value);
   if (constant == nullptr || constant->value.count() != 1) return std::nullopt;
   return constant->value.Reshaped({});
+}
+
+std::optional<std::vector<Tensor>> FoldRoutine(const Routine& op, const Values& inputs) {
+  // Scratch is a few words for each element, and is dropped.
+  constexpr double kMostGrowth = 16;
+  if (HasSymbols(op)) return std::nullopt;
+  double largest_count = kSmallCount;
+  for (const Value* input : inputs) {
+    const Constant* constant = BehindBroadcasts(input);
+    if (constant == nullptr || !IsStatic(input->shape())) return std::nullopt;
+    largest_count = std::max(largest_count, static_cast<double>(constant->value.count()));
+  }
+  auto is_small = [&](const Value* input) { return CountOf(input->shape()) <= largest_count; };
+  auto stays_small = [&](const Type& type) {
+    return CountOf(type.shape) <= kMostGrowth * largest_count;
+  };
+  if (!std::ranges::all_of(inputs, is_small) || !std::ranges::all_of(op.results, stays_small)) {
+    return std::nullopt;
+  }
+  return EvaluateRoutine(op, Expanded(inputs));
 }
 
 std::optional<Op> Fold(const Op& op, const Values& inputs, const Type& result) {

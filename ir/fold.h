@@ -19,4 +19,7 @@ std::optional<Tensor> KnownSplat(const Value* value);
 // constant into a huge one, and leaves a Broadcast of a Constant as it is.
 std::optional<Op> Fold(const Op& op, const Values& inputs, const Type& result);
 
+// The results of a routine whose operands are constants, unless they would be far larger.
+std::optional<std::vector<Tensor>> FoldRoutine(const Routine& op, const Values& inputs);
+
 }  // namespace sylvite

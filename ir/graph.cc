@@ -19,12 +19,12 @@ bool RenamesAnExtent(const Type& declared, const Value* arriving) {
 }
 
 bool DefinesExtents(const Node& node) {
-  if (!node.As<If>() && !node.As<Loop>()) return false;
+  if (node.As<Loop>() || node.As<Reserve>()) return true;
+  if (!node.As<If>()) return false;
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     const Type& type = node.outputs[i]->type;
-    if (node.As<Loop>() ? RenamesAnExtent(type, node.inputs[i + 1])
-                        : RenamesAnExtent(type, node.regions[0].results[i]) ||
-                              RenamesAnExtent(type, node.regions[1].results[i])) {
+    if (RenamesAnExtent(type, node.regions[0].results[i]) ||
+        RenamesAnExtent(type, node.regions[1].results[i])) {
       return true;
     }
   }

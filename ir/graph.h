@@ -67,6 +67,16 @@ struct Port {
   // Each extent of an input is a constant or a symbol, whose value the caller gives. An output has
   // a shape if the declared one is made of those alone; else it is reported after the call.
   std::optional<Shape> shape;
+  // A sequence or an optional is several tensors: ports in a row, with one name and these roles.
+  enum class Role : uint8_t {
+    kTensor,
+    kPresent,   // One bool. The ports of the optional's tensor or sequence follow.
+    kElements,  // A sequence's elements, end to end. Its kLayout follows.
+    kLayout,    // i64[length, n]: where each element starts, and its shape.
+  };
+  Role role = Role::kTensor;
+  // For an input that carries state from call to call: the output that gives its next value.
+  std::string next_state;
 };
 
 // A check on the inputs' symbols alone, made before anything runs.

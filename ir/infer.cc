@@ -242,17 +242,28 @@ class Inference {
   Types Rule(const Loop& op) {
     NeedOperands(op.results.size() + 1);
     const Region& body = regions_[0];
-    Need(body.parameters.size() == inputs_.size(), "wrong number of parameters");
+    Need(body.parameters.size() == op.results.size(), "wrong number of parameters");
     Need(!body.results.empty(), "wrong number of results");
-    NeedOne(body.parameters[0]->type, DType::kI64);
+    Need(op.trip.symbol() != nullptr && op.trips.symbol() != nullptr, "a count is not a symbol");
     Types carried;
-    for (size_t i = 1; i < inputs_.size(); ++i) carried.push_back(body.parameters[i]->type);
+    for (const auto& parameter : body.parameters) carried.push_back(parameter->type);
     for (std::span<const Value* const> values : {std::span(inputs_), std::span(body.results)}) {
       NeedOne(values[0]->type, DType::kBool);
       NeedToArrive(values.subspan(1), carried);
       NeedToArrive(values.subspan(1), op.results);
     }
     return op.results;
+  }
+
+  Types Rule(const Routine& op) { return op.results; }
+
+  Types Rule(const Reserve& op) {
+    NeedOperands(1);
+    Need(op.axis >= 0 && op.axis < In(0).rank(), "the axis is out of range");
+    Need(op.capacity.symbol() != nullptr, "the capacity is not a symbol");
+    Type type = In(0);
+    type.shape[op.axis] = op.capacity;
+    return {type};
   }
 
   Types Rule(const Uninitialized& op) {

@@ -21,6 +21,12 @@ bool IsView(const Op& op) {
          std::holds_alternative<Broadcast>(op) || std::holds_alternative<Slice>(op);
 }
 
+Dim AtTrip(const Dim& dim, const Loop& loop, const Dim& trip) {
+  return Substitute(dim, [&](const Dim::Atom& symbol) {
+    return symbol.name == loop.trip.symbol()->name ? std::optional(trip) : std::nullopt;
+  });
+}
+
 Tensor Identity(Fn combine, DType dtype) {
   if (combine == Fn::kAdd || combine == Fn::kMul) {
     return Tensor::FromInts(dtype, {}, {combine == Fn::kMul ? 1 : 0});

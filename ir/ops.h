@@ -280,13 +280,41 @@ struct If {
   bool operator==(const If&) const = default;
 };
 
-// Operands are (go on, carried...). While "go on" is true, the region takes (i64 trip,
-// carried...) and gives them anew. The results are the last carried values.
+// Operands are (go on, carried...). While "go on" is true and fewer than `max_trips` are made, the
+// region takes the carried values and gives (go on, carried...). The results are the last ones.
+// It defines two symbols: `trip`, from 0, within the region, and `trips`, how many were made, after
+// it. A parameter's extent may be an expression in `trip`: then it is the operand's at 0, the
+// region's result's at trip + 1, and the loop's result's at `trips`.
 struct Loop {
   static constexpr std::string_view kName = "loop";
+  Dim max_trips;  // kMaxDim is no limit: a loop that would go on past that is over its bound.
+  Dim trip, trips;
   std::vector<Type> results;
-  static void Fields(auto& op, auto&& visit) { visit("results", op.results); }
+  static void Fields(auto& op, auto&& visit) {
+    visit("max_trips", op.max_trips);
+    visit("trip", op.trip);
+    visit("trips", op.trips);
+    visit("results", op.results);
+  }
   bool operator==(const Loop&) const = default;
+};
+
+// Work that is not a loop nest, such as sorting: the plain C++ function
+//   void name(void* const* buffers, const int64_t* arguments);
+// of runtime/routines.h, which says what each takes. `buffers` are the operands and then the
+// results. One that finds how many elements there are fills a result of the largest size, and
+// gives the count as another, for a ToDim.
+struct Routine {
+  static constexpr std::string_view kName = "routine";
+  std::string name;
+  std::vector<Dim> arguments;
+  std::vector<Type> results;
+  static void Fields(auto& op, auto&& visit) {
+    visit("name", op.name);
+    visit("arguments", op.arguments);
+    visit("results", op.results);
+  }
+  bool operator==(const Routine&) const = default;
 };
 
 // Made by passes, on the way to code.
@@ -299,8 +327,24 @@ struct Uninitialized {
   bool operator==(const Uninitialized&) const = default;
 };
 
-// Operand 0 with operand 1 written over it at `starts`. It works in place, so operand 0 has no
-// other use, and comes from Uninitialized or another Insert.
+// Its operand with room to grow: the extent on `axis` is `capacity`, a symbol that this defines,
+// and at least `needed`. If the operand has that much, this is the same memory. Otherwise it is a
+// copy at least twice as long, whose new part is uninitialized.
+struct Reserve {
+  static constexpr std::string_view kName = "reserve";
+  int64_t axis;
+  Dim needed, capacity;
+  static void Fields(auto& op, auto&& visit) {
+    visit("axis", op.axis);
+    visit("needed", op.needed);
+    visit("capacity", op.capacity);
+  }
+  bool operator==(const Reserve&) const = default;
+};
+
+// Operand 0 with operand 1 written over it at `starts`. It works in place, so nothing else may read
+// that part of operand 0, which comes from Uninitialized, Reserve or another Insert, perhaps by way
+// of a Loop that carries it.
 struct Insert {
   static constexpr std::string_view kName = "insert";
   std::vector<Dim> starts;
@@ -344,11 +388,14 @@ struct Call {
 
 using Op = std::variant<Constant, FromDims, Iota, Map, Cast, Bitcast, Reshape, Transpose, Broadcast,
                         Slice, Pad, Concat, Gather, Reduce, MatMul, Conv, Window, Check, Assert,
-                        ToDim, If, Loop, Uninitialized, Insert, Kernel, Call>;
+                        ToDim, If, Loop, Routine, Uninitialized, Reserve, Insert, Kernel, Call>;
 
 std::string_view NameOf(const Op& op);
 bool IsElementwise(const Op& op);  // Map, Cast or Bitcast.
 bool IsView(const Op& op);         // Reshape, Transpose, Broadcast or Slice.
+
+// `dim` with the loop's `trip` replaced.
+Dim AtTrip(const Dim& dim, const Loop& loop, const Dim& trip);
 
 // The scalar that a fold starts from: 0, 1, or the top or bottom of `dtype` (infinite for floats).
 Tensor Identity(Fn combine, DType dtype);

@@ -18,9 +18,10 @@
 //   }
 //
 // Attributes are named as in each op's Fields. A Dim is made of + - * / min(a,b) max(a,b), and its
-// division floors. A region's parameters stand before its brace: (%trip: i64[], %x: f32[n]) {.
-// After a port's name comes its shape, or ? if it has none. A large constant is a string of bytes
-// in hexadecimal, in place of the braces.
+// division floors. A region's parameters stand before its brace: (%x: f32[n], %y: i64[]) {.
+// After a port's name comes its shape, or ? if it has none, and perhaps role=layout or
+// next_state="output". A large constant is a string of bytes in hexadecimal, in place of the
+// braces.
 //
 // Text written by hand can be briefer. Values may have any names, and result types, origins,
 // messages and failures may be left out. One element fills a whole constant. A port takes its

@@ -14,7 +14,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-constexpr char kEveryOp[] = R"(symbols n, s=1..512, "?0"=-4..4, m, k
+constexpr char kEveryOp[] = R"(symbols n, s=1..512, "?0"=-4..4, m, trip, trips, k, room
 port_symbols s
 require lhs=s relation=at_most rhs=512 failure=bad_argument message="too \"long\"\x0a" "first"
 graph(%0: f32[n,s,4] as "x", %1: bool[] as "a flag", %2: i64[] as "i" ?, %3: f32[3] as "z" [s]) {
@@ -44,14 +44,16 @@ graph(%0: f32[n,s,4] as "x", %1: bool[] as "a flag", %2: i64[] as "i" ?, %3: f32
   } {
     return %14
   }
-  %23, %24 = loop(%1, %3, %2) results=[f32[3],i64[]] : f32[3], i64[] (%25: i64[], %26: f32[k], %27: i64[]) {
-    return %1, %3, %25
+  %23, %24 = loop(%1, %3, %2) max_trips=7 trip=trip trips=trips results=[f32[3],i64[]] : f32[3], i64[] (%25: f32[k], %26: i64[]) {
+    return %1, %3, %26
   }
-  %28 = kernel(%14, %3) : f32[n+3] (%29: f32[n+3], %30: f32[3]) {
-    %31 = insert(%29, %30) starts=[n] : f32[n+3]
-    return %31
+  %27 = kernel(%14, %3) : f32[n+3] (%28: f32[n+3], %29: f32[3]) {
+    %30 = insert(%28, %29) starts=[n] : f32[n+3]
+    return %30
   }
-  %32 = call(%0) symbol="k0" result=f32[n] in_place=false arguments=[n] scratch_bytes=64 useful_tasks=n : f32[n]
+  %31 = call(%0) symbol="k0" result=f32[n] in_place=false arguments=[n] scratch_bytes=64 useful_tasks=n : f32[n]
+  %32, %33 = routine(%3) name="Sort" arguments=[3] results=[f32[3],i64[]] : f32[3], i64[]
+  %34 = reserve(%3) axis=0 needed=n capacity=room : f32[room]
   return %7 as "y" [n,s,4], %22 as "w" ?
 }
 )";
@@ -66,6 +68,18 @@ TEST(Text, EveryOpRoundTrips) {
   EXPECT_EQ(graph.preconditions[0].check.lhs.range(), (Interval{0, kMaxDim}));
   EXPECT_EQ((*graph.inputs[0].shape)[1].range(), (Interval{0, kMaxDim}));
   EXPECT_EQ(graph.body.parameters[0]->shape()[1].range(), (Interval{1, 512}));
+}
+
+TEST(Text, PortsKeepTheirRolesAndState) {
+  const std::string text =
+      R"(graph(%0: bool[] as "x" role=present, %1: f32[2] as "h" next_state="y") {
+  return %0 as "z" [] role=present, %1 as "y" ?
+}
+)";
+  const Graph graph = Parse(text);
+  EXPECT_EQ(graph.outputs[0].role, Port::Role::kPresent);
+  EXPECT_EQ(graph.inputs[1].next_state, "y");
+  EXPECT_EQ(Print(graph), text);
 }
 
 TEST(Text, ReadsTheBriefForm) {

@@ -22,7 +22,8 @@ bool IsInsertingKernel(const Node& node) {
 // Whether `value` is memory that Inserts are filling.
 bool IsBeingFilled(const Value* value) {
   const Call* call = value->From<Call>();
-  return value->From<Uninitialized>() || value->From<Insert>() || (call && call->in_place) ||
+  return value->From<Uninitialized>() || value->From<Reserve>() || value->From<Insert>() ||
+         (call && call->in_place) ||
          (value->producer != nullptr && IsInsertingKernel(*value->producer));
 }
 
@@ -96,17 +97,20 @@ class Verifier {
     }
     std::unordered_set<const Value*> hidden;
     if (node.As<Kernel>()) values_.swap(hidden);
+    const auto* loop = node.As<Loop>();
+    if (loop) Define(loop->trip, symbols);
     for (const Region& region : node.regions) CheckRegion(region, symbols, &node);
     if (node.As<Kernel>()) values_.swap(hidden);
 
     CheckTypes(node);
-    if (node.As<If>() || node.As<Loop>()) CheckControl(node, symbols);
+    if (loop) Define(loop->trips, symbols);
+    if (node.As<If>() || loop) CheckControl(node, symbols);
     if (node.As<Insert>() || IsInsertingKernel(node)) CheckInPlace(node, owner);
-    if (const auto* to_dim = node.As<ToDim>(); to_dim && to_dim->symbol.symbol()) {
-      Need(symbols.insert(to_dim->symbol.symbol()->name).second, "its symbol is defined already");
-    }
+    if (const auto* to_dim = node.As<ToDim>()) Define(to_dim->symbol, symbols);
+    if (const auto* reserve = node.As<Reserve>()) Define(reserve->capacity, symbols);
     Op op = node.op;
     ForEachDim(op, [&](const Dim& dim) { UseDims({dim}, symbols); });
+    if (loop) symbols.erase(loop->trip.symbol()->name);
     for (const auto& output : node.outputs) {
       Need(output->producer == &node, "a result names another producer");
       UseDims(output->shape(), symbols);
@@ -132,27 +136,38 @@ class Verifier {
   void CheckControl(const Node& node, SymbolNames& symbols) {
     using Owned = std::span<const std::unique_ptr<Value>>;
     // Each extent that the arrival does not define must be the one that arrives.
-    auto check_arrival = [&](std::span<const Value* const> values, Owned places) {
+    auto check_arrival = [&](std::span<const Value* const> values, Owned places, auto spell) {
       for (size_t i = 0; i < places.size(); ++i) {
         for (int axis = 0; axis < places[i]->rank(); ++axis) {
           const Dim& extent = places[i]->shape()[axis];
           bool is_new = extent.symbol() && !symbols.contains(extent.symbol()->name);
-          if (!is_new && extent != values[i]->shape()[axis]) {
+          if (!is_new && spell(extent) != values[i]->shape()[axis]) {
             Fail(ToString(values[i]->type) + " arrives as " + ToString(places[i]->type));
           }
         }
       }
     };
-    if (node.As<If>()) {
-      for (const Region& region : node.regions) check_arrival(region.results, node.outputs);
-    } else {
+    if (const auto* loop = node.As<Loop>()) {
       const Region& body = node.regions[0];
-      for (const Values* values : {&node.inputs, &body.results}) {
-        check_arrival(std::span(*values).subspan(1), Owned(body.parameters).subspan(1));
-        check_arrival(std::span(*values).subspan(1), node.outputs);
+      auto at = [&](Dim trip) { return [=](const Dim& dim) { return AtTrip(dim, *loop, trip); }; };
+      check_arrival(std::span(node.inputs).subspan(1), body.parameters, at(0));
+      check_arrival(std::span(body.results).subspan(1), body.parameters, at(loop->trip + 1));
+      for (size_t i = 0; i < node.outputs.size(); ++i) {
+        Value last{body.parameters[i]->type};
+        for (Dim& extent : last.type.shape) extent = AtTrip(extent, *loop, loop->trips);
+        check_arrival(Values{&last}, Owned(node.outputs).subspan(i, 1), std::identity());
+      }
+    } else {
+      for (const Region& region : node.regions) {
+        check_arrival(region.results, node.outputs, std::identity());
       }
     }
     for (const auto& output : node.outputs) DefineExtents(output->shape(), symbols);
+  }
+
+  void Define(const Dim& symbol, SymbolNames& symbols) const {
+    if (symbol.symbol() == nullptr) return;
+    Need(symbols.insert(symbol.symbol()->name).second, "its symbol is defined already");
   }
 
   void CheckInPlace(const Node& node, const Node* owner) const {
@@ -167,6 +182,8 @@ class Verifier {
     bool is_kernel_target = owner != nullptr && owner->As<Kernel>() &&
                             target->producer == nullptr && owner->regions[0].results.size() == 1 &&
                             owner->regions[0].results[0]->From<Insert>();
+    // A loop appends beyond what the other users read.
+    if (target->producer == nullptr && owner != nullptr && owner->As<Loop>()) return;
     Need(is_kernel_target || IsBeingFilled(target),
          "it writes into memory that is not being filled");
     Need(users_.at(target).size() == 1, "it writes into a value that has another use");

@@ -56,9 +56,10 @@ TEST(Verify, Types) {
                      "wrong number of results");
   ExpectInvalid(WithNodes("%y = if(%flag) results=[f32[3]] { return %x } { return %x }"),
                 "f32[n] arrives as f32[3]");
-  ExpectInvalid(WithNodes(R"(%y = loop(%flag, %x) results=[f32[m]] (%t: i64[], %a: f32[n]) {
+  ExpectInvalid(
+      WithNodes(R"(%y = loop(%flag, %x) max_trips=9 trip=t trips=u results=[f32[m]] (%a: f32[n]) {
                                %b = concat(%a, %a) axis=0 return %flag, %b })"),
-                "f32[2*n] arrives as f32[n]");
+      "f32[2*n] arrives as f32[n]");
 }
 
 TEST(Verify, Symbols) {
@@ -140,7 +141,8 @@ TEST(InferTypes, RefusesWhatDoesNotFit) {
       {"to_dim(%i) symbol=2*k", "must define a symbol"},
       {"if(%flag) results=[f32[3]] { return %v } { return %s }", "another element type or rank"},
       {"if(%flag) results=[f32[3]] { return %v } { return }", "wrong number of results"},
-      {"loop(%flag, %v) results=[f32[3]] (%t: i64[]) { return %flag, %v }", "number of parameters"},
+      {"loop(%flag, %v) max_trips=9 trip=t trips=u results=[f32[3]] { return %flag, %v }",
+       "number of parameters"},
       {"insert(%v, %v) starts=[1]", "reaches outside"},
       {"kernel(%v) (%a: f32[4]) { return %a }", "a parameter's type"},
       {R"(call(%v) symbol="k" result=f32[4] in_place=true arguments=[] scratch_bytes=0

@@ -36,16 +36,48 @@ cc_library(
     name = "call",
     srcs = [
         "arguments.cc",
+        "block_pool.cc",
         "call.cc",
     ],
     hdrs = [
         "arguments.h",
+        "block_pool.h",
         "call.h",
         "float_mode.h",
     ],
+    visibility = ["//targets:__pkg__"],
     deps = [
         ":cpu",
         ":ports",
+    ],
+)
+
+ROUTINES = [
+    "routines/find.cc",
+    "routines/least.cc",
+    "routines/scatter.cc",
+    "routines/sort.h",
+    "routines/suppress.cc",
+    "routines/unique.cc",
+]
+
+cc_library(
+    name = "routines",
+    srcs = ROUTINES,
+    hdrs = ["routines.h"],
+    visibility = [
+        "//frontend/ops:__pkg__",
+        "//ir:__pkg__",
+    ],
+)
+
+cc_test(
+    name = "routines_test",
+    size = "small",
+    srcs = ["routines_test.cc"],
+    deps = [
+        ":routines",
+        "@deps//:gtest_main",
     ],
 )
 
@@ -55,15 +87,17 @@ cc_library(
         name = "runtime_" + arch,
         srcs = [
             "arguments.cc",
+            "block_pool.cc",
             "call.cc",
             "cpu.cc",
             "memory.cc",
-        ],
+        ] + ROUTINES,
         arch = arch,
         visibility = ["//driver:__pkg__"],
         deps = [
             ":call",
             ":memory",
+            ":routines",
         ],
     )
     for arch in ARCHITECTURES
@@ -73,6 +107,7 @@ cc_test(
     name = "runtime_test",
     size = "small",
     srcs = [
+        "block_pool_test.cc",
         "call_test.cc",
         "memory_test.cc",
     ],

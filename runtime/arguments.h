@@ -17,6 +17,10 @@ sylvite_status CheckBuffers(sylvite_context& context, const sylvite_model& model
 // Whether the caller wants this output as a view into the workspace.
 bool AsksForView(const sylvite_context& context, const sylvite_tensor& tensor);
 
+inline int32_t ThreadsOf(const sylvite_context& context) {
+  return context.parallel_for != nullptr && context.threads > 1 ? context.threads : 1;
+}
+
 inline sylvite_status Fail(sylvite_context& context, sylvite_status status, const char* node,
                            const char* message) {
   context.failed_node = node;

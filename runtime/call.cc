@@ -9,10 +9,6 @@ namespace {
 // Fields after this one must be read only if the context's size covers them.
 constexpr size_t kFirstContextBytes = offsetof(sylvite_context, workspace_needed) + sizeof(size_t);
 
-int32_t ThreadsOf(const sylvite_context& context) {
-  return context.parallel_for != nullptr && context.threads > 1 ? context.threads : 1;
-}
-
 // Under a hypervisor, asking costs as much as a small model's whole call.
 bool CpuPasses(const CpuNeeds& needs) {
   static int passed = 0;
@@ -90,8 +86,8 @@ sylvite_status SylviteReserve(sylvite_context* context, int64_t tensor_bytes, in
       __builtin_add_overflow(bytes, tensor_bytes, &bytes)) {
     return Fail(*context, SYLVITE_BAD_ARGUMENT, node, "the size of the workspace overflows");
   }
-  if (bytes <= context->workspace_bytes) return SYLVITE_OK;
   context->workspace_needed = bytes;
+  if (bytes <= context->workspace_bytes) return SYLVITE_OK;
   return Fail(*context, SYLVITE_WORKSPACE_TOO_SMALL, node, "the workspace is too small");
 }
 

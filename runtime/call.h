@@ -28,7 +28,8 @@ size_t SylviteMeasure(const void* inputs, int64_t threads, const sylvite_model* 
 sylvite_status SylviteFail(sylvite_context* context, int64_t status, const char* node,
                            const char* message);
 
-// Fails unless the workspace holds the tensors and, above them, scratch for each thread.
+// Fails unless the workspace holds the tensors and, above them, scratch for each thread. Either
+// way, that is the context's `workspace_needed`.
 sylvite_status SylviteReserve(sylvite_context* context, int64_t tensor_bytes, int64_t scratch_bytes,
                               const char* node);
 

@@ -46,7 +46,9 @@ typedef struct sylvite_context {
   /* Each call sets these. The strings are static, and empty if there is nothing to say. */
   const char* failed_node; /* The ONNX node, input or output at fault. */
   const char* message;     /* What is wrong with it. */
-  size_t workspace_needed; /* After SYLVITE_WORKSPACE_TOO_SMALL. */
+  /* After SYLVITE_WORKSPACE_TOO_SMALL, the size to try next. After SYLVITE_OK, the least that
+   * would have served this call. */
+  size_t workspace_needed;
 } sylvite_context;
 
 /* A context for one thread. */
@@ -88,6 +90,16 @@ typedef struct sylvite_tensor {
   int64_t dims[SYLVITE_MAX_RANK];
 } sylvite_tensor;
 
+/* A sequence is two tensors. NAME_elements is a vector of its tensors' elements, end to end and in
+ * order. NAME_layout is int64 [length, SYLVITE_LAYOUT_WORDS], with one of these for each tensor. */
+typedef struct sylvite_layout {
+  int64_t start; /* How many elements come before its first. */
+  int64_t rank;
+  int64_t dims[SYLVITE_MAX_RANK]; /* Those from `rank` on mean nothing. */
+} sylvite_layout;
+
+#define SYLVITE_LAYOUT_WORDS (2 + SYLVITE_MAX_RANK)
+
 /* The rest describes a model to tools and bindings. */
 
 /* The numbers are those of ONNX's TensorProto.DataType. */
@@ -113,6 +125,17 @@ typedef enum sylvite_field {
   SYLVITE_FIELD_TENSOR = 1   /* A sylvite_tensor. */
 } sylvite_field;
 
+/* What a port is of its ONNX value. The ports of one value have its name, and stand in a row. */
+typedef enum sylvite_role {
+  SYLVITE_ROLE_TENSOR = 0,
+  SYLVITE_ROLE_PRESENT = 1,  /* One bool. The ports of the optional's tensor or sequence follow. */
+  SYLVITE_ROLE_ELEMENTS = 2, /* Of a sequence. Its layout follows. */
+  SYLVITE_ROLE_LAYOUT = 3,
+  /* The NAME_state struct, as a vector of unsigned integers that has its size and alignment. It is
+   * the last input, and the call writes to it. */
+  SYLVITE_ROLE_STATE = 4
+} sylvite_role;
+
 /* An extent that the caller gives, as an int64_t in the inputs struct. */
 typedef struct sylvite_dimension {
   const char* name;
@@ -130,6 +153,7 @@ typedef struct sylvite_port {
   int32_t rank;
   /* For SYLVITE_FIELD_POINTER. A negative extent e stands for the model's dimensions[-1 - e]. */
   const int64_t* extents;
+  int32_t role; /* A sylvite_role. Only in models whose `size` covers `state_count`. */
 } sylvite_port;
 
 typedef struct sylvite_model {
@@ -149,6 +173,10 @@ typedef struct sylvite_model {
   size_t outputs_bytes;
   size_t (*workspace_bytes)(const void* inputs, int threads);
   sylvite_status (*run)(sylvite_context* context, const void* inputs, void* outputs);
+
+  /* The members of NAME_state. Each lies at its `offset` itself, and not behind a pointer. */
+  size_t state_count;
+  const sylvite_port* const* states;
 } sylvite_model;
 
 #ifdef __cplusplus

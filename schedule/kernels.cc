@@ -19,20 +19,37 @@ namespace sylvite {
 namespace {
 
 // A kernel's region as a graph of its own, with its symbols numbered, so that kernels which differ
-// only in names are equal.
+// only in names, or in where their slices start, are equal.
 class Isolated {
  public:
   explicit Isolated(const Region& region) {
     std::unordered_map<const Value*, const Value*> copies;
     for (const auto& parameter : region.parameters) {
       Type type = parameter->type;
-      for (Dim& extent : type.shape) Rename(extent);
+      const bool is_filled = IsOnlyFilled(region, parameter.get());
+      for (Dim& extent : type.shape) {
+        // Which term of a Concat's length is this part's own does not matter to the copy.
+        if (is_filled && extent.terms().size() > kFewTerms) {
+          extent = NewArgument(extent);
+        } else {
+          Rename(extent);
+        }
+      }
       graph->inputs.push_back({"", type.shape});
       copies[parameter.get()] = graph->body.AddParameter(type);
     }
+    // Weights are packed at compile time, so where they are sliced must stay known.
+    const bool may_pack = std::ranges::any_of(region.nodes, [](const auto& node) {
+      return node->template As<MatMul>() != nullptr || node->template As<Conv>() != nullptr;
+    });
     for (const auto& node : region.nodes) {
       Op op = node->op;
-      ForEachDim(op, [&](Dim& dim) { Rename(dim); });
+      if (auto* insert = std::get_if<Insert>(&op)) {
+        for (Dim& start : insert->starts) start = start == 0 ? start : NewArgument(start);
+      } else {
+        ForEachDim(op, [&](Dim& dim) { Rename(dim); });
+      }
+      if (auto* slice = std::get_if<Slice>(&op); slice != nullptr && !may_pack) Open(slice->starts);
       Values inputs;
       for (const Value* input : node->inputs) inputs.push_back(copies.at(input));
       copies[node->output()] = graph->body.Append(op, inputs).output();
@@ -52,6 +69,27 @@ class Isolated {
   std::shared_ptr<Graph> graph = std::make_shared<Graph>();
 
  private:
+  static constexpr size_t kFewTerms = 2;
+
+  // Whether the parameter is the memory that the kernel writes into, and nothing else.
+  static bool IsOnlyFilled(const Region& region, const Value* parameter) {
+    const Value* result = region.results[0];
+    return result->From<Insert>() != nullptr && result->producer->inputs[0] == parameter &&
+           FindUsers(region)[parameter].size() == 1;
+  }
+
+  Dim NewArgument(const Dim& original) {
+    originals_.push_back(original);
+    return Dim::Symbol(std::format("d{}", originals_.size() - 1));
+  }
+
+  // Makes symbols of the starts, which cost nothing as arguments.
+  void Open(std::vector<Dim>& starts) {
+    for (Dim& start : starts) {
+      if (start != 0) start = NewArgument(Restore(start));
+    }
+  }
+
   void Rename(Dim& dim) {
     CollectSymbols(dim, originals_);
     dim = Substitute(dim, [&](const Dim::Atom& symbol) {

@@ -100,6 +100,10 @@ cc_library(
     srcs = [
         "entry.cc",
         "exports.cc",
+        "memory_code.cc",
+        "memory_code.h",
+        "region_code.cc",
+        "region_code.h",
         "steps.cc",
         "steps.h",
     ],
@@ -114,6 +118,7 @@ cc_library(
         "//ir:error",
         "//ir:graph",
         "//ir/passes:plan_memory",
+        "//runtime:call",
         "//runtime:interface",
         "@deps//:llvm",
     ],
@@ -196,6 +201,7 @@ cc_test(
         ":c_names",
         ":files",
         ":header",
+        "//runtime:interface",
         "@deps//:gtest_main",
     ],
 )

@@ -24,7 +24,8 @@ constexpr std::string_view kReserved =
     " static_cast struct switch template this thread_local throw true try typedef typeid typename"
     " typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq"
     // Types that the structs use.
-    " int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t sylvite_tensor"
+    " int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t"
+    " sylvite_tensor sylvite_layout"
     // Macros of compilers and common headers that do not look like macros.
     " B0 I L_ctermid L_tmpnam P_tmpdir complex errno h_addr h_errno i386 imaginary linux"
     " math_errhandling noreturn sa_handler sa_sigaction sched_priority st_atime st_ctime st_mtime"

@@ -14,8 +14,8 @@ namespace sylvite {
 namespace {
 
 // The structs below are written member by member, as sylvite.h declares them.
-static_assert(sizeof(sylvite_dimension) == 4 * 8 && sizeof(sylvite_port) == 5 * 8 &&
-              sizeof(sylvite_model) == 13 * 8);
+static_assert(sizeof(sylvite_dimension) == 4 * 8 && sizeof(sylvite_port) == 6 * 8 &&
+              sizeof(sylvite_model) == 15 * 8);
 
 class Exports {
  public:
@@ -73,22 +73,28 @@ class Exports {
     return Data(llvm::ConstantStruct::getAnon(module_.getContext(), members));
   }
 
-  llvm::Constant* Ports(const std::vector<TensorField>& fields) {
+  llvm::Constant* DescribePort(const TensorField& field, sylvite_role role) {
+    std::vector<llvm::Constant*> extents;
+    for (const Dim& extent : field.shape.value_or(Shape())) {
+      extents.push_back(
+          Word(extent.constant() ? *extent.constant() : -1 - int64_t(signature_.IndexOf(extent))));
+    }
+    return Struct({Text(field.name), Word(field.offset),
+                   builder_.getInt32(field.shape ? SYLVITE_FIELD_POINTER : SYLVITE_FIELD_TENSOR),
+                   builder_.getInt32(CTypeOf(field.dtype).code),
+                   builder_.getInt32(8 * ByteSize(field.dtype)), builder_.getInt32(field.rank),
+                   Struct(extents), builder_.getInt32(role)});
+  }
+
+  std::vector<llvm::Constant*> Ports(const std::vector<TensorField>& fields, bool of_state) {
+    constexpr std::array kRoles = {SYLVITE_ROLE_TENSOR, SYLVITE_ROLE_PRESENT, SYLVITE_ROLE_ELEMENTS,
+                                   SYLVITE_ROLE_LAYOUT};
     std::vector<llvm::Constant*> ports;
     for (const TensorField& field : fields) {
-      std::vector<llvm::Constant*> extents;
-      for (const Dim& extent : field.shape.value_or(Shape())) {
-        extents.push_back(Word(extent.constant() ? *extent.constant()
-                                                 : -1 - int64_t(signature_.IndexOf(extent))));
-      }
-      ports.push_back(
-          Struct({Text(field.name), Word(field.offset),
-                  builder_.getInt32(field.shape ? SYLVITE_FIELD_POINTER : SYLVITE_FIELD_TENSOR),
-                  builder_.getInt32(CTypeOf(field.dtype).code),
-                  builder_.getInt32(8 * ByteSize(field.dtype)), builder_.getInt32(field.rank),
-                  Struct(extents)}));
+      if (field.is_state != of_state) continue;
+      ports.push_back(DescribePort(field, kRoles.at(static_cast<size_t>(field.role))));
     }
-    return Struct(ports);
+    return ports;
   }
 
   llvm::Constant* Dimensions() {
@@ -102,20 +108,26 @@ class Exports {
   }
 
   llvm::GlobalVariable* Describe(llvm::Function* measure, llvm::Function* run) {
+    auto inputs = Ports(signature_.inputs, /*of_state=*/false);
+    if (signature_.state) inputs.push_back(DescribePort(*signature_.state, SYLVITE_ROLE_STATE));
+    const auto outputs = Ports(signature_.outputs, /*of_state=*/false);
+    const auto states = Ports(signature_.inputs, /*of_state=*/true);
     llvm::GlobalVariable* model = Struct({
         Word(sizeof(sylvite_model)),
         Text(signature_.name),
         Text(std::string(target_.name)),
-        Word(std::ssize(signature_.inputs)),
-        Ports(signature_.inputs),
-        Word(std::ssize(signature_.outputs)),
-        Ports(signature_.outputs),
+        Word(std::ssize(inputs)),
+        Struct(inputs),
+        Word(std::ssize(outputs)),
+        Struct(outputs),
         Word(std::ssize(signature_.dimensions)),
         Dimensions(),
         Word(signature_.inputs_bytes),
         Word(signature_.outputs_bytes),
         measure,
         run,
+        Word(std::ssize(states)),
+        Struct(states),
     });
     model->setName(signature_.name + "_model");
     model->setLinkage(llvm::GlobalValue::ExternalLinkage);

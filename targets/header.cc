@@ -26,7 +26,7 @@ extern "C" {{
 {3}/* The most stack that a call takes on any thread, apart from the parallel_for's own. */
 #define {1}_STACK_BYTES {4}
 
-typedef struct {{
+{8}typedef struct {{
 {5}}} {0}_inputs;
 
 typedef struct {{
@@ -52,6 +52,13 @@ extern const sylvite_model {0}_model;
 #endif
 )";
 
+constexpr std::string_view kStateTemplate =
+    R"(/* What one call leaves for the next. All zeros is the start, and a failed call changes nothing. */
+typedef struct {0}_state {{
+{1}}} {0}_state;
+
+)";
+
 struct Member {
   std::string declaration;
   std::string comment;
@@ -63,10 +70,36 @@ Member MakeMember(const std::string& type, const Field& field, const std::string
   return {std::format("{} {};", type, field.identifier), renamed + comment};
 }
 
+std::string_view RoleText(Port::Role role, bool is_input) {
+  switch (role) {
+    case Port::Role::kTensor:
+      return "";
+    case Port::Role::kPresent:
+      return is_input ? "; if 0, the value below is ignored, but must be valid memory"
+                      : "; if 0, the value below means nothing";
+    case Port::Role::kElements:
+      return "; a sequence's tensors, end to end";
+    case Port::Role::kLayout:
+      return "; a sylvite_layout for each of them";
+  }
+  throw InternalError("unknown role");
+}
+
+Member StateMember(const TensorField& field) {
+  const CType type = CTypeOf(field.dtype);
+  Member member = MakeMember(std::string(type.spelling), field, std::string(type.name));
+  for (const Dim& extent : *field.shape) {
+    member.declaration.insert(member.declaration.size() - 1, '[' + ToString(extent) + ']');
+  }
+  return member;
+}
+
 Member TensorMember(const Signature& signature, const TensorField& field, bool is_input) {
   const CType type = CTypeOf(field.dtype);
+  const std::string_view role = RoleText(field.role, is_input);
   if (!field.shape) {
-    return MakeMember("sylvite_tensor", field, std::format("{}, rank {}", type.name, field.rank));
+    return MakeMember("sylvite_tensor", field,
+                      std::format("{}, rank {}{}", type.name, field.rank, role));
   }
   std::vector<std::string> extents;
   for (const Dim& extent : *field.shape) {
@@ -74,8 +107,10 @@ Member TensorMember(const Signature& signature, const TensorField& field, bool i
                           ? ToString(extent)
                           : signature.dimensions[signature.IndexOf(extent)].identifier);
   }
-  return MakeMember(std::format("{}{}*", is_input ? "const " : "", type.spelling), field,
-                    std::format("{} [{}]", type.name, llvm::join(extents, ", ")));
+  const std::string_view pointee =
+      field.role == Port::Role::kLayout ? "sylvite_layout" : type.spelling;
+  return MakeMember(std::format("{}{}*", is_input ? "const " : "", pointee), field,
+                    std::format("{} [{}]{}", type.name, llvm::join(extents, ", "), role));
 }
 
 std::string Align(std::vector<Member> members) {
@@ -93,16 +128,26 @@ std::string Align(std::vector<Member> members) {
 
 std::string MakeHeader(const Signature& signature, const Target& target, const MemoryPlan& plan,
                        int64_t stack_bytes) {
-  std::vector<Member> inputs, outputs;
+  std::vector<Member> inputs, outputs, state;
   for (const TensorField& field : signature.inputs) {
-    inputs.push_back(TensorMember(signature, field, /*is_input=*/true));
+    if (field.is_state) {
+      state.push_back(StateMember(field));
+    } else {
+      inputs.push_back(TensorMember(signature, field, /*is_input=*/true));
+    }
   }
   for (const DimensionField& field : signature.dimensions) {
     const Interval range = field.symbol.range();
     inputs.push_back(MakeMember("int64_t", field, std::format("{}..{}", range.min, range.max)));
   }
+  std::string state_struct;
+  if (signature.state) {
+    state_struct = std::format(kStateTemplate, signature.name, Align(state));
+    inputs.push_back(MakeMember(std::format("struct {}_state*", signature.name), *signature.state,
+                                "read, and then updated"));
+  }
   for (const TensorField& field : signature.outputs) {
-    outputs.push_back(TensorMember(signature, field, /*is_input=*/false));
+    if (!field.is_state) outputs.push_back(TensorMember(signature, field, /*is_input=*/false));
   }
 
   const std::string upper = llvm::StringRef(signature.name).upper();
@@ -114,9 +159,9 @@ std::string MakeHeader(const Signature& signature, const Target& target, const M
         upper, ToString(plan.worst_case->tensor_bytes), ToString(plan.worst_case->scratch_bytes));
   }
   const char* caveat =
-      plan.demands.empty() ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
+      !plan.uses_pool() ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
   return std::format(kTemplate, signature.name, upper, target.name, worst_case, stack_bytes,
-                     Align(inputs), Align(outputs), caveat);
+                     Align(inputs), Align(outputs), caveat, state_struct);
 }
 
 }  // namespace sylvite

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "gmock/gmock.h"
+#include "runtime/sylvite.h"
 #include "targets/c_names.h"
 #include "targets/files.h"
 
@@ -42,9 +43,19 @@ void ExpectCompiles(const Signature& signature) {
   const auto expect = [&](const std::string& expression, int64_t value) {
     program += std::format("extern char holds[{} == {} ? 1 : -1];\n", expression, value);
   };
+  if (signature.state) {
+    expect(std::format("offsetof({}_inputs, state)", signature.name), signature.state->offset);
+    expect(std::format("sizeof({}_state)", signature.name),
+           Type{signature.state->dtype, *signature.state->shape}.bytes().offset());
+  }
   const auto expect_offsets = [&](const auto& fields, const char* type) {
-    for (const Field& field : fields) {
-      expect(std::format("offsetof({}_{}, {})", signature.name, type, field.identifier),
+    for (const auto& field : fields) {
+      const char* owner = type;
+      if constexpr (requires { field.is_state; }) {
+        if (field.is_state && field.identifier.empty()) continue;
+        if (field.is_state) owner = "state";
+      }
+      expect(std::format("offsetof({}_{}, {})", signature.name, owner, field.identifier),
              field.offset);
     }
   };
@@ -96,6 +107,25 @@ TEST(Header, CompilesWhateverTheNames) {
                                 std::string(5000, 'n'),
                                 std::string(5001, 'n')},
                                "3 */ bad\nname"));
+}
+
+TEST(Header, CompilesWithSequencesAndState) {
+  Graph graph;
+  const auto add = [&](const std::string& name, const Type& type, Port::Role role, bool is_state) {
+    graph.inputs.push_back({name, type.shape, role, is_state ? name : ""});
+    graph.outputs.push_back({name, std::nullopt, role});
+    graph.body.results.push_back(graph.body.AddParameter(type));
+  };
+  add("a", {DType::kU8, {3}}, Port::Role::kTensor, true);
+  add("b", {DType::kF64, {}}, Port::Role::kTensor, true);
+  add("c", {DType::kF16, {1, 3}}, Port::Role::kTensor, true);
+  for (const char* name : {"state", "net_state", "sylvite_layout", "s_layout"}) {
+    add(name, {DType::kF32, {1}}, Port::Role::kTensor, false);
+  }
+  add("s", {DType::kBool, {}}, Port::Role::kPresent, false);
+  add("s", {DType::kF32, {4}}, Port::Role::kElements, false);
+  add("s", {DType::kI64, {2, SYLVITE_LAYOUT_WORDS}}, Port::Role::kLayout, false);
+  ExpectCompiles(MakeSignature(graph, "net"));
 }
 
 TEST(Header, CompilesWithNoPorts) { ExpectCompiles(SignatureWith({}, "empty")); }

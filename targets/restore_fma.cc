@@ -17,6 +17,13 @@ namespace {
 
 bool IsF64(const llvm::Value* value) { return value->getType()->getScalarType()->isDoubleTy(); }
 
+// On AArch64, Halide makes a 64-bit integer from an f32 by way of an f64, which has to stay.
+bool ConvertsToInteger(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call != nullptr && call->getCalledFunction() != nullptr &&
+         call->getCalledFunction()->getName().starts_with("llvm.aarch64.neon.fcvtz");
+}
+
 void Replace(llvm::Instruction& old, llvm::Value* replacement) {
   old.replaceAllUsesWith(replacement);
   old.eraseFromParent();
@@ -29,6 +36,7 @@ class Narrower {
   void Run(llvm::Function& kernel) {
     std::vector<llvm::Instruction*> exits;
     for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+      if (ConvertsToInteger(instruction)) continue;
       if (!IsF64(&instruction) && llvm::any_of(instruction.operand_values(), IsF64)) {
         exits.push_back(&instruction);
       }

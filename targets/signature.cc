@@ -1,6 +1,7 @@
 #include "targets/signature.h"
 
 #include <algorithm>
+#include <array>
 
 #include "ir/error.h"
 #include "runtime/sylvite.h"
@@ -12,21 +13,91 @@ namespace {
 // Every target is LP64, like the host, so pointers and int64_t are both this large.
 constexpr int64_t kWordBytes = 8;
 
-TensorField MakeField(const Port& port, const Value& value, int64_t& offset) {
-  TensorField field{{.name = port.name, .offset = offset}, value.dtype(), value.rank(), port.shape};
+TensorField MakeField(const Port& port, const Value& value) {
   if (!port.shape && value.rank() > SYLVITE_MAX_RANK) {
     throw UserError("output \"{}\" has {} axes, but one of unknown shape can have at most {}",
                     port.name, value.rank(), SYLVITE_MAX_RANK);
   }
-  offset += port.shape ? kWordBytes : sizeof(sylvite_tensor);
-  return field;
+  return {{.name = port.name}, value.dtype(), value.rank(), port.shape, port.role};
 }
 
-void AssignIdentifiers(const std::vector<Field*>& fields) {
-  std::vector<std::string> names;
-  for (const Field* field : fields) names.push_back(field->name);
-  const std::vector<std::string> identifiers = CIdentifiers(names);
-  for (size_t i = 0; i < fields.size(); ++i) fields[i]->identifier = identifiers[i];
+// Lays the state struct out as C does, and gives the field that points to it.
+std::optional<TensorField> PlaceState(const Graph& graph, Signature& signature) {
+  Dim bytes = 0;
+  int alignment = 0;
+  for (size_t i = 0; i < graph.inputs.size(); ++i) {
+    if (graph.inputs[i].next_state.empty()) continue;
+    const auto next =
+        std::ranges::find(signature.outputs, graph.inputs[i].next_state, &Field::name);
+    Ensure(next != signature.outputs.end() && !next->shape, "a state has no next value");
+    TensorField& field = signature.inputs[i];
+    field.is_state = next->is_state = true;
+    field.offset = next->offset = RoundUp(bytes, ByteSize(field.dtype)).constant().value();
+    bytes = field.offset + Type{field.dtype, *field.shape}.bytes();
+    alignment = std::max(alignment, ByteSize(field.dtype));
+  }
+  for (const DType word : {DType::kU8, DType::kU16, DType::kU32, DType::kU64}) {
+    if (ByteSize(word) != alignment) continue;
+    return TensorField{{.name = "state"}, word, 1, Shape{CeilDiv(bytes, alignment)}};
+  }
+  return std::nullopt;
+}
+
+std::string NameWithRole(const TensorField& field) {
+  constexpr std::array kSuffixes = {"", ".present", ".elements", ".layout"};
+  return field.name + kSuffixes.at(static_cast<size_t>(field.role));
+}
+
+// The members of one struct, as they are added.
+class Members {
+ public:
+  void Add(Field& field, const std::string& name) {
+    fields_.push_back(&field);
+    names_.push_back(name);
+  }
+
+  void Place(Field& field, int64_t bytes) {
+    field.offset = bytes_;
+    bytes_ += bytes;
+  }
+
+  void Append(TensorField& field) {
+    Add(field, NameWithRole(field));
+    Place(field, field.shape ? kWordBytes : sizeof(sylvite_tensor));
+  }
+
+  void AssignIdentifiers() const {
+    const std::vector<std::string> identifiers = CIdentifiers(names_);
+    for (size_t i = 0; i < fields_.size(); ++i) fields_[i]->identifier = identifiers[i];
+  }
+
+  // C has no empty structs, so the header gives those one unused word.
+  int64_t bytes() const { return std::max(bytes_, kWordBytes); }
+
+ private:
+  std::vector<Field*> fields_;
+  std::vector<std::string> names_;
+  int64_t bytes_ = 0;
+};
+
+void LayOut(Signature& signature) {
+  Members inputs, outputs, state;
+  // It is named first, so that it is `state` whatever the inputs are called.
+  if (signature.state) inputs.Add(*signature.state, signature.state->name);
+  for (TensorField& field : signature.inputs) {
+    field.is_state ? state.Add(field, field.name) : inputs.Append(field);
+  }
+  for (DimensionField& field : signature.dimensions) {
+    inputs.Add(field, field.name);
+    inputs.Place(field, kWordBytes);
+  }
+  if (signature.state) inputs.Place(*signature.state, kWordBytes);
+  for (TensorField& field : signature.outputs) {
+    if (!field.is_state) outputs.Append(field);
+  }
+  for (const Members* members : {&inputs, &outputs, &state}) members->AssignIdentifiers();
+  signature.inputs_bytes = inputs.bytes();
+  signature.outputs_bytes = outputs.bytes();
 }
 
 }  // namespace
@@ -43,28 +114,17 @@ Signature MakeSignature(const Graph& graph, const std::string& name) {
   for (size_t i = 0; i < graph.inputs.size(); ++i) {
     const Port& port = graph.inputs[i];
     Ensure(port.shape.has_value(), "an input has no declared shape");
-    signature.inputs.push_back(MakeField(port, *graph.body.parameters[i], signature.inputs_bytes));
+    signature.inputs.push_back(MakeField(port, *graph.body.parameters[i]));
     for (const Dim& extent : *port.shape) CollectSymbols(extent, symbols);
   }
   for (const Dim& symbol : symbols) {
-    signature.dimensions.push_back(
-        {{.name = symbol.symbol()->name, .offset = signature.inputs_bytes}, symbol});
-    signature.inputs_bytes += kWordBytes;
+    signature.dimensions.push_back({{.name = symbol.symbol()->name}, symbol});
   }
   for (size_t i = 0; i < graph.outputs.size(); ++i) {
-    signature.outputs.push_back(
-        MakeField(graph.outputs[i], *graph.body.results[i], signature.outputs_bytes));
+    signature.outputs.push_back(MakeField(graph.outputs[i], *graph.body.results[i]));
   }
-  // C has no empty structs, so the header gives those one unused word.
-  signature.inputs_bytes = std::max(signature.inputs_bytes, kWordBytes);
-  signature.outputs_bytes = std::max(signature.outputs_bytes, kWordBytes);
-
-  std::vector<Field*> inputs, outputs;
-  for (Field& field : signature.inputs) inputs.push_back(&field);
-  for (Field& field : signature.dimensions) inputs.push_back(&field);
-  for (Field& field : signature.outputs) outputs.push_back(&field);
-  AssignIdentifiers(inputs);
-  AssignIdentifiers(outputs);
+  signature.state = PlaceState(graph, signature);
+  LayOut(signature);
   return signature;
 }
 

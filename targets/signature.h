@@ -22,6 +22,10 @@ struct TensorField : Field {
   DType dtype = DType::kF32;
   int rank = 0;
   std::optional<Shape> shape;  // With a shape it is a pointer, and without a sylvite_tensor.
+  Port::Role role = Port::Role::kTensor;
+  // Then it is no member of these structs. It is read from the state struct at `offset`, or copied
+  // there at the end of the call.
+  bool is_state = false;
 };
 
 struct DimensionField : Field {
@@ -32,6 +36,8 @@ struct Signature {
   std::string name;  // The prefix of all that the library exports.
   std::vector<TensorField> inputs;
   std::vector<DimensionField> dimensions;  // They follow the inputs, in order of first use.
+  // The last member of the inputs, if any is state: a vector with the struct's size and alignment.
+  std::optional<TensorField> state;
   std::vector<TensorField> outputs;
   int64_t inputs_bytes = 0;
   int64_t outputs_bytes = 0;

@@ -1,7 +1,9 @@
 #include "targets/steps.h"
 
 #include <algorithm>
+#include <format>
 #include <tuple>
+#include <utility>
 
 #include "ir/error.h"
 #include "llvm/ADT/StringExtras.h"
@@ -95,9 +97,12 @@ llvm::Value* Steps::LoadPointer(llvm::Value* base, int64_t offset) {
   return builder_.CreateLoad(builder_.getPtrTy(), At(base, offset));
 }
 
+int64_t Steps::NewWords(int64_t count) { return std::exchange(frame_words_, frame_words_ + count); }
+
 int64_t Steps::Keep(llvm::Value* value) {
-  builder_.CreateStore(value, FrameWord(frame_words_));
-  return frame_words_++;
+  const int64_t word = NewWords();
+  Store(word, value);
+  return word;
 }
 
 llvm::Value* Steps::Recall(int64_t word) {
@@ -106,7 +111,7 @@ llvm::Value* Steps::Recall(int64_t word) {
 
 llvm::Value* Steps::Get(const Dim& dim) {
   if (const auto constant = dim.constant()) return builder_.getInt64(*constant);
-  if (const auto known = dim_words_.find(dim); known != dim_words_.end()) {
+  if (const auto known = known_.dim_words.find(dim); known != known_.dim_words.end()) {
     return Recall(known->second);
   }
 
@@ -119,12 +124,12 @@ llvm::Value* Steps::Get(const Dim& dim) {
     sum = Checked(llvm::Intrinsic::sadd_with_overflow, sum, product);
   }
   // A lone atom is in memory already.
-  if (llvm::isa<llvm::ExtractValueInst>(sum)) dim_words_[dim] = Keep(sum);
+  if (llvm::isa<llvm::ExtractValueInst>(sum)) known_.dim_words[dim] = Keep(sum);
   return sum;
 }
 
 llvm::Value* Steps::GetAtom(const Dim::Atom& atom) {
-  if (const auto known = atom_words_.find(atom); known != atom_words_.end()) {
+  if (const auto known = known_.atom_words.find(atom); known != known_.atom_words.end()) {
     return Recall(known->second);
   }
   if (atom.kind == Dim::Atom::kSymbol) {
@@ -140,11 +145,85 @@ llvm::Value* Steps::GetAtom(const Dim::Atom& atom) {
   llvm::Value* value = atom.kind == Dim::Atom::kFloorDiv
                            ? FloorDivide(lhs, rhs)
                            : builder_.CreateBinaryIntrinsic(extremum, lhs, rhs);
-  return Recall(atom_words_[atom] = Keep(value));
+  return Recall(known_.atom_words[atom] = Keep(value));
 }
 
 void Steps::DefineSymbol(const Dim& symbol, llvm::Value* value) {
-  if (symbol.symbol() != nullptr) atom_words_[*symbol.symbol()] = Keep(value);
+  if (symbol.symbol() != nullptr) known_.atom_words[*symbol.symbol()] = Keep(value);
+}
+
+void Steps::BindSymbol(const Dim& symbol, int64_t word) {
+  known_.atom_words[*symbol.symbol()] = word;
+}
+
+bool Steps::IsInScope(const Dim::Atom& symbol) const {
+  const auto& given = signature_.dimensions;
+  return known_.atom_words.contains(symbol) ||
+         std::ranges::find(given, symbol.name, &Field::name) != given.end();
+}
+
+void Steps::CheckCount(const Dim& count, const std::string& node) {
+  const Interval range = count.range();
+  if ((range.min >= 0 && range.max <= kMaxDim) || !known_.counts.insert(count).second) return;
+  Require(builder_.CreateICmpULE(Get(count), builder_.getInt64(kMaxDim)), SYLVITE_BAD_ARGUMENT,
+          node, std::format("a tensor would have more than {} elements", kMaxDim));
+}
+
+void Steps::Scope(const Writer& write) {
+  Known outer = known_;
+  write();
+  known_ = std::move(outer);
+}
+
+Steps::Functions Steps::Outline(const Writer& write) {
+  const llvm::IRBuilderBase::InsertPointGuard resume(builder_);
+  Functions outer_finished = std::exchange(finished_, {});
+  llvm::Function* outer_step = std::exchange(step_, nullptr);
+  llvm::BasicBlock* outer_on_overflow = on_overflow_;
+  BeginStep();
+  Scope(write);
+  finished_.push_back(std::exchange(step_, outer_step));
+  on_overflow_ = outer_on_overflow;
+  return std::exchange(finished_, std::move(outer_finished));
+}
+
+// A block that runs the steps and then goes to `next`.
+llvm::BasicBlock* Steps::CallSteps(const Functions& steps, llvm::BasicBlock* next) {
+  const llvm::IRBuilderBase::InsertPointGuard resume(builder_);
+  auto* block = llvm::BasicBlock::Create(module_.getContext(), "", step_, next);
+  builder_.SetInsertPoint(block);
+  builder_.SetInsertPoint(builder_.CreateBr(next));
+  for (llvm::Function* step : steps) {
+    Propagate(builder_.CreateCall(step, {context(), inputs(), outputs(), FrameWord(0)}));
+  }
+  return block;
+}
+
+// Goes on in a new block, and returns the old one, which lacks a terminator.
+llvm::BasicBlock* Steps::EndBlock() {
+  llvm::BasicBlock* before = builder_.GetInsertBlock();
+  llvm::BasicBlock* after = before->splitBasicBlock(builder_.GetInsertPoint());
+  before->getTerminator()->eraseFromParent();
+  builder_.SetInsertPoint(after->getTerminator());
+  return before;
+}
+
+void Steps::Branch(llvm::Value* condition, const Writer& if_true, const Writer& if_false) {
+  llvm::BasicBlock* before = EndBlock();
+  llvm::BasicBlock* after = builder_.GetInsertBlock();
+  llvm::BasicBlock* first = CallSteps(Outline(if_true), after);
+  llvm::BasicBlock* second = CallSteps(Outline(if_false), after);
+  llvm::IRBuilder<>(before).CreateCondBr(condition, first, second);
+}
+
+void Steps::While(const std::function<llvm::Value*()>& condition, const Writer& body) {
+  llvm::BasicBlock* before = EndBlock();
+  llvm::BasicBlock* header = builder_.GetInsertBlock();
+  llvm::IRBuilder<>(before).CreateBr(header);
+  llvm::Value* go_on = condition();
+  llvm::BasicBlock* test = EndBlock();
+  llvm::BasicBlock* trip = CallSteps(Outline(body), header);
+  llvm::IRBuilder<>(test).CreateCondBr(go_on, trip, builder_.GetInsertBlock());
 }
 
 // A null `a` is the operation's identity.
@@ -185,11 +264,8 @@ llvm::Value* Steps::CallRuntime(std::string_view name, llvm::ArrayRef<llvm::Valu
 }
 
 void Steps::ContinueIf(llvm::Value* condition, llvm::BasicBlock* otherwise) {
-  llvm::BasicBlock* before = builder_.GetInsertBlock();
-  llvm::BasicBlock* after = before->splitBasicBlock(builder_.GetInsertPoint());
-  before->getTerminator()->eraseFromParent();
-  llvm::IRBuilder<>(before).CreateCondBr(condition, after, otherwise);
-  builder_.SetInsertPoint(after->getTerminator());
+  llvm::BasicBlock* before = EndBlock();
+  llvm::IRBuilder<>(before).CreateCondBr(condition, builder_.GetInsertBlock(), otherwise);
 }
 
 void Steps::Propagate(llvm::Value* status) {
@@ -207,6 +283,14 @@ void Steps::Require(llvm::Value* condition, sylvite_status status, const std::st
   builder_.SetInsertPoint(failed);
   builder_.CreateRet(
       CallRuntime("SylviteFail", {context(), Get(status), Text(node), Text(message)}));
+}
+
+void Steps::RequireWithin(llvm::Value* value, Interval range, sylvite_status status,
+                          const std::string& node, std::string_view what) {
+  llvm::Value* above = builder_.CreateICmpSGE(value, builder_.getInt64(range.min));
+  llvm::Value* below = builder_.CreateICmpSLE(value, builder_.getInt64(range.max));
+  Require(builder_.CreateAnd(above, below), status, node,
+          std::format("{} is outside {}..{}", what, range.min, range.max));
 }
 
 }  // namespace sylvite

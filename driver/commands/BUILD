@@ -19,6 +19,7 @@ cc_library(
         "//driver:compile",
         "//driver:device",
         "//driver:tensor_files",
+        "//driver:values",
         "//frontend:import",
         "//ir:error",
         "//ir:quote",

@@ -16,6 +16,11 @@ namespace {
 
 // Each dimension is at its bound. Floats are seeded noise, and the rest is 0: a valid index.
 std::vector<Tensor> InventInputs(const Graph& graph) {
+  for (const Port& port : graph.inputs) {
+    if (port.role == Port::Role::kElements) {
+      throw UserError("input {} is a sequence; give --data DIR", Quote(port.name));
+    }
+  }
   std::mt19937 generator(1);
   std::uniform_real_distribution<double> noise(-1, 1);
   std::vector<Tensor> inputs;
@@ -45,9 +50,11 @@ nlohmann::ordered_json Measure(const Arguments& arguments, const Target& target)
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   Graph graph = ImportModel(arguments.model, arguments.import).graph;
+  const Interface interface(graph);
   const std::vector<Tensor> inputs =
-      arguments.data_folder.empty() ? InventInputs(graph)
-                                    : ReadDataSet(arguments.data_folder, "input", graph.inputs);
+      arguments.data_folder.empty()
+          ? InventInputs(graph)
+          : interface.ToPorts(ReadDataSet(arguments.data_folder, "input", interface.inputs()));
   const CompiledModel model = Compile(std::move(graph), {.target = &target, .progress = true});
   const std::chrono::duration<double> compile_time = Clock::now() - start;
   const Timing timing = Executable(model).Time(inputs, {.threads = arguments.threads});

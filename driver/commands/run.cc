@@ -43,26 +43,39 @@ std::string Summarise(const Tensor& tensor) {
   return nans == 0 ? text : std::format("{}, {} NaN", text, nans);
 }
 
+std::string Summarise(const NamedValue& value, const Slot& slot) {
+  if (!value.present) return "none";
+  if (!slot.is_sequence) return Summarise(value.tensors[0]);
+  const int64_t length = std::ssize(value.tensors);
+  std::string text = std::format("a sequence of {}", length);
+  for (int64_t i = 0; i < std::min(length, kElementsShown); ++i) {
+    text += std::format("\n {}: {}", i, Summarise(value.tensors[i]));
+  }
+  return length > kElementsShown ? text + "\n ..." : text;
+}
+
 }  // namespace
 
 int RunCommand(const Arguments& arguments) {
   const Target& target = ResolveTarget(arguments.targets[0]);
   Graph graph = ImportModel(arguments.model, arguments.import).graph;
   const bool has_data_set = !arguments.data_folder.empty();
-  const std::vector<Tensor> inputs = has_data_set
-                                         ? ReadDataSet(arguments.data_folder, "input", graph.inputs)
-                                         : ReadNamedInputs(arguments.inputs, graph.inputs);
-  const std::vector<Port> ports = graph.outputs;
+  const Interface interface(graph);
+  const std::vector<Tensor> inputs = interface.ToPorts(
+      has_data_set ? ReadDataSet(arguments.data_folder, "input", interface.inputs())
+                   : ReadNamedInputs(arguments.inputs, interface.inputs()));
+  const std::vector<Slot>& slots = interface.outputs();
   const Executable executable(Compile(std::move(graph), {.target = &target, .progress = true}));
-  const std::vector<Tensor> outputs = executable.Run(inputs, {.threads = arguments.threads});
+  const std::vector<NamedValue> outputs =
+      interface.FromPorts(executable.Run(inputs, {.threads = arguments.threads}));
 
   std::vector<std::filesystem::path> paths;
   if (!arguments.output_folder.empty()) {
-    paths = WriteOutputs(outputs, ports, arguments.output_folder,
+    paths = WriteOutputs(outputs, slots, arguments.output_folder,
                          has_data_set ? OutputFormat::kDataSet : OutputFormat::kNumPy);
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
-    std::cout << Escape(ports[i].name) << ": " << Summarise(outputs[i]) << '\n';
+    std::cout << Escape(slots[i].name) << ": " << Summarise(outputs[i], slots[i]) << '\n';
   }
   for (const auto& path : paths) std::cout << "wrote " << path.string() << '\n';
   return kExitOk;

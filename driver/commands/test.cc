@@ -48,6 +48,22 @@ std::vector<fs::path> FindDataSets(const fs::path& folder) {
   return data_sets;
 }
 
+std::optional<std::string> CompareValues(const NamedValue& got, const NamedValue& want,
+                                         const Slot& slot, const Tolerance& tolerance) {
+  if (got.present != want.present) {
+    return got.present ? "got a value, want none" : "got none, want a value";
+  }
+  if (got.tensors.size() != want.tensors.size()) {
+    return std::format("got a sequence of {}, want {}", got.tensors.size(), want.tensors.size());
+  }
+  for (size_t i = 0; i < want.tensors.size(); ++i) {
+    if (auto difference = FindDifference(got.tensors[i], want.tensors[i], tolerance)) {
+      return slot.is_sequence ? std::format("tensor {}: {}", i, *difference) : *difference;
+    }
+  }
+  return std::nullopt;
+}
+
 // Throws UserError with a line for each thing that is wrong.
 void CheckCase(const fs::path& folder, const Target& target, const Arguments& arguments) {
   if (!fs::exists(folder / "model.onnx")) {
@@ -56,8 +72,8 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
   const std::vector<fs::path> data_sets = FindDataSets(folder);
   const Tolerance tolerance = ReadTolerance(folder);
   Graph graph = ImportModel(folder / "model.onnx", arguments.import).graph;
-  const std::vector<Port> inputs = graph.inputs;
-  const std::vector<Port> outputs = graph.outputs;
+  const Interface interface(graph);
+  const std::vector<Slot>& outputs = interface.outputs();
   const Executable executable(Compile(std::move(graph), {.target = &target, .progress = true}));
 
   std::string report;
@@ -66,11 +82,13 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
       report += (report.empty() ? "" : "\n") + data_set.filename().string() + ": " + fault;
     };
     try {
-      const std::vector<Tensor> want = ReadDataSet(data_set, "output", outputs);
-      const std::vector<Tensor> got =
-          executable.Run(ReadDataSet(data_set, "input", inputs), {.threads = arguments.threads});
+      const std::vector<NamedValue> want = ReadDataSet(data_set, "output", outputs);
+      const std::vector<Tensor> inputs =
+          interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs()));
+      const std::vector<NamedValue> got =
+          interface.FromPorts(executable.Run(inputs, {.threads = arguments.threads}));
       for (size_t i = 0; i < want.size(); ++i) {
-        if (auto difference = FindDifference(got[i], want[i], tolerance)) {
+        if (auto difference = CompareValues(got[i], want[i], outputs[i], tolerance)) {
           note(std::format("output {}: {}", Quote(outputs[i].name), *difference));
         }
       }

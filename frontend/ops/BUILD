@@ -10,6 +10,74 @@ cc_library(
 )
 
 cc_library(
+    name = "indices",
+    srcs = ["indices.cc"],
+    hdrs = ["indices.h"],
+    deps = [
+        ":shapes",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:fold",
+        "//ir:math",
+    ],
+)
+
+cc_library(
+    name = "build_loop",
+    srcs = [
+        "build_loop.cc",
+        "merge.cc",
+    ],
+    hdrs = [
+        "build_loop.h",
+        "merge.h",
+    ],
+    deps = [
+        "//frontend:onnx_value",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:fold",
+    ],
+)
+
+cc_library(
+    name = "control",
+    srcs = [
+        "if.cc",
+        "loop.cc",
+        "recurrent.cc",
+        "recurrent_activations.cc",
+        "recurrent_activations.h",
+    ],
+    hdrs = ["control.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":build_loop",
+        ":shapes",
+        "//frontend:faults",
+        "//frontend:node_context",
+        "//ir:error",
+        "//ir:fold",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "sequence_parts",
+    srcs = ["sequence_parts.cc"],
+    hdrs = ["sequence_parts.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        "//frontend:onnx_value",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:fold",
+        "//runtime:interface",
+    ],
+)
+
+cc_library(
     name = "importers",
     srcs = [
         "activations.cc",
@@ -22,20 +90,34 @@ cc_library(
         "identity.cc",
         "matmul.cc",
         "normalization.cc",
+        "optional.cc",
+        "order.cc",
         "pad.cc",
         "pool.cc",
         "pow.cc",
+        "range.cc",
         "reduce.cc",
         "reshape.cc",
+        "resize.cc",
+        "scatter.cc",
+        "select.cc",
+        "sequence.cc",
+        "sequence_tensor.cc",
         "slice.cc",
         "sliding.cc",
         "sliding.h",
         "softmax.cc",
         "views.cc",
     ],
-    hdrs = ["importers.h"],
+    hdrs = [
+        "importers.h",
+        "optional.h",
+    ],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        ":build_loop",
+        ":indices",
+        ":sequence_parts",
         ":shapes",
         "//frontend:node_context",
         "//frontend:tensor_proto",
@@ -43,5 +125,6 @@ cc_library(
         "//ir:fold",
         "//ir:math",
         "//ir:quote",
+        "//runtime:routines",
     ],
 )

@@ -27,6 +27,6 @@ Values ImportDropout(NodeContext& node) {
   return {x, b.BroadcastTo(b.Scalar(mask_type, 1), x->shape())};
 }
 
-Values ImportIdentity(NodeContext& node) { return {node.input(0)}; }
+Values ImportIdentity(NodeContext& node) { return node.SetOutputs(node.values()); }
 
 }  // namespace sylvite

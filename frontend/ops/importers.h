@@ -43,7 +43,11 @@ Values ImportSqrt(NodeContext& node);
 Values ImportWhere(NodeContext& node);
 
 // gather.cc
+// Off `axis`, the indices of GatherElements and ScatterElements must stay within the data's shape.
+void RequireElementIndices(Builder& b, const Value* data, const Value* indices, int axis);
 Values ImportGather(NodeContext& node);
+Values ImportGatherElements(NodeContext& node);
+Values ImportGatherND(NodeContext& node);
 
 // identity.cc
 Values ImportDropout(NodeContext& node);
@@ -57,6 +61,17 @@ Values ImportMatMul(NodeContext& node);
 Values ImportBatchNormalization(NodeContext& node);
 Values ImportLayerNormalization(NodeContext& node);
 
+// optional.cc
+Values ImportOptional(NodeContext& node);
+Values ImportOptionalGetElement(NodeContext& node);
+Values ImportOptionalHasElement(NodeContext& node);
+
+// order.cc
+Importer ArgReduction(Fn combine);
+Values ImportNonMaxSuppression(NodeContext& node);
+Values ImportTopK(NodeContext& node);
+Values ImportUnique(NodeContext& node);
+
 // pad.cc
 Values ImportPad(NodeContext& node);
 
@@ -69,6 +84,9 @@ Values ImportMaxPool(NodeContext& node);
 // pow.cc
 Values ImportPow(NodeContext& node);
 
+// range.cc
+Values ImportRange(NodeContext& node);
+
 // reduce.cc
 const Value* DivideByCount(Builder& b, const Value* sum, const Dim& count);
 Importer Reduction(Fn combine);
@@ -80,6 +98,31 @@ Values ImportReshape(NodeContext& node);
 Values ImportSqueeze(NodeContext& node);
 Values ImportUnsqueeze(NodeContext& node);
 
+// resize.cc
+Values ImportResize(NodeContext& node);
+Values ImportUpsample(NodeContext& node);
+
+// scatter.cc
+Values ImportScatterElements(NodeContext& node);
+Values ImportScatterND(NodeContext& node);
+
+// select.cc
+Values ImportCompress(NodeContext& node);
+Values ImportNonZero(NodeContext& node);
+
+// sequence.cc
+Values ImportSequenceAt(NodeContext& node);
+Values ImportSequenceConstruct(NodeContext& node);
+Values ImportSequenceEmpty(NodeContext& node);
+Values ImportSequenceErase(NodeContext& node);
+Values ImportSequenceInsert(NodeContext& node);
+Values ImportSequenceLength(NodeContext& node);
+Values ImportSequenceMap(NodeContext& node);
+
+// sequence_tensor.cc
+Values ImportConcatFromSequence(NodeContext& node);
+Values ImportSplitToSequence(NodeContext& node);
+
 // slice.cc
 Values ImportSlice(NodeContext& node);
 Values ImportSplit(NodeContext& node);
@@ -90,6 +133,7 @@ Values ImportSoftmax(NodeContext& node);
 
 // views.cc
 Values ImportExpand(NodeContext& node);
+Values ImportTile(NodeContext& node);
 Values ImportTranspose(NodeContext& node);
 
 }  // namespace sylvite

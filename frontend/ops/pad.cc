@@ -1,15 +1,49 @@
 #include "frontend/ops/importers.h"
+#include "frontend/ops/indices.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 
 namespace sylvite {
+namespace {
+
+// For a positive modulus. The result is never negative.
+Formula Modulo(Formula x, Formula modulus) {
+  const Formula remainder = x - x / modulus * modulus;
+  return Select(remainder < 0, remainder + modulus, remainder);
+}
+
+// The element of an axis of `length` that stands at `position`, which may lie outside it.
+Formula Source(const std::string& mode, Formula position, const Dim& length) {
+  auto number = [&](const Dim& dim) { return DimAs(position.builder(), dim, DType::kI64); };
+  if (mode == "edge") return Apply(Fn::kMin, {AtLeast(position, 0), number(length - 1)});
+  if (mode == "wrap") return Modulo(position, number(length));
+  const Formula period = number(Max(2 * length - 2, 1));
+  const Formula phase = Modulo(position, period);
+  return Apply(Fn::kMin, {phase, period - phase});
+}
+
+// Fills the padding from what negative amounts leave of the axis.
+const Value* PadFromElements(Builder& b, const Value* x, int axis, const std::string& mode,
+                             const Dim& before, const Dim& after, const Dim& extent) {
+  const Dim skipped = Max(-before, 0);
+  const Dim length = x->shape()[axis] - skipped - Max(-after, 0);
+  b.RequireAtMost(Min(extent, 1), Max(length, 0),
+                  std::format("axis {} has no elements to pad with", axis));
+  const Formula position =
+      Formula(b, b.Emit(Iota{extent}, {})) - DimAs(b, Max(before, 0), DType::kI64);
+  const Formula source = Source(mode, position, length) + DimAs(b, skipped, DType::kI64);
+  return Take(b, x, axis, source.To(DType::kI32).value());
+}
+
+}  // namespace
 
 Values ImportPad(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
-  if (const auto mode = node.Get<std::string>("mode"); mode != "constant") {
-    throw UserError("mode {} is not supported yet", Quote(mode));
+  const auto mode = node.Get<std::string>("mode");
+  if (mode != "constant" && mode != "edge" && mode != "reflect" && mode != "wrap") {
+    throw UserError("there is no mode {}", Quote(mode));
   }
   const Axes axes = node.input(3) != nullptr
                         ? Axes(b, ReadList(b, node.input(3), "axes"), x->rank())
@@ -36,6 +70,14 @@ Values ImportPad(NodeContext& node) {
     crop.shape.push_back(is_padded ? SettleExtent(b, extent) : extent);
   }
   RequireFitsMemory(crop.shape);
+  if (mode != "constant") {
+    node.Ignore("value");
+    for (int axis = x->rank() - 1; axis >= 0; --axis) {
+      if (before[axis] == 0 && after[axis] == 0) continue;
+      x = PadFromElements(b, x, axis, mode, before[axis], after[axis], crop.shape[axis]);
+    }
+    return {x};
+  }
   const Value* filler = node.input(2) != nullptr
                             ? AsScalar(b, node.input(2), "constant_value")
                             : b.Scalar(x->dtype(), node.Find<float>("value").value_or(0));

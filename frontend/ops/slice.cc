@@ -70,7 +70,9 @@ Values ImportSlice(NodeContext& node) {
     const Dim end = Locate(ends[axis], extent, -backwards, extent - backwards);
     const Dim distance = Max(Choose(backwards, start - end, end - start), 0);
     slice.starts[axis] = SettleExtent(b, Max(start, 0), extent);
-    slice.shape[axis] = SettleExtent(b, CeilDiv(distance, stride), extent);
+    // A whole axis keeps its extent's form, and so still matches its neighbours.
+    const Dim count = CeilDiv(distance, stride);
+    slice.shape[axis] = count == extent ? extent : SettleExtent(b, count, extent);
     // A step that is never taken may be huge.
     if (ProvablyAtMost(slice.shape[axis], 1)) slice.steps[axis] = 1;
   }

@@ -3,6 +3,7 @@
 #include "frontend/ops/importers.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
+#include "ir/math.h"
 
 namespace sylvite {
 
@@ -12,6 +13,36 @@ Values ImportExpand(NodeContext& node) {
   const Shape shape = b.BroadcastShapes({x->shape(), ReadShape(b, node.input(1), "the shape")});
   RequireFitsMemory(shape);
   return {b.BroadcastTo(x, shape)};
+}
+
+Values ImportTile(NodeContext& node) {
+  Builder& b = node.builder();
+  const Value* x = node.input(0);
+  // Opset 1 repeats one axis, and gives both numbers the data's type.
+  auto number = [&](size_t index, std::string_view name) {
+    return Convert(b, AsScalar(b, node.input(index), name), DType::kI64);
+  };
+  const Shape repeats = node.opset() < 6
+                            ? Axes(b, ReadList(b, number(2, "axis"), "axis"), x->rank())
+                                  .Scatter(ReadShape(b, number(1, "tiles"), "tiles"), 1)
+                            : ReadShape(b, node.input(1), "repeats");
+  if (std::ssize(repeats) != x->rank()) {
+    throw UserError("repeats has {} elements, but the rank is {}", repeats.size(), x->rank());
+  }
+  Shape once, repeated, result;
+  for (int axis = 0; axis < x->rank(); ++axis) {
+    const Dim& extent = x->shape()[axis];
+    if (repeats[axis] != 1) {
+      once.emplace_back(1);
+      repeated.push_back(repeats[axis]);
+    }
+    once.push_back(extent);
+    repeated.push_back(extent);
+    result.push_back(repeats[axis] * extent);
+    b.RequireAtMost(result.back(), kMaxDim, std::format("axis {} grows past {}", axis, kMaxDim));
+  }
+  RequireFitsMemory(result);
+  return {b.Emit(Reshape{result}, {b.Emit(Broadcast{repeated}, {b.Emit(Reshape{once}, {x})})})};
 }
 
 Values ImportTranspose(NodeContext& node) {

@@ -1,7 +1,17 @@
 cc_library(
     name = "plan_memory",
-    srcs = ["plan_memory.cc"],
-    hdrs = ["plan_memory.h"],
+    srcs = [
+        "lifetimes.cc",
+        "packing.cc",
+        "plan_memory.cc",
+        "upper_bounds.cc",
+    ],
+    hdrs = [
+        "lifetimes.h",
+        "packing.h",
+        "plan_memory.h",
+        "upper_bounds.h",
+    ],
     visibility = [
         "//driver:__pkg__",
         "//targets:__pkg__",
@@ -15,9 +25,13 @@ cc_library(
 cc_test(
     name = "plan_memory_test",
     size = "small",
-    srcs = ["plan_memory_test.cc"],
+    srcs = [
+        "plan_memory_random_test.cc",
+        "plan_memory_test.cc",
+    ],
     deps = [
         ":plan_memory",
+        "//ir:text",
         "@deps//:gtest_main",
     ],
 )
@@ -65,6 +79,41 @@ cc_library(
         "//ir:graph",
         "//ir:rewrite",
         "//ir:strided",
+    ],
+)
+
+cc_library(
+    name = "hoist",
+    srcs = ["hoist.cc"],
+    hdrs = ["hoist.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_library(
+    name = "append_in_place",
+    srcs = ["append_in_place.cc"],
+    hdrs = ["append_in_place.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_test(
+    name = "loops_test",
+    size = "small",
+    srcs = ["loops_test.cc"],
+    deps = [
+        ":append_in_place",
+        ":hoist",
+        ":passes",
+        "//ir:evaluate",
+        "//ir:text",
+        "//ir:verify",
+        "@deps//:gtest_main",
     ],
 )
 
@@ -122,8 +171,10 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        ":append_in_place",
         ":flush_denormals",
         ":fuse",
+        ":hoist",
         ":layout",
         ":learn_from_checks",
         ":lower_copies",

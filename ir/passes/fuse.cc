@@ -13,6 +13,14 @@ bool IsFreeView(const Node& node, const Groups& groups) {
   return (IsView(node.op) || node.As<Iota>() != nullptr) && !groups.contains(&node);
 }
 
+// Fills of a run-time length that take their value from memory can all share one kernel.
+bool IsRunTimeFill(const Node& node) {
+  if (node.As<Insert>() == nullptr) return false;
+  const Value* part = node.inputs[1];
+  return part->From<Broadcast>() != nullptr && !StaticExtents(part->shape()) &&
+         part->producer->inputs[0]->From<Constant>() != nullptr;
+}
+
 // Copies one group into a region of its own.
 class Outliner {
  public:
@@ -46,7 +54,8 @@ class Outliner {
     }
     Values inputs;
     for (size_t i = 0; i < node->inputs.size(); ++i) {
-      inputs.push_back(Copy(node->inputs[i], from_memory || ReadsFromMemory(*node, i)));
+      inputs.push_back(
+          Copy(node->inputs[i], from_memory || ReadsFromMemory(*node, i) || IsRunTimeFill(*node)));
     }
     if (node->As<MatMul>() != nullptr || node->As<Conv>() != nullptr) origin = node->origin;
     return copies[value] = region.Append(node->op, inputs, node->origin).output();
@@ -98,7 +107,8 @@ Region FuseRegion(const Region& old, const Groups& groups, ValueMap& replacement
 void GiveResultsTheirOwnMemory(Region& body) {
   std::unordered_set<const Value*> taken;
   for (const Value*& result : body.results) {
-    if (result->From<Kernel>() != nullptr && taken.insert(result).second) continue;
+    const bool has_own = result->From<Kernel>() || result->From<Loop>() || result->From<Routine>();
+    if (has_own && taken.insert(result).second) continue;
     Region copy;
     copy.results = {copy.AddParameter(result->type)};
     result = AppendKernel(body, std::move(copy), {result},

@@ -4,8 +4,10 @@
 #include <string_view>
 
 #include "ir/error.h"
+#include "ir/passes/append_in_place.h"
 #include "ir/passes/flush_denormals.h"
 #include "ir/passes/fuse.h"
+#include "ir/passes/hoist.h"
 #include "ir/passes/layout.h"
 #include "ir/passes/learn_from_checks.h"
 #include "ir/passes/lower_copies.h"
@@ -25,6 +27,8 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"learn-from-checks", LearnFromChecks},
     {"flush-denormals", FlushDenormalWeights},
     {"layout", SinkLayoutChanges},
+    {"hoist", HoistInvariants},
+    {"append-in-place", AppendInPlace},
     {"lower-copies", LowerCopies},
     {"fuse", Fuse},
 });

@@ -1,84 +1,18 @@
 #include "ir/passes/plan_memory.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "ir/error.h"
+#include "ir/passes/lifetimes.h"
+#include "ir/passes/upper_bounds.h"
 
 namespace sylvite {
 namespace {
 
-// The memory of a value and its aliases. Times count nodes, and both ends are included.
-struct Buffer {
-  Place place;
-  Dim bytes;
-  int first = 0;
-  int last = 0;
-  bool in_workspace = false;
-
-  bool LiveWith(const Buffer& other) const { return first <= other.last && other.first <= last; }
-};
-
-// A maximum of sizes, without those that another provably covers.
-class Largest {
- public:
-  bool Holds(const Dim& size) const { return std::ranges::find(sizes_, size) != sizes_.end(); }
-  bool Covers(const Dim& size) const {
-    return std::ranges::any_of(sizes_, [&](const Dim& own) { return ProvablyAtMost(size, own); });
-  }
-  void Add(const Dim& size) {
-    if (Holds(size) || Covers(size)) return;
-    std::erase_if(sizes_, [&](const Dim& own) { return ProvablyAtMost(own, size); });
-    sizes_.push_back(size);
-  }
-  Dim value() const {
-    Dim largest = sizes_.empty() ? Dim(0) : sizes_.front();
-    for (size_t i = 1; i < sizes_.size(); ++i) largest = Max(largest, sizes_[i]);
-    return largest;
-  }
-
- private:
-  std::vector<Dim> sizes_;
-};
-
-// Room that buffers of symbolic size take turns in.
-struct Slot {
-  bool FreeFor(const Buffer& buffer) const {
-    return std::ranges::none_of(members, [&](const Buffer* own) { return own->LiveWith(buffer); });
-  }
-  void Add(Buffer& buffer) {
-    size.Add(buffer.bytes);
-    members.push_back(&buffer);
-  }
-
-  Largest size;
-  std::vector<Buffer*> members;
-};
-
-// Among the free slots: one of the same size, else one that covers the buffer, else, if slots
-// may still grow, any. Later slots are the smaller ones.
-Slot* FindSlot(std::vector<Slot>& slots, const Buffer& buffer, bool may_grow) {
-  Slot* covering = nullptr;
-  Slot* any = nullptr;
-  for (Slot& slot : slots) {
-    if (!slot.FreeFor(buffer)) continue;
-    if (slot.size.Holds(buffer.bytes)) return &slot;
-    if (slot.size.Covers(buffer.bytes)) covering = &slot;
-    if (any == nullptr) any = &slot;
-  }
-  return covering != nullptr || !may_grow ? covering : any;
-}
-
-// The size at middling extents, which only orders buffers.
-int64_t TypicalBytes(const Dim& bytes) {
-  constexpr int64_t kTypicalExtent = 64;
-  const Dim typical = Substitute(bytes, [&](const Dim::Atom& symbol) {
-    return Dim(std::clamp(kTypicalExtent, symbol.range.min, symbol.range.max));
-  });
-  return typical.constant().value();
-}
-
-std::optional<int64_t> UpperBound(const Dim& dim) {
+std::optional<int64_t> WorstCase(const Dim& dim) {
   std::vector<Dim> symbols;
   CollectSymbols(dim, symbols);
   const auto unbounded = [](const Dim& symbol) { return symbol.range().max >= kMaxDim; };
@@ -86,192 +20,245 @@ std::optional<int64_t> UpperBound(const Dim& dim) {
   return dim.range().max;
 }
 
+// Memory that buffers take turns in, so that passing a value from one to another is free.
+struct Home {
+  Place place;
+  Piece piece;
+  std::vector<size_t> buffers;  // Empty once it has joined another.
+};
+
+// A Move, before homes have offsets.
+struct Transfer {
+  Move::Kind kind;
+  size_t from, to;
+  Type type;
+};
+
 class Planner {
  public:
-  explicit Planner(const Graph& graph) : graph_(graph) {}
+  explicit Planner(const Graph& graph) : graph_(graph), lifetimes_(FindLifetimes(graph)) {}
 
   MemoryPlan Plan() && {
-    const Region& body = graph_.body;
-    for (size_t i = 0; i < body.parameters.size(); ++i) {
-      Define(*body.parameters[i]).place = {Place::kInput, i};
-    }
-    FindLifetimes(body);
-    for (size_t i = 0; i < body.results.size(); ++i) MakeOutput(i);
+    MakeHomes(FindPooled());
+    for (const Crossing& crossing : lifetimes_.crossings) Coalesce(crossing);
+    for (size_t port = 0; port < graph_.body.results.size(); ++port) PlaceOutput(port);
+    std::vector<std::vector<Transfer>> transfers;
+    for (const Crossing& crossing : lifetimes_.crossings) transfers.push_back(Order(crossing));
+    PlaceHomes();
+    PlaceScratch();
 
-    std::vector<Buffer*> fixed, symbolic;
-    for (Buffer& buffer : buffers_) {
-      if (!buffer.in_workspace || !KnownUpfront(graph_, buffer.bytes)) continue;
-      (buffer.bytes.constant() ? fixed : symbolic).push_back(&buffer);
+    for (const auto& [value, buffer] : lifetimes_.buffer_of) {
+      plan_.places[value] = homes_[home_of_[buffer]].place;
     }
-    PlaceFixed(fixed);
-    PlaceSymbolic(symbolic);
-    plan_.upfront.tensor_bytes = top_;
-    PlaceLate(body);
-    plan_.upfront.scratch_bytes = upfront_scratch_.value();
+    RecordReleases();
+    for (size_t i = 0; i < transfers.size(); ++i) RecordEdge(lifetimes_.crossings[i], transfers[i]);
 
-    const std::optional<int64_t> tensors = UpperBound(top_);
-    const std::optional<int64_t> scratch = UpperBound(all_scratch_.value());
-    if (tensors && scratch) {
+    const std::optional<int64_t> tensors = WorstCase(plan_.upfront.tensor_bytes);
+    const std::optional<int64_t> scratch = WorstCase(plan_.upfront.scratch_bytes);
+    if (tensors && scratch && !plan_.uses_pool()) {
       plan_.worst_case = {RoundUp(*tensors, kMemoryAlignment), RoundUp(*scratch, kMemoryAlignment)};
     }
-    for (const auto& [value, index] : buffer_of_) plan_.places[value] = buffers_[index].place;
     return std::move(plan_);
   }
 
  private:
-  Buffer& BufferOf(const Value* value) { return buffers_[buffer_of_.at(value)]; }
+  size_t BufferOf(const Value* value) const { return lifetimes_.buffer_of.at(value); }
+  Home& HomeOf(size_t buffer) { return homes_[home_of_[buffer]]; }
+  bool IsPooled(size_t buffer) { return HomeOf(buffer).place.kind == Place::kPool; }
 
-  Buffer& Define(const Value& value) {
-    if (value.type.count().range().min > kMaxDim) {
-      throw UserError("{}: a tensor of shape {} has more than the {} elements that one can have",
-                      value.producer != nullptr ? value.producer->origin : "an input",
-                      ToString(value.shape()), kMaxDim);
+  // What a Reserve makes stays in the pool wherever it is passed, lest each trip copy it.
+  std::vector<bool> FindPooled() const {
+    const std::vector<Buffer>& buffers = lifetimes_.buffers;
+    std::vector<std::vector<size_t>> passed_to(buffers.size());
+    for (const Crossing& crossing : lifetimes_.crossings) {
+      for (const auto& [source, to] : crossing.arrivals) passed_to[BufferOf(source)].push_back(to);
     }
-    buffer_of_[&value] = buffers_.size();
-    return buffers_.emplace_back(Buffer{.bytes = value.type.bytes(), .first = now_, .last = now_});
+    std::vector<size_t> pending;
+    for (size_t i = 0; i < buffers.size(); ++i) {
+      if (const auto& parameter = buffers[i].carried_in) passed_to[*parameter].push_back(i);
+      if (buffers[i].value->From<Reserve>() != nullptr) pending.push_back(i);
+    }
+    std::vector<bool> pooled(buffers.size());
+    while (!pending.empty()) {
+      const size_t buffer = pending.back();
+      pending.pop_back();
+      if (pooled[buffer]) continue;
+      pooled[buffer] = true;
+      pending.insert(pending.end(), passed_to[buffer].begin(), passed_to[buffer].end());
+    }
+    for (size_t i = 0; i < buffers.size(); ++i) pooled[i] = pooled[i] || !buffers[i].room;
+    return pooled;
   }
 
-  void FindLifetimes(const Region& region) {
-    for (const auto& node : region.nodes) {
-      if (!node->regions.empty()) throw InternalError("cannot plan a {}", NameOf(node->op));
-      ++now_;
-      for (const Value* input : node->inputs) BufferOf(input).last = now_;
-      if (node->outputs.empty()) continue;
-
-      if (const Value* operand = AliasedOperand(*node)) {
-        Ensure(node->As<Reshape>() != nullptr || BufferOf(operand).in_workspace,
-               "a call would write over an input or a constant");
-        const size_t index = buffer_of_.at(operand);
-        buffer_of_[node->output()] = index;
-      } else if (const auto* constant = node->As<Constant>()) {
-        Define(*node->output()).place = {.kind = Place::kWeights, .offset = AddWeight(*constant)};
-      } else {
-        Define(*node->output()).in_workspace = true;
+  void MakeHomes(const std::vector<bool>& pooled) {
+    for (size_t i = 0; i < lifetimes_.buffers.size(); ++i) {
+      const Buffer& buffer = lifetimes_.buffers[i];
+      home_of_.push_back(i);
+      homes_.push_back({{}, {buffer.room.value_or(0), buffer.live, 0}, {i}});
+      Place& place = homes_.back().place;
+      if (i < graph_.body.parameters.size()) {
+        place = {Place::kInput, i};
+      } else if (const auto* constant = buffer.value->From<Constant>()) {
+        place = {.kind = Place::kWeights, .offset = AddWeight(*constant)};
+      } else if (buffer.carried_in) {
+        Join(*buffer.carried_in, i);
+      } else if (pooled[i]) {
+        place = {Place::kPool, plan_.handles++};
       }
+      Ensure(!buffer.written_in_place || place.kind == Place::kWorkspace || IsPooled(i),
+             "a call would write over an input or a constant");
     }
   }
 
   int64_t AddWeight(const Constant& constant) {
-    const int64_t offset = *RoundUp(plan_.weight_bytes, kMemoryAlignment).constant();
+    const int64_t offset = RoundUp(plan_.weight_bytes, kMemoryAlignment).constant().value();
     plan_.weights.push_back({offset, constant.value});
     plan_.weight_bytes = offset + std::ssize(constant.value.bytes());
     return offset;
   }
 
-  void MakeOutput(size_t port) {
-    Buffer& buffer = BufferOf(graph_.body.results[port]);
-    Ensure(buffer.place.kind == Place::kWorkspace, "an output has no memory of its own");
-    buffer.place = {Place::kOutput, port};
-    buffer.last = now_ + 1;
-    buffer.in_workspace = !graph_.outputs[port].shape.has_value();
+  void Join(size_t buffer, size_t other) {
+    Home& home = HomeOf(buffer);
+    Home& joining = HomeOf(other);
+    home.piece.bytes = Max(home.piece.bytes, joining.piece.bytes);
+    home.piece.live.Add(joining.piece.live);
+    for (const size_t member : std::exchange(joining.buffers, {})) {
+      home.buffers.push_back(member);
+      home_of_[member] = home_of_[buffer];
+    }
   }
 
-  // Largest first, each into the lowest gap among those that are live with it.
-  void PlaceFixed(const std::vector<Buffer*>& buffers) {
-    struct Block {
-      Buffer* buffer;
-      int64_t bytes;
-      int64_t offset = 0;
+  // Has a source made where it is going, if the two are never live at once.
+  void Coalesce(const Crossing& crossing) {
+    for (const auto& [source, destination] : crossing.arrivals) {
+      const Home& from = HomeOf(BufferOf(source));
+      const Home& to = HomeOf(destination);
+      if (from.place.kind == Place::kWorkspace && to.place.kind == Place::kWorkspace &&
+          !from.piece.live.Overlaps(to.piece.live)) {
+        Join(destination, BufferOf(source));
+      }
+    }
+  }
+
+  // A result is made in the caller's memory if all that shares its home is known to fit there.
+  void PlaceOutput(size_t port) {
+    const Value* result = graph_.body.results[port];
+    const std::optional<Shape>& declared = graph_.outputs[port].shape;
+    Home& home = HomeOf(BufferOf(result));
+    Ensure(home.place.kind == Place::kWorkspace || home.place.kind == Place::kPool || declared,
+           "an output has no memory of its own");
+    if (home.place.kind != Place::kWorkspace) return;
+    const bool fits = home.buffers.size() == 1 &&
+                      lifetimes_.buffers[home.buffers[0]].value->producer->regions.empty();
+    if (fits || (declared && home.piece.bytes == Type{result->dtype(), *declared}.bytes() &&
+                 home.piece.bytes == result->type.bytes())) {
+      home.place = {Place::kOutput, port};
+    }
+  }
+
+  // Orders a crossing's moves so that none overwrites what a later one reads.
+  std::vector<Transfer> Order(const Crossing& crossing) {
+    std::vector<Transfer> ordered, pending;
+    for (const auto& [source, destination] : crossing.arrivals) {
+      const size_t from = home_of_[BufferOf(source)], to = home_of_[destination];
+      if (IsPooled(destination)) {
+        ordered.push_back({WayIntoPool(crossing, source, destination), from, to, source->type});
+      } else if (from != to) {
+        pending.push_back({Move::kCopy, from, to, source->type});
+        homes_[to].piece.live.Add(crossing.time, crossing.time);
+      }
+    }
+    while (!pending.empty()) {
+      const auto free = std::ranges::find_if(pending, [&](const Transfer& transfer) {
+        return std::ranges::find(pending, transfer.to, &Transfer::from) == pending.end();
+      });
+      if (free != pending.end()) {
+        ordered.push_back(*free);
+        pending.erase(free);
+        continue;
+      }
+      // Only cycles are left. One source steps aside.
+      Transfer& transfer = pending.front();
+      Home aside = {.piece = {.bytes = homes_[transfer.from].piece.bytes}, .buffers = {SIZE_MAX}};
+      aside.piece.live.Add(crossing.time, crossing.time);
+      ordered.push_back({Move::kCopy, transfer.from, homes_.size(), transfer.type});
+      transfer.from = homes_.size();
+      homes_.push_back(std::move(aside));
+    }
+    return ordered;
+  }
+
+  Move::Kind WayIntoPool(const Crossing& crossing, const Value* source, size_t destination) {
+    const size_t buffer = BufferOf(source);
+    if (!IsPooled(buffer)) return Move::kCopy;
+    const auto readers = std::ranges::count_if(
+        crossing.arrivals, [&](const auto& arrival) { return BufferOf(arrival.first) == buffer; });
+    if (readers == 1 && lifetimes_.buffers[buffer].dies == crossing.time) {
+      handed_over_.insert(buffer);
+      return Move::kHandOver;
+    }
+    return lifetimes_.buffers[destination].written_in_place ? Move::kCopy : Move::kShare;
+  }
+
+  void PlaceHomes() {
+    const auto needs_room = [&](const Home& home) {
+      const Place& place = home.place;
+      return !home.buffers.empty() &&
+             (place.kind == Place::kWorkspace ||
+              (place.kind == Place::kOutput && !graph_.outputs[place.index].shape));
     };
-    std::vector<Block> blocks;
-    for (Buffer* buffer : buffers) {
-      blocks.push_back({buffer, *RoundUp(buffer->bytes, kMemoryAlignment).constant()});
+    std::vector<Piece*> pieces;
+    for (Home& home : homes_) {
+      if (needs_room(home)) pieces.push_back(&home.piece);
     }
-    std::ranges::stable_sort(blocks, std::greater(), &Block::bytes);
-
-    std::vector<Block> placed;  // By offset.
-    for (Block block : blocks) {
-      for (const Block& other : placed) {
-        if (!other.buffer->LiveWith(*block.buffer)) continue;
-        if (block.offset + block.bytes <= other.offset) break;
-        block.offset = std::max(block.offset, other.offset + other.bytes);
-      }
-      placed.insert(std::ranges::upper_bound(placed, block.offset, {}, &Block::offset), block);
-      block.buffer->place.offset = block.offset;
-      top_ = Max(top_, block.offset + block.bytes);
+    plan_.upfront.tensor_bytes = Pack(pieces);
+    for (Home& home : homes_) {
+      if (needs_room(home)) home.place.offset = home.piece.offset;
     }
   }
 
-  // Whole slots, rather than gaps, keep the offsets short expressions.
-  void PlaceSymbolic(const std::vector<Buffer*>& buffers) {
-    std::vector<std::pair<int64_t, Buffer*>> by_size;
-    for (Buffer* buffer : buffers) by_size.emplace_back(TypicalBytes(buffer->bytes), buffer);
-    std::ranges::stable_sort(by_size, std::greater(), &std::pair<int64_t, Buffer*>::first);
-
-    std::vector<Slot> slots;
-    for (const auto& [typical_bytes, buffer] : by_size) {
-      Slot* slot = FindSlot(slots, *buffer, /*may_grow=*/true);
-      (slot != nullptr ? *slot : slots.emplace_back()).Add(*buffer);
-    }
-    for (const Slot& slot : slots) {
-      for (Buffer* member : slot.members) member->place.offset = top_;
-      top_ = top_ + RoundUp(slot.size.value(), kMemoryAlignment);
-    }
-  }
-
-  // Places what data sizes as it is met, and finds scratch for each call above all that is placed.
-  void PlaceLate(const Region& region) {
-    for (const auto& node : region.nodes) {
-      if (node->outputs.empty()) continue;
-      Buffer& buffer = BufferOf(node->output());
-      const bool late = AliasedOperand(*node) == nullptr && buffer.in_workspace &&
-                        !KnownUpfront(graph_, buffer.bytes);
-      if (late) PlaceLate(buffer);
-
-      const auto* call = node->As<Call>();
-      const Dim scratch = call != nullptr ? call->scratch_bytes : Dim(0);
-      all_scratch_.Add(scratch);
-      if (late || (scratch != 0 && !(late_slots_.empty() && KnownUpfront(graph_, scratch)))) {
-        plan_.demands[node.get()] = {top_, scratch};
+  void PlaceScratch() {
+    Largest largest;
+    for (const auto& [node, room] : lifetimes_.scratch) {
+      if (!room) {
+        plan_.pooled_scratch.insert(node);
       } else {
-        upfront_scratch_.Add(scratch);
+        const bool is_exact = *room == node->As<Call>()->scratch_bytes;
+        largest.Add(is_exact ? *room : RoundUp(*room, kMemoryAlignment));
       }
+    }
+    plan_.upfront.scratch_bytes = largest.value();
+  }
+
+  void RecordReleases() {
+    for (size_t i = 0; i < lifetimes_.buffers.size(); ++i) {
+      if (!IsPooled(i) || handed_over_.contains(i)) continue;
+      const int time = lifetimes_.buffers[i].dies;
+      const auto node = lifetimes_.node_ending_at.find(time);
+      (node != lifetimes_.node_ending_at.end() ? plan_.releases[node->second] : dying_at_[time])
+          .push_back(HomeOf(i).place.index);
     }
   }
 
-  void PlaceLate(Buffer& buffer) {
-    if (Slot* slot = FindSlot(late_slots_, buffer, /*may_grow=*/false)) {
-      buffer.place.offset = slot->members.front()->place.offset;
-      slot->Add(buffer);
-      return;
+  void RecordEdge(const Crossing& crossing, const std::vector<Transfer>& transfers) {
+    Edge& edge = crossing.region != nullptr ? plan_.region_exits[crossing.region]
+                                            : plan_.loop_entries[crossing.node];
+    for (const auto& [kind, from, to, type] : transfers) {
+      edge.moves.push_back({kind, homes_[from].place, homes_[to].place, type});
     }
-    buffer.place.offset = top_;
-    top_ = top_ + RoundUp(buffer.bytes, kMemoryAlignment);
-    late_slots_.emplace_back().Add(buffer);
+    edge.releases = dying_at_[crossing.time];
   }
 
   const Graph& graph_;
+  const Lifetimes lifetimes_;
   MemoryPlan plan_;
-  std::vector<Buffer> buffers_;
-  std::unordered_map<const Value*, size_t> buffer_of_;
-  int now_ = 0;
-  Dim top_;  // The end of all that is placed in the workspace so far.
-  std::vector<Slot> late_slots_;
-  Largest upfront_scratch_, all_scratch_;
+  std::vector<Home> homes_;
+  std::vector<size_t> home_of_;                  // By buffer.
+  std::set<size_t> handed_over_;                 // Buffers.
+  std::map<int, std::vector<size_t>> dying_at_;  // Handles, by the time of a crossing.
 };
 
 }  // namespace
-
-const Demand& MemoryPlan::DemandOf(const Node& node) const {
-  const auto found = demands.find(&node);
-  return found == demands.end() ? upfront : found->second;
-}
-
-const Value* AliasedOperand(const Node& node) {
-  const auto* call = node.As<Call>();
-  const bool aliases = node.As<Reshape>() != nullptr || (call != nullptr && call->in_place);
-  return aliases ? node.inputs.front() : nullptr;
-}
-
-bool KnownUpfront(const Graph& graph, const Dim& dim) {
-  std::vector<Dim> symbols;
-  CollectSymbols(dim, symbols);
-  return std::ranges::all_of(symbols, [&](const Dim& symbol) {
-    return std::ranges::any_of(graph.inputs, [&](const Port& port) {
-      return port.shape && std::ranges::find(*port.shape, symbol) != port.shape->end();
-    });
-  });
-}
 
 MemoryPlan PlanMemory(const Graph& graph) { return Planner(graph).Plan(); }
 

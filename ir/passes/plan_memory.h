@@ -3,22 +3,41 @@
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "ir/graph.h"
+#include "ir/passes/packing.h"
 
 namespace sylvite {
 
-// Of every offset into the weights and the workspace.
-inline constexpr int64_t kMemoryAlignment = 64;
-
 struct Place {
-  enum Kind : uint8_t { kInput, kOutput, kWeights, kWorkspace };
+  enum Kind : uint8_t { kInput, kOutput, kWeights, kWorkspace, kPool };
   Kind kind = kWorkspace;
-  size_t port = 0;  // Of an input or output.
+  // The port of an input or output. In the pool, the handle: a variable that points at a block, and
+  // holds one reference to it.
+  size_t index = 0;
   // Into the weights or the workspace. An output whose port has no shape has room at this offset
   // in the workspace too, for a caller who asks for a view.
   Dim offset;
+};
+
+struct Move {
+  enum Kind : uint8_t {
+    kCopy,      // Into a new block, if the destination is in the pool.
+    kShare,     // The destination takes a new reference to the source's block.
+    kHandOver,  // It takes the source's own.
+  };
+  Kind kind;
+  Place from, to;
+  Type type;
+};
+
+// What happens to memory as control enters a Loop or leaves a region: the moves in order, and then
+// the releases. Handles take their new values last, all at once.
+struct Edge {
+  std::vector<Move> moves;
+  std::vector<size_t> releases;
 };
 
 // Workspace for `tensor_bytes` and, from that offset up, `scratch_bytes` for each thread.
@@ -37,25 +56,24 @@ struct MemoryPlan {
   std::vector<Weight> weights;  // In order.
   int64_t weight_bytes = 0;
 
-  // What the inputs' shapes decide. It serves every node that has no demand of its own.
+  // What the inputs' shapes decide. The pool has the rest of the workspace.
   Demand upfront;
-  // What is known only once a ToDim has run, and must be checked just before the node.
-  std::unordered_map<const Node*, Demand> demands;
-  // Constants that no call exceeds, if every symbol involved is bounded.
+  // Constants that no call exceeds, if there are any.
   std::optional<Demand> worst_case;
 
-  const Demand& DemandOf(const Node& node) const;
+  std::unordered_map<const Node*, Edge> loop_entries;
+  std::unordered_map<const Region*, Edge> region_exits;
+
+  size_t handles = 0;
+  std::unordered_map<const Node*, std::vector<size_t>> releases;  // Of handles, after the node.
+  std::unordered_set<const Node*> pooled_scratch;
+
+  bool uses_pool() const { return handles != 0 || !pooled_scratch.empty(); }
 };
 
-// The operand whose memory a node's result is, or null if the result has memory of its own.
-const Value* AliasedOperand(const Node& node);
-
-// Whether the inputs' shapes alone decide `dim`.
-bool KnownUpfront(const Graph& graph, const Dim& dim);
-
 // Places each value of a scheduled graph, so that no two that are live at once overlap. The
-// workspace holds, going up: tensors of static size; those that the inputs' shapes size; those
-// that data sizes; and scratch.
+// workspace holds, going up: tensors of static size; those that the inputs' shapes size or bound;
+// scratch; and the pool. A result of the graph whose place is not its port's is copied there last.
 MemoryPlan PlanMemory(const Graph& graph);
 
 }  // namespace sylvite

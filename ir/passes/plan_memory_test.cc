@@ -1,10 +1,10 @@
 #include "ir/passes/plan_memory.h"
 
-#include <map>
-#include <random>
 #include <string>
 
 #include "gtest/gtest.h"
+#include "ir/passes/upper_bounds.h"
+#include "ir/text.h"
 
 namespace sylvite {
 namespace {
@@ -53,96 +53,121 @@ TEST(PlanMemory, AnOutputIsWrittenWhereTheCallerWantsIt) {
   EXPECT_EQ(plan.upfront.tensor_bytes, 0);
 }
 
-// Calls with static, symbolic and, in the second half, data-dependent sizes.
-Graph RandomGraph(std::mt19937& random) {
-  const Dim n = Dim::Symbol("n", {0, 40}), m = Dim::Symbol("m", {0, 40});
-  const Dim late = Dim::Symbol("late", {0, 40});
-  std::vector<Dim> extents = {1, 3, 64, 100, n, m, n + 1, FloorDiv(m, 3), Max(n, m)};
-  const auto pick = [&](const auto& from) { return from[random() % from.size()]; };
+// Plans a graph in which "KERNEL" stands for a call's attributes, other than its result.
+struct Planned {
+  explicit Planned(std::string text) {
+    for (size_t at = 0; (at = text.find("KERNEL")) != std::string::npos;) {
+      text.replace(at, 6, R"(symbol="k" arguments=[] scratch_bytes=0 useful_tasks=1)");
+    }
+    graph = Parse(text);
+    plan = PlanMemory(graph);
+  }
+
+  int Copies() const {
+    int copies = 0;
+    const auto count = [&](const auto& edges) {
+      for (const auto& [key, edge] : edges) {
+        for (const Move& move : edge.moves) copies += move.kind == Move::kCopy ? 1 : 0;
+      }
+    };
+    count(plan.loop_entries);
+    count(plan.region_exits);
+    return copies;
+  }
 
   Graph graph;
-  Values values = {AddInput(graph, {DType::kF32, {n, m}})};
-  const Value* length = AddInput(graph, {DType::kI64, {}});
-  for (int i = 0; i < 40; ++i) {
-    if (i == 20) {
-      graph.body.Append(ToDim{late}, {length});
-      extents.insert(extents.end(), {late, 2 * late, Min(late, n)});
+  MemoryPlan plan;
+};
+
+TEST(PlanMemory, TheArmsOfAnIfShareMemory) {
+  const Planned planned(R"(graph(%x: u8[64], %c: bool[]) {
+    %y = if(%c) results=[u8[64]] {
+      %a = call(%x) KERNEL result=u8[640] in_place=false
+      %b = call(%a) KERNEL result=u8[64] in_place=false
+      return %b
+    } {
+      %d = call(%x) KERNEL result=u8[512] in_place=false
+      %e = call(%d) KERNEL result=u8[64] in_place=false
+      return %e
     }
-    const Type type = {DType::kF32, {pick(extents), pick(extents)}};
-    const Dim scratch = 64 * pick(extents) * static_cast<int>(random() % 2);
-    const Value* value = nullptr;
-    if (random() % 5 == 0) {
-      const Value* blank = graph.body.Append(Uninitialized{type}, {}).output();
-      value = AddCall(graph, {blank, pick(values)}, type, scratch, /*in_place=*/true);
-    } else {
-      value = AddCall(graph, {pick(values), values.back()}, type, scratch);
-    }
-    if (random() % 4 == 0) value = graph.body.Append(Reshape{{type.count()}}, {value}).output();
-    if (random() % 10 == 0) AddOutput(graph, value, /*declared=*/false);
-    values.push_back(value);
-  }
-  return graph;
+    return %y
+  })");
+  EXPECT_EQ(planned.plan.upfront.tensor_bytes, 640);
+  EXPECT_EQ(planned.Copies(), 0);
 }
 
-const Value* Root(const Value* value) {
-  const Value* operand = value->producer == nullptr ? nullptr : AliasedOperand(*value->producer);
-  return operand == nullptr ? value : Root(operand);
+TEST(PlanMemory, ALoopFillsTheCallersOutputWithNoCopy) {
+  const Planned planned(R"(symbols n, i, trips
+  graph(%x: u8[n], %c: bool[]) {
+    %blank = uninitialized type=u8[n]
+    %y = loop(%c, %blank) max_trips=n trip=i trips=trips results=[u8[n]] (%part: u8[n]) {
+      %more = call(%part, %x) KERNEL result=u8[n] in_place=true
+      return %c, %more
+    }
+    return %y
+  })");
+  EXPECT_EQ(planned.plan.upfront.tensor_bytes, 0);
+  EXPECT_EQ(planned.Copies(), 0);
 }
 
-// Runs the graph in the abstract: each write destroys what it overlaps, and no read may find that.
-void Simulate(const Graph& graph, const MemoryPlan& plan, std::map<std::string, int64_t> symbols) {
-  const auto value_of = [&](const Dim& dim) {
-    return Substitute(dim, [&](const Dim::Atom& atom) { return Dim(symbols.at(atom.name)); })
-        .constant()
-        .value();
-  };
-  std::map<const Value*, std::pair<int64_t, int64_t>> intact;
-  const auto write = [&](int64_t start, int64_t end) {
-    EXPECT_EQ(start % kMemoryAlignment, 0);
-    std::erase_if(intact, [&](const auto& entry) {
-      return std::max(start, entry.second.first) < std::min(end, entry.second.second);
-    });
-  };
-  const auto read = [&](const Value* value) {
-    EXPECT_TRUE(value->producer == nullptr || intact.contains(Root(value)));
-    EXPECT_EQ(plan.places.at(value).offset, plan.places.at(Root(value)).offset);
-  };
-
-  int64_t reserved = value_of(plan.upfront.tensor_bytes);
-  for (const auto& node : graph.body.nodes) {
-    const Demand& demand = plan.DemandOf(*node);
-    const int64_t top = value_of(demand.tensor_bytes);
-    reserved = std::max(reserved, top);
-    EXPECT_LE(top, value_of(plan.worst_case->tensor_bytes));
-    EXPECT_LE(value_of(demand.scratch_bytes), value_of(plan.worst_case->scratch_bytes));
-    if (!node->outputs.empty() && AliasedOperand(*node) == nullptr) {
-      const int64_t start = value_of(plan.places.at(node->output()).offset);
-      const int64_t end = start + value_of(node->output()->type.bytes());
-      EXPECT_LE(end, reserved);
-      write(start, end);
-      intact[node->output()] = {start, end};
+TEST(PlanMemory, AGrowingBufferIsCopiedOnlyIntoThePool) {
+  const Planned planned(R"(symbols i, trips, old, room=0..4096, last
+  graph(%x: u8[4], %c: bool[]) {
+    %y = loop(%c, %x) max_trips=2147483647 trip=i trips=trips results=[u8[last]] (%part: u8[old]) {
+      %wide = reserve(%part) axis=0 needed=i+5 capacity=room
+      %more = call(%wide, %x) KERNEL result=u8[room] in_place=true
+      return %c, %more
     }
-    if (const auto* call = node->As<Call>()) {
-      EXPECT_LE(value_of(call->scratch_bytes), value_of(demand.scratch_bytes));
-      write(top, top + 8 * value_of(call->scratch_bytes));
-      read(node->output());
-    }
-    for (const Value* input : node->inputs) read(input);
-  }
-  for (const Value* result : graph.body.results) read(result);
+    return %y
+  })");
+  ASSERT_EQ(planned.plan.region_exits.size(), 1U);
+  EXPECT_EQ(planned.plan.region_exits.begin()->second.moves.at(0).kind, Move::kHandOver);
+  EXPECT_EQ(planned.Copies(), 1);
+  EXPECT_FALSE(planned.plan.worst_case.has_value());
 }
 
-TEST(PlanMemory, NoLiveTensorIsOverwritten) {
-  for (int seed = 0; seed < 40; ++seed) {
-    SCOPED_TRACE(seed);
-    std::mt19937 random(seed);
-    const Graph graph = RandomGraph(random);
-    const MemoryPlan plan = PlanMemory(graph);
-    ASSERT_TRUE(plan.worst_case.has_value());
-    Simulate(graph, plan, {{"n", 40}, {"m", 40}, {"late", 40}});
-    Simulate(graph, plan, {{"n", 0}, {"m", 1}, {"late", 0}});
-    for (int trial = 0; trial < 4; ++trial) {
-      Simulate(graph, plan, {{"n", random() % 41}, {"m", random() % 41}, {"late", random() % 41}});
+std::string GrowingWithTrips(const std::string& max_trips) {
+  return R"(symbols n, i, trips
+  graph(%x: u8[n], %c: bool[]) {
+    %y = loop(%c, %x) max_trips=)" +
+         max_trips + R"( trip=i trips=trips results=[u8[n]] (%old: u8[n]) {
+      %long = call(%old) KERNEL result=u8[i+1,64] in_place=false
+      %new = call(%long) KERNEL result=u8[n] in_place=false
+      return %c, %new
+    }
+    return %y
+  })";
+}
+
+TEST(PlanMemory, PlansForABoundUnlessItIsAbsurd) {
+  EXPECT_EQ(Planned(GrowingWithTrips("10")).plan.worst_case.value().tensor_bytes, 640);
+  EXPECT_FALSE(Planned(GrowingWithTrips("n")).plan.uses_pool());
+  EXPECT_TRUE(Planned(GrowingWithTrips("100000000")).plan.uses_pool());
+  EXPECT_TRUE(Planned(GrowingWithTrips("2147483647")).plan.uses_pool());
+}
+
+TEST(UpperBounds, AreNeverBelowTheValue) {
+  const Dim n = Dim::Symbol("n"), a = Dim::Symbol("a", {2, 9}), b = Dim::Symbol("b", {-3, 4});
+  const Dim free = Dim::Symbol("free");
+  Graph graph;
+  AddInput(graph, Bytes(n));
+  UpperBounds bounds(graph);
+  for (const Dim& symbol : {a, b, free}) bounds.Define(symbol);
+  EXPECT_FALSE(bounds.Of(free + n).has_value());
+  EXPECT_FALSE(bounds.Of(FloorDiv(free, 64)).has_value());
+  EXPECT_EQ(bounds.Of(Min(free, n)), n);
+
+  for (const Dim& dim : {a * n, n - a, n - b, a * b, b * b, n - a * b, n - free, FloorDiv(n, a),
+                         FloorDiv(a, n), FloorDiv(a, b), Max(a, n) - Min(b, n), a * Min(free, n)}) {
+    const Dim bound = bounds.Of(dim).value();
+    EXPECT_TRUE(KnownUpfront(graph, bound));
+    for (int point = 0; point < 8 * 8 * 5 * 3; ++point) {
+      const Substitution at = [&](const Dim::Atom& symbol) {
+        if (symbol.name == "a") return Dim(2 + point % 8);
+        if (symbol.name == "b") return Dim(-3 + point / 8 % 8);
+        return Dim(symbol.name == "n" ? point / 64 % 5 * 3 : point / 320 * 7);
+      };
+      ASSERT_LE(Substitute(dim, at).offset(), Substitute(bound, at).offset()) << ToString(dim);
     }
   }
 }

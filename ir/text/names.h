@@ -5,6 +5,7 @@
 #include <array>
 #include <string_view>
 
+#include "ir/graph.h"
 #include "ir/ops.h"
 
 namespace sylvite {
@@ -22,6 +23,10 @@ constexpr auto NamesOf(Failure) {
 
 constexpr auto NamesOf(Check::Relation) {
   return std::to_array<std::string_view>({"equal", "at_most"});
+}
+
+constexpr auto NamesOf(Port::Role) {
+  return std::to_array<std::string_view>({"tensor", "present", "elements", "layout"});
 }
 
 constexpr auto NamesOf(bool) { return std::to_array<std::string_view>({"false", "true"}); }

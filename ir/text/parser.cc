@@ -100,6 +100,14 @@ class Parser {
       port.shape.reset();
     }
     ranges_ = &body_ranges_;
+    if (in_.Accept("role")) {
+      in_.Expect("=");
+      port.role = ReadNew<Port::Role>();
+    }
+    if (in_.Accept("next_state")) {
+      in_.Expect("=");
+      port.next_state = in_.String();
+    }
     return port;
   }
 

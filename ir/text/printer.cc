@@ -88,6 +88,11 @@ class Printer {
   void WritePort(const Port& port, bool implied) {
     text_ += " as " + Quote(port.name);
     if (!implied) text_ += port.shape ? " " + ToString(*port.shape) : " ?";
+    if (port.role != Port::Role::kTensor) {
+      text_ += " role=";
+      Write(port.role);
+    }
+    if (!port.next_state.empty()) text_ += " next_state=" + Quote(port.next_state);
     for (const Dim& extent : port.shape.value_or(Shape())) CollectSymbols(extent, port_symbols_);
   }
 

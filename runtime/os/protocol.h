@@ -4,9 +4,9 @@
 // a blob is a word that gives its size followed by that many bytes.
 //
 // Request: a RunnerRequest; a word for each of the model's dimensions; a blob for each input.
-// Reply: the status; the workspace's size; blobs of the failed node and the message. Then, if the
-// status is OK: for each output, blobs of its extents and its elements; and a blob of each timed
-// call's nanoseconds.
+// Reply: the status; the workspace needed; blobs of the failed node and the message. Then, if the
+// status is OK: for each output, blobs of its extents and its elements; a blob of the state, if the
+// model has any; and a blob of each timed call's nanoseconds.
 
 #include <stdint.h>
 

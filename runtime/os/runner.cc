@@ -87,11 +87,12 @@ class Runner {
 
     const sylvite_status status = CallWithEnoughWorkspace();
     WriteWord(status);
-    WriteWord(context_.workspace_bytes);
+    WriteWord(context_.workspace_needed);
     WriteBlob(context_.failed_node, strlen(context_.failed_node));
     WriteBlob(context_.message, strlen(context_.message));
     if (status == SYLVITE_OK) {
       for (size_t i = 0; i < model_.output_count; ++i) WriteOutput(*model_.outputs[i]);
+      WriteState();
       Time();
     }
     SylvitePoolStop(&context_);
@@ -117,7 +118,7 @@ class Runner {
       Read(&bytes, sizeof(bytes));
       const Buffer buffer(bytes, request_.placement);
       Read(buffer.data, bytes);
-      buffer.Protect(PROT_READ);
+      if (model_.inputs[i]->role != SYLVITE_ROLE_STATE) buffer.Protect(PROT_READ);
       FieldAt<void*>(inputs_, model_.inputs[i]->offset) = buffer.data;
     }
   }
@@ -163,6 +164,12 @@ class Runner {
     WriteWord(port.rank * sizeof(int64_t));
     for (int axis = 0; axis < port.rank; ++axis) WriteWord(ExtentOf(model_, port, axis, inputs_));
     WriteBlob(FieldAt<void*>(outputs_, port.offset), BytesOf(port, CountOf(model_, port, inputs_)));
+  }
+
+  void WriteState() {
+    if (model_.state_count == 0) return;
+    const sylvite_port& port = *model_.inputs[model_.input_count - 1];
+    WriteBlob(FieldAt<void*>(inputs_, port.offset), BytesOf(port, CountOf(model_, port, inputs_)));
   }
 
   void Time() {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "driver/npy.h"
@@ -81,6 +82,55 @@ TEST_F(Commands, CompileWritesEachForm) {
   }
   EXPECT_THAT(Files("b"),
               UnorderedElementsAre("libnet.so", "net.h", "sylvite.h", "net.ir", "net.s"));
+}
+
+TEST_F(Commands, TakeSequencesAndOptionals) {
+  const Container sequence = {.is_sequence = true};
+  const std::string model = Save("case/model.onnx", SerializeModel(R"(
+      g (seq(float[?]) s, optional(float) o) => (y, has) {
+        y = SequenceErase(s)
+        has = OptionalHasElement(o) })"));
+  const Tensor first = ParseTensor("float[2] {1,2}");
+  const Tensor second = ParseTensor("float[1] {3}");
+  const std::string input =
+      Save("case/test_data_set_0/input_0.pb", EncodeValueProto({"", {first, second}}, sequence));
+  EXPECT_THAT(Succeeds({"inspect", model}),
+              AllOf(HasSubstr("s: seq(f32[?])"), HasSubstr("o: optional(f32[])")));
+  EXPECT_THAT(Succeeds({"run", model, "--input", "s=" + input, "-o", Path("out")}),
+              AllOf(HasSubstr("y: a sequence of 1"), HasSubstr("false")));
+  EXPECT_TRUE(DecodeValueProto(ReadFile(Path("out/y.pb")), sequence, {}).tensors ==
+              std::vector{first});
+
+  Save("case/test_data_set_0/input_1.pb",
+       EncodeValueProto({"", {ParseTensor("float {1}")}}, {true}));
+  Save("case/test_data_set_0/output_0.pb", EncodeValueProto({"", {second}}, sequence));
+  SaveProto("case/test_data_set_0/output_1.pb", "bool {1}");
+  EXPECT_THAT(RunSylvite({"test", Path("case")}).out,
+              HasSubstr("output \"y\": tensor 0: got f32[2], want f32[1]"));
+}
+
+TEST_F(Commands, StateOutlastsAFailedCall) {
+  const std::string model = Save("count.onnx", SerializeModel(R"(
+      g (int64[2] sum, int64 i) => (next, int64 y) { next = Add(sum, i) y = Gather(next, i) })"));
+  Succeeds({"compile", model, "-o", Path(""), "--state", "sum=next"});
+  Save("main.c", R"(
+      #include "count.h"
+      static char workspace[COUNT_WORKSPACE_BYTES(1)] __attribute__((aligned(64)));
+      static int64_t y;
+      static sylvite_status Call(count_state* state, int64_t i) {
+        sylvite_context context = sylvite_make_context(workspace, sizeof(workspace));
+        count_inputs inputs = {&i, state};
+        count_outputs outputs = {&y};
+        return count_run(&context, &inputs, &outputs);
+      }
+      int main(void) {
+        count_state state = {{0}};
+        return Call(&state, 1) != SYLVITE_OK || Call(&state, 2) != SYLVITE_BAD_INDEX ||
+               state.sum[0] != 1 || Call(0, 1) != SYLVITE_BAD_ARGUMENT ||
+               Call(&state, 1) != SYLVITE_OK || y != 2 || state.sum[1] != 2;
+      })");
+  const std::string command = "cd '" + Path("") + "' && gcc main.c libcount.a -o main && ./main";
+  EXPECT_EQ(std::system(command.c_str()), 0);
 }
 
 TEST_F(Commands, CompileReportsEveryFaultAndWritesNothing) {

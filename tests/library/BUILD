@@ -8,7 +8,10 @@ cc_library(
     hdrs = ["models.h"],
     deps = [
         "//driver:compile",
+        "//frontend:import",
+        "//frontend:testing",
         "//ir:builder",
+        "//targets:files",
         "//targets:target",
     ],
 )
@@ -18,7 +21,9 @@ cc_test(
     srcs = ["library_test.cc"],
     data = [
         "bare.c",
+        "bare_start.h",
         "hosted.c",
+        "routines.c",
     ],
     deps = [
         ":models",
@@ -41,6 +46,7 @@ generate(
     outs = [
         "generated/dense.h",
         "generated/lookup.h",
+        "generated/search.h",
         "generated/sylvite.h",
     ],
     program = ":write_models",
@@ -50,7 +56,9 @@ cc_library(
     name = "programs",
     srcs = [
         "bare.c",
+        "bare_start.h",
         "hosted.c",
+        "routines.c",
         ":headers",
     ],
     copts = [

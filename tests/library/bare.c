@@ -1,12 +1,10 @@
 /* Calls two models with no libc at all. It exits with 0, or with the line that failed. */
 
+#include "bare_start.h"
 #include "dense.h"
 #include "lookup.h"
 
-#define EXPECT(condition) \
-  if (!(condition)) return __LINE__
-
-enum { kRows = 3, kDepth = 5, kColumns = 37, kStackWords = 1 << 14 };
+enum { kRows = 3, kDepth = 5, kColumns = 37 };
 
 static char workspace[DENSE_WORKSPACE_BYTES(2) + 4096] __attribute__((aligned(64)));
 static float x[kRows][kDepth], y[kRows][kColumns];
@@ -75,17 +73,6 @@ static int TestLookup(void) {
   return 0;
 }
 
-/* _start moves to this stack, which is all zeros, so that we can see how deep the calls went. */
-uint64_t stack[kStackWords] __attribute__((aligned(16)));
-uint64_t* const stack_top = stack + kStackWords;
-
-static int DeepestCall(void) {
-  enum { kOwnFrames = 512 };
-  int unused = 0;
-  while (((volatile uint64_t*)stack)[unused] == 0) ++unused;
-  return 8 * (kStackWords - unused) - kOwnFrames;
-}
-
 int RunTests(void) {
   int line = TestDense();
   if (line != 0) return line;
@@ -97,16 +84,3 @@ int RunTests(void) {
   EXPECT(DeepestCall() == dense_depth || DeepestCall() <= LOOKUP_STACK_BYTES);
   return 0;
 }
-
-/* clang-format off */
-__asm__(".text\n.globl _start\n_start:\n"
-#if defined(__x86_64__)
-        "mov stack_top(%rip), %rsp; call RunTests; mov %eax, %edi; mov $60, %eax; syscall"
-#elif defined(__aarch64__)
-        "adrp x0, stack_top; ldr x0, [x0, :lo12:stack_top]; mov sp, x0; bl RunTests; mov x8, 93; svc 0"
-#else
-        ".option push; .option norelax; lla gp, __global_pointer$; .option pop;"
-        "ld sp, stack_top; call RunTests; li a7, 93; ecall"
-#endif
-);
-/* clang-format on */

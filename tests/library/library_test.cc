@@ -25,7 +25,9 @@ class LibraryTest : public testing::TestWithParam<const char*> {
   }
 
   int BuildAndRun(const std::string& source, const std::string& flags) const {
-    folder_.Write(source, ReadFile(FindRunfile("tests/library/" + source)));
+    for (const std::string& file : {source, std::string("bare_start.h")}) {
+      folder_.Write(file, ReadFile(FindRunfile("tests/library/" + file)));
+    }
     EXPECT_EQ(Shell(std::format("{}-linux-gnu-gcc -std=c99 -pedantic -Wall -Werror -O1 "
                                 "-Wl,--fatal-warnings {} {} -o program",
                                 arch_, source, flags)),
@@ -44,6 +46,11 @@ INSTANTIATE_TEST_SUITE_P(EachArch, LibraryTest, testing::Values("host", "aarch64
 
 TEST_P(LibraryTest, TwoModelsRunWithoutLibc) {
   EXPECT_EQ(BuildAndRun("bare.c", "-nostdlib -static libdense.a liblookup.a"), 0);
+}
+
+TEST_P(LibraryTest, RoutinesRunWithoutLibc) {
+  WriteSearchModel(target_, folder_ / "");
+  EXPECT_EQ(BuildAndRun("routines.c", "-nostdlib -static libsearch.a"), 0);
 }
 
 TEST_P(LibraryTest, TwoPoolsLinkIntoOneProgram) {

@@ -1,7 +1,10 @@
 #include "tests/library/models.h"
 
 #include "driver/compile.h"
+#include "frontend/import.h"
+#include "frontend/testing.h"
 #include "ir/builder.h"
+#include "targets/files.h"
 
 namespace sylvite {
 namespace {
@@ -44,6 +47,30 @@ void WriteModels(const Target& target, const std::filesystem::path& folder) {
     WriteLibrary(model, folder);
     WriteLibrary(model, folder, LibraryKind::kShared);
   }
+}
+
+void WriteSearchModel(const Target& target, const std::filesystem::path& folder) {
+  const TemporaryFolder source;
+  source.Write("model.onnx", SerializeModel(R"(
+    g (float[1,1,4] x, int64[1,1,4] at) => (int64[1,1,1] top, float[1,1,4] sums, int64[a] counts,
+        int64[3,b] found, int64[c,3] kept, int64[1,1,4] moved, int64[1,1,1] top_at,
+        double[1,1,4] products, int64[1,1,4] least, int64[d] distinct) {
+      [summing] sums = ScatterElements<axis=2, reduction="add">(x, at, x)
+      one = Constant<value_ints=[1]>()
+      best, top = TopK(x, one)
+      values, , , counts = Unique(x)
+      found = NonZero(at)
+      score = ReduceMax(x)
+      kept = NonMaxSuppression(x, score, one)
+      moved = ScatterElements<axis=2>(at, at, at)
+      best_at, top_at = TopK(at, one)
+      wide = Cast<to=11>(x)
+      products = ScatterElements<axis=2, reduction="mul">(wide, at, wide)
+      least = ScatterElements<axis=2, reduction="min">(at, at, at)
+      distinct = Unique(at)
+    })",
+                                            18));
+  WriteLibrary(Compile(ImportModel(source / "model.onnx").graph, {"search", &target}), folder);
 }
 
 }  // namespace sylvite

@@ -1,0 +1,34 @@
+#include "frontend/faults.h"
+
+#include <algorithm>
+
+#include "ir/quote.h"
+
+namespace sylvite {
+
+bool SubgraphError::MayBeOurLimit() const {
+  // Every message about a limit of ours uses one of these phrases.
+  return faults_.empty() || std::ranges::any_of(faults_, [](const std::string& fault) {
+           return fault.find("not supported") != std::string::npos ||
+                  fault.find("when compiling") != std::string::npos;
+         });
+}
+
+void Blame(const std::string& origin, Builder& builder, Faults& faults,
+           const std::function<void()>& work) {
+  auto note = [&](const std::string& fault) {
+    if (std::ranges::count(faults, fault) == 0) faults.push_back(fault);
+  };
+  builder.set_origin(origin);
+  try {
+    work();
+  } catch (const SubgraphError& error) {
+    std::ranges::for_each(error.faults(), note);
+  } catch (const UserError& error) {
+    note(origin + ": " + Escape(error.what()));
+  } catch (const InternalError& error) {
+    throw InternalError("{}: {}", origin, error.what());
+  }
+}
+
+}  // namespace sylvite

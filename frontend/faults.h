@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ir/builder.h"
+#include "ir/error.h"
+
+namespace sylvite {
+
+// What stops a graph from compiling, a line each. Each line starts with the part at fault.
+using Faults = std::vector<std::string>;
+
+// Carries a subgraph's faults out through the importer of the node that holds it. It has none if
+// the subgraph only uses a value that was lost to an earlier fault.
+class SubgraphError : public UserError {
+ public:
+  explicit SubgraphError(Faults faults)
+      : UserError("{}", faults.empty() ? "" : faults[0]), faults_(std::move(faults)) {}
+
+  const Faults& faults() const { return faults_; }
+  // Whether the subgraph may be sound, and only beyond what Sylvite can compile.
+  bool MayBeOurLimit() const;
+
+ private:
+  Faults faults_;
+};
+
+// The arms of an If give values of different ranks. In an arm of another If, that one catches it,
+// and tries again with what follows it. Anywhere else it is a fault.
+class RankConflict : public UserError {
+ public:
+  using UserError::UserError;
+};
+
+// Does `work` on behalf of one part of the model, and notes its faults if it has any.
+void Blame(const std::string& origin, Builder& builder, Faults& faults,
+           const std::function<void()>& work);
+
+}  // namespace sylvite

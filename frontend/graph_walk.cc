@@ -1,0 +1,214 @@
+#include "frontend/graph_walk.h"
+
+#include <algorithm>
+#include <exception>
+#include <map>
+#include <utility>
+
+#include "frontend/operators.h"
+#include "frontend/ops/shapes.h"
+#include "ir/error.h"
+#include "ir/quote.h"
+
+namespace sylvite {
+namespace {
+
+// Throws for whatever is wrong with the node itself, whichever inputs it gets.
+const Importer& ChooseImporter(const ModelNode& node) {
+  if (!node.domain.empty()) {
+    throw UserError("operators of the domain {} are not supported yet", Quote(node.domain));
+  }
+  if (!node.in_standard) throw UserError("ONNX has no such operator in this opset");
+  const Importer* importer = FindImporter(node.op_type, node.opset);
+  if (importer == nullptr) throw UserError("this operator is not supported yet");
+  if (!node.fault.empty()) throw UserError("{}", node.fault);
+  return *importer;
+}
+
+void CheckInputTypes(const ModelNode& node, const OnnxValues& inputs) {
+  std::map<std::string, size_t> first_of_variable;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const InputRule& rule = node.input_rules[i];
+    if (!inputs[i].exists()) {
+      if (!rule.optional) throw UserError("input {} ({}) is missing", i, rule.name);
+      continue;
+    }
+    if (std::ranges::count(rule.kinds, inputs[i].kind) == 0) {
+      throw UserError("input {} cannot be {}", Quote(node.inputs[i]), ToString(inputs[i].kind));
+    }
+    const DType dtype = inputs[i].dtype();
+    if (std::ranges::count(rule.allowed, dtype) == 0) {
+      std::string list;
+      for (DType allowed : rule.allowed) (list += list.empty() ? "" : ", ") += ToString(allowed);
+      throw UserError("input {} is {}, but must be one of: {}", Quote(node.inputs[i]),
+                      ToString(dtype), list);
+    }
+    if (rule.type_variable.empty()) continue;
+    const size_t first = first_of_variable.emplace(rule.type_variable, i).first->second;
+    if (inputs[first].dtype() != dtype) {
+      throw UserError("inputs {} and {} must have one type, but are {} and {}",
+                      Quote(node.inputs[first]), Quote(node.inputs[i]),
+                      ToString(inputs[first].dtype()), ToString(dtype));
+    }
+  }
+}
+
+// Notes what is wrong with the nodes themselves, in a graph that cannot be imported.
+void Survey(const ModelGraph& graph, Builder& builder, Faults& faults) {
+  for (const ModelNode& node : graph.nodes) {
+    Blame(Origin(node), builder, faults, [&] { ChooseImporter(node); });
+    for (const ModelGraph& subgraph : node.subgraphs) Survey(subgraph, builder, faults);
+  }
+}
+
+}  // namespace
+
+std::string OperatorName(const ModelNode& node) {
+  return Escape(node.domain.empty() ? node.op_type : node.domain + "." + node.op_type);
+}
+
+std::string Origin(const ModelNode& node) {
+  const std::string& name =
+      node.name.empty() && !node.outputs.empty() ? node.outputs[0] : node.name;
+  return std::format("node {} ({}, opset {})", Quote(name), OperatorName(node), node.opset);
+}
+
+// The place of one node in a walk.
+class GraphWalk::Site : public Surroundings {
+ public:
+  Site(GraphWalk& walk, size_t index) : walk_(walk), index_(index) {}
+
+  WalkState& state() override { return walk_.state_; }
+  Premises& premises() override { return walk_.premises_; }
+
+  OnnxValues Import(const ModelGraph& graph, Builder& builder, const OnnxValues& arguments,
+                    const Premises& premises, bool with_rest) override {
+    if (arguments.size() != graph.inputs.size()) {
+      throw UserError("{} has {} inputs, but must have {}", graph.attribute, graph.inputs.size(),
+                      arguments.size());
+    }
+    Faults faults;
+    GraphWalk inner(graph, builder, faults, walk_.state_);
+    inner.outer_ = &walk_;
+    inner.premises_ = premises;
+    inner.ends_in_arm_ = with_rest ? walk_.ends_in_arm_ : node().op_type == "If";
+    if (with_rest) inner.sequel_ = std::bind_front(&Site::ImportRest, this);
+    for (size_t i = 0; i < arguments.size(); ++i) inner.Define(graph.inputs[i].name, arguments[i]);
+    OnnxValues outputs = inner.Run();
+    builder.set_origin(Origin(node()));
+    if (!faults.empty() || !std::ranges::all_of(outputs, &OnnxValue::exists)) {
+      throw SubgraphError(std::move(faults));
+    }
+    return outputs;
+  }
+
+ private:
+  OnnxValues ImportRest(const GraphWalk& ended, const OnnxValues& outputs) {
+    GraphWalk rest(walk_.graph_, ended.builder_, ended.faults_, walk_.state_);
+    rest.outer_ = &walk_;
+    rest.premises_ = ended.premises_;
+    rest.sequel_ = walk_.sequel_;
+    rest.ends_in_arm_ = walk_.ends_in_arm_;
+    rest.DefineOutputs(node(), outputs);
+    return rest.RunFrom(index_ + 1);
+  }
+
+  const ModelNode& node() const { return walk_.graph_.nodes[index_]; }
+
+  GraphWalk& walk_;
+  size_t index_;
+};
+
+void GraphWalk::Define(const std::string& name, OnnxValue value) {
+  for (const Value* part : value.parts) RequireFitsMemory(part->shape());
+  if (graph_.initializers.contains(name) || !values_.emplace(name, std::move(value)).second) {
+    throw UserError("{} is defined twice", Quote(name));
+  }
+}
+
+void GraphWalk::DefineOutputs(const ModelNode& node, const OnnxValues& outputs) {
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    if (node.outputs[i].empty()) continue;
+    if (i >= outputs.size()) {
+      throw UserError("it has {} outputs, but computes {}", node.outputs.size(), outputs.size());
+    }
+    Define(node.outputs[i], outputs[i]);
+  }
+}
+
+OnnxValue GraphWalk::Lookup(const std::string& name) {
+  if (auto found = values_.find(name); found != values_.end()) return found->second;
+  auto found = graph_.initializers.find(name);
+  // The first walk of a graph holds its initializers, so that all paths share them.
+  if (outer_ != nullptr && (found == graph_.initializers.end() || &outer_->graph_ == &graph_)) {
+    return outer_->Lookup(name);
+  }
+  if (found == graph_.initializers.end()) {
+    throw UserError("{} is not an input, an initializer or an earlier node's output", Quote(name));
+  }
+  const Initializer& initializer = found->second;
+  if (!initializer.fault.empty()) {
+    throw SubgraphError({"initializer " + Quote(name) + ": " + initializer.fault});
+  }
+  return values_[name] = OnnxValue::OfTensor(builder_.Literal(initializer.value));
+}
+
+std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
+  const ModelNode& node = graph_.nodes[index];
+  auto survey_subgraphs = [&] {
+    for (const ModelGraph& subgraph : node.subgraphs) Survey(subgraph, builder_, faults_);
+  };
+  const Importer* importer = nullptr;
+  OnnxValues inputs;
+  bool is_downstream_of_fault = false;
+  try {
+    importer = &ChooseImporter(node);
+    for (const std::string& name : node.inputs) {
+      inputs.push_back(name.empty() ? OnnxValue() : Lookup(name));
+      is_downstream_of_fault |= !name.empty() && !inputs.back().exists();
+    }
+  } catch (const UserError&) {
+    ++state_.malformed_nodes;
+    survey_subgraphs();
+    throw;
+  }
+  if (is_downstream_of_fault) {
+    survey_subgraphs();
+    return std::nullopt;
+  }
+  CheckInputTypes(node, inputs);
+
+  Site site(*this, index);
+  NodeContext context(node, std::move(inputs), builder_, site);
+  const Values tensors = (*importer)(context);
+  context.RequireAllConsumed();
+  if (context.ends_graph()) return context.Outputs(tensors);
+  DefineOutputs(node, context.Outputs(tensors));
+  return std::nullopt;
+}
+
+OnnxValues GraphWalk::RunFrom(size_t first) {
+  for (size_t index = first; index < graph_.nodes.size(); ++index) {
+    std::optional<OnnxValues> results;
+    std::exception_ptr conflict;
+    Blame(Origin(graph_.nodes[index]), builder_, faults_, [&] {
+      try {
+        results = ImportNode(index);
+      } catch (const RankConflict&) {
+        if (!ends_in_arm_) throw;
+        conflict = std::current_exception();
+      }
+    });
+    if (conflict) std::rethrow_exception(conflict);
+    if (results) return *std::move(results);
+    for (const std::string& name : graph_.nodes[index].outputs) MarkLost(name);
+  }
+  OnnxValues outputs(graph_.outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const std::string& name = graph_.outputs[i].name;
+    Blame("output " + Quote(name), builder_, faults_, [&] { outputs[i] = Lookup(name); });
+  }
+  return sequel_ && faults_.empty() ? sequel_(*this, std::move(outputs)) : outputs;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,150 @@
+#include "frontend/value_ports.h"
+
+#include <algorithm>
+
+#include "frontend/ops/optional.h"
+#include "frontend/ops/sequence_parts.h"
+#include "ir/error.h"
+#include "ir/quote.h"
+
+namespace sylvite {
+namespace {
+
+using Role = Port::Role;
+
+bool Contradicts(const Shape& a, const Shape& b) {
+  return !std::ranges::equal(a, b, std::not_fn(ProvablyDifferent));
+}
+
+// The facts rely on this check, as do the operators for staying within the elements.
+void CheckSequence(Builder& b, Sequence& sequence, const std::optional<Shape>& declared,
+                   const Value* present) {
+  const Value* is_sound = IsWellFormed(b, sequence, declared);
+  if (present != nullptr) {
+    is_sound = b.Apply(Fn::kSelect, {present, is_sound, b.IntScalar(DType::kBool, 1)});
+  }
+  std::string message = "the sequence's layout does not fit its elements";
+  if (declared) {
+    message += ", or a tensor does not have the shape " + ToString(*declared);
+    // A named extent may differ from one tensor to the next.
+    sequence.facts = FactsOfShape(*declared);
+    KeepFacts(sequence.facts, [](const Dim& extent) { return extent.constant().has_value(); });
+  }
+  RequireAll(b, is_sound, message);
+}
+
+size_t FindTensorPort(const std::vector<Port>& ports, const std::string& name,
+                      std::string_view side) {
+  const auto found = std::ranges::find(ports, name, &Port::name);
+  if (found == ports.end()) {
+    std::string list;
+    for (const Port& port : ports) {
+      if (port.role == Role::kTensor) list += (list.empty() ? "" : ", ") + Quote(port.name);
+    }
+    throw UserError("there is no {0} {1}; the model's {0}s are: {2}", side, Quote(name),
+                    list.empty() ? "none" : list);
+  }
+  if (found->role != Role::kTensor) {
+    throw UserError("{} {} is not a plain tensor, as state must be", side, Quote(name));
+  }
+  return found - ports.begin();
+}
+
+}  // namespace
+
+OnnxValue AddInput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
+                   const Declaration& input) {
+  if (!input.fault.empty()) throw UserError("{}", input.fault);
+  if (!input.dtype) throw UserError("the file does not give its element type");
+  const std::optional<Shape> shape = shapes.OfInput(input.name);
+  if (!shape && !input.kind.is_sequence) {
+    throw UserError("the file does not give its rank; say it, as in --shape {}=1x3x1..512",
+                    input.name);
+  }
+  auto add = [&](Role role, const Type& type) {
+    graph.inputs.push_back({input.name, type.shape, role});
+    return graph.body.AddParameter(type);
+  };
+  const Value* present = input.kind.is_optional ? add(Role::kPresent, {DType::kBool}) : nullptr;
+  OnnxValue value;
+  if (input.kind.is_sequence) {
+    Sequence sequence = {
+        add(Role::kElements, {*input.dtype, {shapes.CountOf(input.name)}}),
+        add(Role::kLayout, {DType::kI64, {shapes.LengthOf(input.name), kLayoutColumns}})};
+    CheckSequence(b, sequence, shape, present);
+    value = sequence.ToValue();
+  } else {
+    value = OnnxValue::OfTensor(add(Role::kTensor, {*input.dtype, *shape}));
+  }
+  return present != nullptr ? MakeOptional(present, value) : value;
+}
+
+OnnxValue AddOutput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
+                    const Declaration& output, OnnxValue value) {
+  if (!output.fault.empty()) throw UserError("{}", output.fault);
+  if (output.dtype && output.dtype != value.dtype()) {
+    throw UserError("it is declared as {}, but computed as {}", ToString(*output.dtype),
+                    ToString(value.dtype()));
+  }
+  const bool has_type = output.dtype || output.kind != ValueKind();
+  const ValueKind kind = has_type ? output.kind : value.kind;
+  if (kind.is_sequence != value.kind.is_sequence) {
+    throw UserError("it is declared as {}, but computed as {}", ToString(kind),
+                    ToString(value.kind));
+  }
+  if (!kind.is_optional) value = RequirePresent(b, value);
+  if (kind != value.kind) value = MakeOptional(b.IntScalar(DType::kBool, 1), value);
+
+  std::optional<Shape> shape;
+  if (const Value* tensor = value.tensor()) {
+    shape = shapes.OfOutput(output);
+    // Tools that edit a graph often leave its outputs' old shapes behind.
+    if (shape && Contradicts(*shape, tensor->shape())) shape.reset();
+    if (shape) {
+      value.parts = {
+          b.Conform(tensor, *shape, "it does not have its declared shape " + ToString(*shape))};
+    }
+  }
+  if (kind.is_optional) graph.outputs.push_back({output.name, Shape(), Role::kPresent});
+  if (kind.is_sequence) graph.outputs.push_back({output.name, std::nullopt, Role::kElements});
+  graph.outputs.push_back({output.name, shape, kind.is_sequence ? Role::kLayout : Role::kTensor});
+  std::ranges::copy(value.parts, std::back_inserter(graph.body.results));
+  return value;
+}
+
+void BindState(Graph& graph, Builder& b, const std::string& input, const std::string& output) {
+  const size_t from = FindTensorPort(graph.inputs, input, "input");
+  const size_t to = FindTensorPort(graph.outputs, output, "output");
+  if (std::ranges::count(graph.inputs, output, &Port::next_state) != 0) {
+    throw UserError("output {} is the next value of another input", Quote(output));
+  }
+  const Type& type = graph.body.parameters[from]->type;
+  if (!StaticExtents(type.shape)) {
+    throw UserError("input {} is {}, but state needs a static shape; fix it with --dim or --shape",
+                    Quote(input), ToString(type));
+  }
+  if (type.count() == 0) throw UserError("input {} has no elements", Quote(input));
+  const Value*& next = graph.body.results[to];
+  const std::string mismatch = std::format("input {} is {}, but output {} is {}", Quote(input),
+                                           ToString(type), Quote(output), ToString(next->type));
+  if (next->dtype() != type.dtype) throw UserError("{}", mismatch);
+  next = b.Conform(next, type.shape, mismatch);
+  graph.inputs[from].next_state = output;
+  // Without a shape it gets a place in the workspace, from which it is copied when all has gone
+  // well.
+  graph.outputs[to].shape.reset();
+}
+
+std::string TypeText(const OnnxValue& value) {
+  if (!value.kind.is_sequence) return InContainer(value.kind, ToString(value.parts.back()->type));
+  std::string extents = "...";
+  if (value.sequence.extents) {
+    extents.clear();
+    for (const std::optional<Dim>& extent : *value.sequence.extents) {
+      extents += (extents.empty() ? "" : ",") + (extent ? ToString(*extent) : "?");
+    }
+  }
+  return InContainer(value.kind, std::format("{}[{}]", ToString(value.dtype()), extents));
+}
+
+}  // namespace sylvite

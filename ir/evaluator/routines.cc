@@ -1,0 +1,32 @@
+#include "runtime/routines.h"
+
+#include <map>
+
+#include "ir/error.h"
+#include "ir/evaluate.h"
+
+namespace sylvite {
+
+std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>& inputs) {
+  static const std::map<std::string_view, void (*)(void* const*, const int64_t*)> functions = {
+      {"SylviteCombineF32", SylviteCombineF32}, {"SylviteCombineF64", SylviteCombineF64},
+      {"SylviteCombineI64", SylviteCombineI64}, {"SylviteFindTrue", SylviteFindTrue},
+      {"SylviteLeast32", SylviteLeast32},       {"SylviteLeast64", SylviteLeast64},
+      {"SylviteScatter", SylviteScatter},       {"SylviteSuppress", SylviteSuppress},
+      {"SylviteUnique32", SylviteUnique32},     {"SylviteUnique64", SylviteUnique64},
+  };
+  const auto function = functions.find(op.name);
+  if (function == functions.end()) throw InternalError("there is no routine {}", op.name);
+
+  // Copies share their storage, and a routine does not write to its operands.
+  std::vector<Tensor> tensors = inputs;
+  for (const Type& type : op.results) {
+    tensors.emplace_back(type.dtype, StaticExtents(type.shape).value());
+  }
+  std::vector<void*> buffers;
+  for (Tensor& tensor : tensors) buffers.push_back(tensor.mutable_bytes().data());
+  function->second(buffers.data(), StaticExtents(op.arguments).value().data());
+  return {tensors.begin() + std::ssize(inputs), tensors.end()};
+}
+
+}  // namespace sylvite

@@ -1,0 +1,88 @@
+#include "runtime/block_pool.h"
+
+#include "runtime/arguments.h"
+
+namespace sylvite {
+namespace {
+
+// Beyond any workspace, yet far from overflowing.
+constexpr size_t kAbsurdBytes = size_t{1} << 60;
+
+Block* HeaderOf(void* memory) { return static_cast<Block*>(memory) - 1; }
+
+size_t CappedProduct(size_t a, size_t b) {
+  size_t product;
+  return __builtin_mul_overflow(a, b, &product) || product > kAbsurdBytes ? kAbsurdBytes : product;
+}
+
+// Asks for at least twice the pool, so that a caller who follows the advice retries few times.
+void ReportShortage(const BlockPool& pool, size_t end, const char* node) {
+  sylvite_context& context = *pool.context;
+  const size_t doubled = 2 * context.workspace_bytes - pool.start;
+  context.workspace_needed = end > doubled ? end : doubled;
+  Fail(context, SYLVITE_WORKSPACE_TOO_SMALL, node, "the workspace is too small");
+}
+
+void* Allocate(BlockPool& pool, size_t count, size_t item_bytes, const char* node) {
+  sylvite_context& context = *pool.context;
+  char* workspace = static_cast<char*>(context.workspace);
+  const size_t lines = (CappedProduct(count, item_bytes) + sizeof(Block) - 1) / sizeof(Block);
+  const size_t bytes = (lines + 1) * sizeof(Block);
+
+  size_t offset = pool.start;
+  Block* below = nullptr;
+  Block* above = pool.lowest;
+  for (; above != nullptr; below = above, above = above->above) {
+    const size_t taken = reinterpret_cast<char*>(above) - workspace;
+    if (offset + bytes <= taken) break;
+    offset = taken + above->bytes;
+  }
+  if (offset + bytes > context.workspace_bytes) {
+    ReportShortage(pool, offset + bytes, node);
+    return nullptr;
+  }
+  if (offset + bytes > context.workspace_needed) context.workspace_needed = offset + bytes;
+
+  auto* block = reinterpret_cast<Block*>(workspace + offset);
+  block->below = below;
+  block->above = above;
+  block->bytes = bytes;
+  block->references = 1;
+  (below != nullptr ? below->above : pool.lowest) = block;
+  if (above != nullptr) above->below = block;
+  return block + 1;
+}
+
+}  // namespace
+}  // namespace sylvite
+
+void SylviteOpenPool(sylvite::BlockPool* pool, sylvite_context* context) {
+  *pool = {context, context->workspace_needed, nullptr};
+}
+
+void* SylviteAllocate(sylvite::BlockPool* pool, int64_t bytes, const char* node) {
+  return sylvite::Allocate(*pool, 1, bytes, node);
+}
+
+void* SylviteAllocateScratch(sylvite::BlockPool* pool, int64_t bytes, const char* node) {
+  return sylvite::Allocate(*pool, sylvite::ThreadsOf(*pool->context), bytes, node);
+}
+
+void* SylviteAllocateWider(sylvite::BlockPool* pool, const char* source, int64_t rows,
+                           int64_t row_bytes, int64_t new_row_bytes, const char* node) {
+  auto* memory = static_cast<char*>(sylvite::Allocate(*pool, rows, new_row_bytes, node));
+  if (memory == nullptr || row_bytes == 0) return memory;
+  for (int64_t row = 0; row < rows; ++row) {
+    __builtin_memcpy(memory + row * new_row_bytes, source + row * row_bytes, row_bytes);
+  }
+  return memory;
+}
+
+void SylviteRetain(void* memory) { ++sylvite::HeaderOf(memory)->references; }
+
+void SylviteRelease(sylvite::BlockPool* pool, void* memory) {
+  sylvite::Block* block = sylvite::HeaderOf(memory);
+  if (--block->references != 0) return;
+  (block->below != nullptr ? block->below->above : pool->lowest) = block->above;
+  if (block->above != nullptr) block->above->below = block->below;
+}

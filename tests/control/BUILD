@@ -1,0 +1,24 @@
+cc_test(
+    name = "control_test",
+    size = "large",
+    srcs = ["control_test.cc"],
+    deps = [
+        "//driver:compile",
+        "//driver:device",
+        "//ir:evaluate",
+        "//ir:text",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "workspace_test",
+    srcs = ["workspace_test.cc"],
+    linkopts = ["-ldl"],
+    deps = [
+        "//driver:compile",
+        "//driver:device",
+        "//ir:text",
+        "@deps//:gtest_main",
+    ],
+)
