@@ -39,8 +39,7 @@ auto WithElementType(DType dtype, Visit visit) {
       return visit(float{});
     case DType::kF64:
       return visit(double{});
-    case DType::kF16:
-    case DType::kBF16:
+    default:
       break;
   }
   throw InternalError("arithmetic on the storage type {}", ToString(dtype));

@@ -110,7 +110,7 @@ class Walker {
     const int64_t extent = tensor.extents()[axis];
     if (needed <= extent) return tensor;
     Pad pad{Shape(tensor.extents().size(), 0), Shape(tensor.extents().size(), 0)};
-    pad.after[axis] = std::max(needed, 2 * extent) - extent;
+    pad.after[axis] = Grown(needed) - extent;
     return EvaluateOp(pad, {tensor, Tensor(tensor.dtype(), {})});
   }
 

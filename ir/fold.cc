@@ -148,7 +148,8 @@ std::optional<Op> Fold(const Op& op, const Values& inputs, const Type& result) {
   bool stays = std::holds_alternative<Constant>(op) || std::holds_alternative<Uninitialized>(op) ||
                std::holds_alternative<Insert>(op) || std::holds_alternative<If>(op) ||
                std::holds_alternative<Loop>(op) || std::holds_alternative<Kernel>(op) ||
-               std::holds_alternative<Call>(op);
+               std::holds_alternative<Call>(op) || std::holds_alternative<Seed>(op) ||
+               std::holds_alternative<Winograd>(op);
   if (stays || !IsStatic(result.shape)) return std::nullopt;
   if (CountOf(result.shape) == 0) {
     return Constant{Tensor(result.dtype, *StaticExtents(result.shape))};

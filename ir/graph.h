@@ -22,6 +22,8 @@ struct Value {
   DType dtype() const { return type.dtype; }
   const Shape& shape() const { return type.shape; }
   int rank() const { return type.rank(); }
+  // Of its producer.
+  const Value* operand(size_t index = 0) const;
   // The producer's attributes if it is a T, else null.
   template <typename T>
   const T* From() const;
@@ -55,6 +57,8 @@ struct Node {
   }
 };
 
+inline const Value* Value::operand(size_t index) const { return producer->inputs[index]; }
+
 template <typename T>
 const T* Value::From() const {
   return producer != nullptr ? producer->As<T>() : nullptr;
@@ -73,10 +77,13 @@ struct Port {
     kPresent,   // One bool. The ports of the optional's tensor or sequence follow.
     kElements,  // A sequence's elements, end to end. Its kLayout follows.
     kLayout,    // i64[length, n]: where each element starts, and its shape.
+    kText,      // Strings, as u8[shape..., width]: UTF-8, each filled up with zeros.
   };
   Role role = Role::kTensor;
   // For an input that carries state from call to call: the output that gives its next value.
   std::string next_state;
+  // For an output of scores: what each position on its last axis stands for.
+  std::variant<std::monostate, Ints, std::vector<std::string>> labels;
 };
 
 // A check on the inputs' symbols alone, made before anything runs.

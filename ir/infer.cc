@@ -71,6 +71,11 @@ class Inference {
     return {{DType::kI64, {op.count}}};
   }
 
+  Types Rule(const Seed&) {
+    NeedOperands(0);
+    return {{DType::kU64, {}}};
+  }
+
   Types Rule(const Map& op) {
     NeedOperands(op.fn == Fn::kSqrt ? 1 : op.fn == Fn::kFma || op.fn == Fn::kSelect ? 3 : 2);
     const Type& type = inputs_.back()->type;
@@ -200,6 +205,11 @@ class Inference {
          "the groups do not divide the output channels");
     type.shape.back() = weights.back();
     return {type};
+  }
+
+  Types Rule(const Winograd& op) {
+    Need(In(0).rank() == 4 && In(0).dtype == DType::kF32, "it takes f32 images");
+    return Rule(Conv{op.sliding, 1});
   }
 
   Types Rule(const Window& op) {

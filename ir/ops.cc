@@ -21,6 +21,14 @@ bool IsView(const Op& op) {
          std::holds_alternative<Broadcast>(op) || std::holds_alternative<Slice>(op);
 }
 
+bool IsProduct(const Op& op) {
+  return std::holds_alternative<MatMul>(op) || std::holds_alternative<Conv>(op) ||
+         std::holds_alternative<Winograd>(op);
+}
+
+// A quarter to spare keeps the copies linear in the final size, and memory close to it.
+Dim Grown(const Dim& needed) { return Min(needed + FloorDiv(needed, 4), kMaxDim); }
+
 Dim AtTrip(const Dim& dim, const Loop& loop, const Dim& trip) {
   return Substitute(dim, [&](const Dim::Atom& symbol) {
     return symbol.name == loop.trip.symbol()->name ? std::optional(trip) : std::nullopt;

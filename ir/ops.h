@@ -70,6 +70,13 @@ struct Iota {
   bool operator==(const Iota&) const = default;
 };
 
+// The u64 scalar that the caller gives for random numbers.
+struct Seed {
+  static constexpr std::string_view kName = "seed";
+  static void Fields(auto&, auto&&) {}
+  bool operator==(const Seed&) const = default;
+};
+
 // Elementwise. All operands have one shape.
 
 struct Map {
@@ -180,7 +187,8 @@ struct Reduce {
   bool operator==(const Reduce&) const = default;
 };
 
-// [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma.
+// [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma. The
+// operands have one element type, which is the result's; but i16 by i16 or i8 gives i32.
 struct MatMul {
   static constexpr std::string_view kName = "matmul";
   static void Fields(auto&, auto&&) {}
@@ -213,6 +221,16 @@ struct Conv {
     visit("groups", op.groups);
   }
   bool operator==(const Conv&) const = default;
+};
+
+// An f32 Conv of 3x3 taps, in one group and with unit strides and dilations, with fewer products.
+// Its weights are transformed, and are [side, side, input channels, output channels] for tiles of
+// side - 2 by side - 2 results. ir/winograd.h fixes its arithmetic.
+struct Winograd {
+  static constexpr std::string_view kName = "winograd";
+  Sliding sliding;
+  static void Fields(auto& op, auto&& visit) { Sliding::Fields(op.sliding, visit); }
+  bool operator==(const Winograd&) const = default;
 };
 
 // Pooling: folds the taps of each channel in row-major order. Padding is the identity.
@@ -329,7 +347,7 @@ struct Uninitialized {
 
 // Its operand with room to grow: the extent on `axis` is `capacity`, a symbol that this defines,
 // and at least `needed`. If the operand has that much, this is the same memory. Otherwise it is a
-// copy at least twice as long, whose new part is uninitialized.
+// copy of Grown() length, whose new part is uninitialized.
 struct Reserve {
   static constexpr std::string_view kName = "reserve";
   int64_t axis;
@@ -386,13 +404,18 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
-using Op = std::variant<Constant, FromDims, Iota, Map, Cast, Bitcast, Reshape, Transpose, Broadcast,
-                        Slice, Pad, Concat, Gather, Reduce, MatMul, Conv, Window, Check, Assert,
-                        ToDim, If, Loop, Routine, Uninitialized, Reserve, Insert, Kernel, Call>;
+using Op =
+    std::variant<Constant, FromDims, Iota, Seed, Map, Cast, Bitcast, Reshape, Transpose, Broadcast,
+                 Slice, Pad, Concat, Gather, Reduce, MatMul, Conv, Winograd, Window, Check, Assert,
+                 ToDim, If, Loop, Routine, Uninitialized, Reserve, Insert, Kernel, Call>;
 
 std::string_view NameOf(const Op& op);
 bool IsElementwise(const Op& op);  // Map, Cast or Bitcast.
 bool IsView(const Op& op);         // Reshape, Transpose, Broadcast or Slice.
+bool IsProduct(const Op& op);      // MatMul, Conv or Winograd.
+
+// The capacity that a Reserve gives once `needed` has outgrown the old one.
+Dim Grown(const Dim& needed);
 
 // `dim` with the loop's `trip` replaced.
 Dim AtTrip(const Dim& dim, const Loop& loop, const Dim& trip);

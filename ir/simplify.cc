@@ -13,8 +13,6 @@ bool AllAre(const std::vector<Dim>& dims, int64_t value) {
 
 bool IsEmpty(const Value* value) { return value->type.count() == 0; }
 
-const Value* OperandOf(const Value* value) { return value->producer->inputs[0]; }
-
 class Rules {
  public:
   Rules(Builder& builder, const Op& op, const Values& inputs, const Type& result)
@@ -22,7 +20,7 @@ class Rules {
 
   const Value* operator()(const Reshape& op) const {
     if (op.shape == x()->shape()) return x();
-    if (x()->From<Reshape>() != nullptr) return builder_.Emit(op, {OperandOf(x())});
+    if (x()->From<Reshape>() != nullptr) return builder_.Emit(op, {x()->operand()});
     return ViewOfSplat();
   }
 
@@ -34,17 +32,17 @@ class Rules {
     if (const auto* first = x()->From<Transpose>()) {
       Ints order;
       for (const int64_t axis : op.order) order.push_back(first->order[axis]);
-      return builder_.Emit(Transpose{order}, {OperandOf(x())});
+      return builder_.Emit(Transpose{order}, {x()->operand()});
     }
     if (x()->From<Broadcast>() != nullptr) {
-      return builder_.Emit(Broadcast{result_.shape}, {builder_.Emit(op, {OperandOf(x())})});
+      return builder_.Emit(Broadcast{result_.shape}, {builder_.Emit(op, {x()->operand()})});
     }
     return nullptr;
   }
 
   const Value* operator()(const Broadcast& op) const {
     if (op.shape == x()->shape()) return x();
-    if (x()->From<Broadcast>() != nullptr) return builder_.Emit(op, {OperandOf(x())});
+    if (x()->From<Broadcast>() != nullptr) return builder_.Emit(op, {x()->operand()});
     return nullptr;
   }
 
@@ -71,7 +69,7 @@ class Rules {
 
   const Value* operator()(const Bitcast& op) const {
     if (op.to == x()->dtype()) return x();
-    if (x()->From<Bitcast>() != nullptr) return builder_.Emit(op, {OperandOf(x())});
+    if (x()->From<Bitcast>() != nullptr) return builder_.Emit(op, {x()->operand()});
     return HoistBroadcast();
   }
 
@@ -104,8 +102,8 @@ class Rules {
   }
 
   const Value* ViewOfSplat() const {
-    const bool splat = x()->From<Broadcast>() != nullptr && AllAre(OperandOf(x())->shape(), 1);
-    return splat ? Fill(OperandOf(x())) : nullptr;
+    const bool splat = x()->From<Broadcast>() != nullptr && AllAre(x()->operand()->shape(), 1);
+    return splat ? Fill(x()->operand()) : nullptr;
   }
 
   const Value* FoldOfNothing(Fn combine) const {
@@ -120,13 +118,13 @@ class Rules {
     for (const Value* input : inputs_) {
       if (input->From<Broadcast>() == nullptr) return nullptr;
       for (size_t i = 0; i < needed.size(); ++i) {
-        if (OperandOf(input)->shape()[i] != 1) needed[i] = result_.shape[i];
+        if (input->operand()->shape()[i] != 1) needed[i] = result_.shape[i];
       }
     }
     if (needed == result_.shape) return nullptr;
     Values smaller;
     for (const Value* input : inputs_) {
-      smaller.push_back(builder_.Emit(Broadcast{needed}, {OperandOf(input)}));
+      smaller.push_back(builder_.Emit(Broadcast{needed}, {input->operand()}));
     }
     return builder_.Emit(Broadcast{result_.shape}, {builder_.Emit(op_, smaller)});
   }

@@ -5,25 +5,32 @@ namespace {
 
 struct DTypeRow {
   std::string_view name;
-  int bytes;
+  int bits;
 };
 
 // In the order of DType.
-constexpr DTypeRow kDTypes[] = {{"bool", 1}, {"i8", 1},  {"i16", 2}, {"i32", 4}, {"i64", 8},
-                                {"u8", 1},   {"u16", 2}, {"u32", 4}, {"u64", 8}, {"f16", 2},
-                                {"bf16", 2}, {"f32", 4}, {"f64", 8}};
+constexpr DTypeRow kDTypes[] = {
+    {"bool", 8},   {"i8", 8},         {"i16", 16},   {"i32", 32},     {"i64", 64},
+    {"u8", 8},     {"u16", 16},       {"u32", 32},   {"u64", 64},     {"f16", 16},
+    {"bf16", 16},  {"f32", 32},       {"f64", 64},   {"f8e4m3fn", 8}, {"f8e4m3fnuz", 8},
+    {"f8e5m2", 8}, {"f8e5m2fnuz", 8}, {"f8e8m0", 8}, {"f4e2m1", 4},   {"i4", 4},
+    {"u4", 4},     {"i2", 2},         {"u2", 2},     {"string", 64}};
 
 }  // namespace
 
-int ByteSize(DType dtype) { return kDTypes[static_cast<int>(dtype)].bytes; }
+int ByteSize(DType dtype) { return (BitWidth(dtype) + 7) / 8; }
 
-bool IsFloat(DType dtype) { return dtype >= DType::kF16 && dtype <= DType::kF64; }
+int BitWidth(DType dtype) { return kDTypes[static_cast<int>(dtype)].bits; }
+
+bool IsFloat(DType dtype) { return dtype >= DType::kF16 && dtype <= DType::kF4E2M1; }
 
 bool IsInteger(DType dtype) { return dtype >= DType::kI8 && dtype <= DType::kU64; }
 
 bool IsSignedInteger(DType dtype) { return dtype >= DType::kI8 && dtype <= DType::kI64; }
 
-bool IsStorageOnly(DType dtype) { return dtype == DType::kF16 || dtype == DType::kBF16; }
+bool IsStorageOnly(DType dtype) {
+  return dtype == DType::kF16 || dtype == DType::kBF16 || dtype > DType::kF64;
+}
 
 std::string_view ToString(DType dtype) { return kDTypes[static_cast<int>(dtype)].name; }
 

@@ -25,13 +25,27 @@ enum class DType : uint8_t {
   kBF16,
   kF32,
   kF64,
+  // Each of these takes one byte. One of under 8 bits lies in the low ones; the rest mean nothing.
+  kF8E4M3FN,
+  kF8E4M3FNUZ,
+  kF8E5M2,
+  kF8E5M2FNUZ,
+  kF8E8M0,
+  kF4E2M1,
+  kI4,
+  kU4,
+  kI2,
+  kU2,
+  kString,  // Eight bytes that stand for a string, which the frontend keeps apart.
 };
 
 int ByteSize(DType dtype);
+int BitWidth(DType dtype);
 bool IsFloat(DType dtype);
-bool IsInteger(DType dtype);  // Not bool.
+bool IsInteger(DType dtype);  // Of 8 bits or more, so not bool.
 bool IsSignedInteger(DType dtype);
-// f16 and bf16 can be moved, selected and bitcast, and nothing else: see Convert in math.h.
+// f16, bf16 and the types after f64 can be moved, selected and bitcast, and nothing else: see
+// Convert in math.h.
 bool IsStorageOnly(DType dtype);
 std::string_view ToString(DType dtype);  // As in "f32".
 

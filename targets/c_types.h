@@ -43,8 +43,9 @@ inline CType CTypeOf(DType dtype) {
       return {"float", "float32", SYLVITE_FLOAT32};
     case DType::kF64:
       return {"double", "float64", SYLVITE_FLOAT64};
+    default:
+      throw InternalError("unknown element type");
   }
-  throw InternalError("unknown element type");
 }
 
 }  // namespace sylvite

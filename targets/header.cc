@@ -73,6 +73,7 @@ Member MakeMember(const std::string& type, const Field& field, const std::string
 std::string_view RoleText(Port::Role role, bool is_input) {
   switch (role) {
     case Port::Role::kTensor:
+    case Port::Role::kText:
       return "";
     case Port::Role::kPresent:
       return is_input ? "; if 0, the value below is ignored, but must be valid memory"

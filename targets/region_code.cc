@@ -229,8 +229,7 @@ class NodeEmitter {
   void EmitReserve(const Reserve& reserve, const Node& node) {
     llvm::Value* extent = steps_.Get(node.inputs[0]->shape()[reserve.axis]);
     llvm::Value* needed = steps_.Get(reserve.needed);
-    llvm::Value* grown = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, needed,
-                                                        builder_.CreateAdd(extent, extent));
+    llvm::Value* grown = steps_.Get(Grown(reserve.needed));
     llvm::Value* capacity =
         builder_.CreateSelect(builder_.CreateICmpSLE(needed, extent), extent, grown);
     steps_.RequireWithin(capacity, reserve.capacity.range(), SYLVITE_OVER_BOUND, node.origin,

@@ -9,8 +9,6 @@
 namespace sylvite {
 namespace {
 
-const Value* OperandOf(const Value* value) { return value->producer->inputs[0]; }
-
 // The order of the value's Transpose, if that takes [n, spatial..., c] to [n, c, spatial...].
 const Ints* ChannelsFirstOrder(const Value* value) {
   const auto* transpose = value->From<Transpose>();
@@ -52,7 +50,7 @@ const Value* SinkTranspose(Builder& builder, const Op& op, Values inputs, const 
 // Swaps reshape(transpose(x)) around, if the axes that it merges are neighbours in x too.
 const Value* ReshapeBeforeTranspose(Builder& builder, const Shape& shape, const Value* input) {
   const Ints& order = input->From<Transpose>()->order;
-  const Value* source = OperandOf(input);
+  const Value* source = input->operand();
   const Strided view = *ApplyView(Dense(source->shape()), Transpose{order});
   if (!ApplyView(view, Reshape{shape})) return nullptr;
 
@@ -77,11 +75,11 @@ bool CanUndo(const Value* view, const Value* operand) {
   const Node* producer = operand->producer;
   if (producer == nullptr) return false;
   if (producer->As<Constant>() != nullptr) return true;
-  const Shape& before = OperandOf(view)->shape();
-  if (producer->op == view->producer->op) return OperandOf(operand)->shape() == before;
+  const Shape& before = view->operand()->shape();
+  if (producer->op == view->producer->op) return operand->operand()->shape() == before;
   if (producer->As<Broadcast>() == nullptr) return false;
   return view->From<Transpose>() != nullptr ||
-         ApplyView(*ApplyView(Dense(OperandOf(operand)->shape()), producer->op), Reshape{before});
+         ApplyView(*ApplyView(Dense(operand->operand()->shape()), producer->op), Reshape{before});
 }
 
 const Value* SinkFreeView(Builder& builder, const Op& op, Values inputs, const Value* view) {
@@ -92,7 +90,7 @@ const Value* SinkFreeView(Builder& builder, const Op& op, Values inputs, const V
   if (const auto* transpose = view->From<Transpose>()) {
     return SinkTranspose(builder, op, inputs, transpose->order);
   }
-  const Reshape undo{OperandOf(view)->shape()};
+  const Reshape undo{view->operand()->shape()};
   for (const Value*& input : inputs) input = builder.Emit(undo, {input});
   return builder.Emit(Reshape{view->shape()}, {builder.Emit(op, inputs)});
 }

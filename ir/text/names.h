@@ -26,13 +26,13 @@ constexpr auto NamesOf(Check::Relation) {
 }
 
 constexpr auto NamesOf(Port::Role) {
-  return std::to_array<std::string_view>({"tensor", "present", "elements", "layout"});
+  return std::to_array<std::string_view>({"tensor", "present", "elements", "layout", "text"});
 }
 
 constexpr auto NamesOf(bool) { return std::to_array<std::string_view>({"false", "true"}); }
 
 inline auto NamesOf(DType) {
-  std::array<std::string_view, static_cast<size_t>(DType::kF64) + 1> names;
+  std::array<std::string_view, static_cast<size_t>(DType::kString) + 1> names;
   for (size_t i = 0; i < names.size(); ++i) names[i] = ToString(static_cast<DType>(i));
   return names;
 }
