@@ -15,11 +15,11 @@ namespace {
 
 // Throws for whatever is wrong with the node itself, whichever inputs it gets.
 const Importer& ChooseImporter(const ModelNode& node) {
-  if (!node.domain.empty()) {
+  if (!IsKnownDomain(node.domain)) {
     throw UserError("operators of the domain {} are not supported yet", Quote(node.domain));
   }
   if (!node.in_standard) throw UserError("ONNX has no such operator in this opset");
-  const Importer* importer = FindImporter(node.op_type, node.opset);
+  const Importer* importer = FindImporter(node);
   if (importer == nullptr) throw UserError("this operator is not supported yet");
   if (!node.fault.empty()) throw UserError("{}", node.fault);
   return *importer;

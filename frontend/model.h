@@ -27,6 +27,7 @@ struct Declaration {
   std::optional<DType> dtype;  // This and the shape are those of its tensors.
   std::optional<std::vector<Extent>> shape;
   std::string fault;
+  std::optional<DType> key_type;  // Of a map.
 };
 
 using Attribute = std::variant<int64_t, float, std::string, std::vector<int64_t>,

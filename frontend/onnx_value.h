@@ -15,6 +15,7 @@ namespace sylvite {
 struct ValueKind {
   bool is_sequence = false;
   bool is_optional = false;
+  bool is_map = false;  // With `is_sequence`, a sequence of maps.
   bool operator==(const ValueKind&) const = default;
 };
 
@@ -44,9 +45,13 @@ void KeepFacts(SequenceFacts& facts, const std::function<bool(const Dim&)>& is_u
 struct OnnxValue {
   ValueKind kind;
   // A tensor is itself, and a sequence is its elements and their layout: see Port::Role. An
-  // optional has a scalar bool before those. A value that is omitted has no parts.
+  // optional has a scalar bool before those. A map is its values and then its keys. A sequence of
+  // maps is a matrix of values, whose `labels` are the keys. A value that is omitted has no parts.
   Values parts;
   SequenceFacts sequence;
+  // u8[rows, width], if there are strings among the parts: each of those is the number of a row.
+  const Value* table = nullptr;
+  decltype(Port::labels) labels;
 
   static OnnxValue OfTensor(const Value* tensor);  // Null gives an omitted value.
 

@@ -1,5 +1,6 @@
 #include "frontend/operators.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "frontend/ops/control.h"
@@ -149,6 +150,19 @@ const Importer* FindImporter(std::string_view name, int64_t opset) {
     }
   }
   return nullptr;
+}
+
+const Importer* FindImporter(const ModelNode& node) {
+  if (node.op_type.find('.') != std::string::npos) return nullptr;
+  return FindImporter(node.domain.empty() ? node.op_type : node.domain + "." + node.op_type,
+                      node.opset);
+}
+
+bool IsKnownDomain(std::string_view domain) {
+  return domain.empty() || std::ranges::any_of(OperatorTable(), [&](const OperatorRow& row) {
+           const size_t dot = row.name.rfind('.');
+           return dot != std::string_view::npos && row.name.substr(0, dot) == domain;
+         });
 }
 
 }  // namespace sylvite

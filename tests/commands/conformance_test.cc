@@ -37,9 +37,7 @@ std::vector<KnownFailure> ReadKnownFailures() {
   return failures;
 }
 
-bool IsSupported(const ModelNode& node) {
-  return node.domain.empty() && FindImporter(node.op_type, node.opset) != nullptr;
-}
+bool IsSupported(const ModelNode& node) { return FindImporter(node) != nullptr; }
 
 // Named as in "node/test_add".
 const std::set<std::string>& Cases() {
