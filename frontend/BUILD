@@ -45,12 +45,21 @@ cc_library(
 )
 
 cc_library(
+    name = "schemas",
+    srcs = ["schemas.cc"],
+    hdrs = ["schemas.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["@deps//:onnx"],
+)
+
+cc_library(
     name = "model",
     srcs = ["model.cc"],
     hdrs = ["model.h"],
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":onnx_value",
+        ":schemas",
         ":tensor_proto",
         "//ir:error",
         "//ir:graph",

@@ -18,8 +18,10 @@ const Importer& ChooseImporter(const ModelNode& node) {
   if (!IsKnownDomain(node.domain)) {
     throw UserError("operators of the domain {} are not supported yet", Quote(node.domain));
   }
-  if (!node.in_standard) throw UserError("ONNX has no such operator in this opset");
-  const Importer* importer = FindImporter(node);
+  if (!node.in_standard && (node.domain.empty() || node.domain.starts_with("ai.onnx"))) {
+    throw UserError("ONNX has no such operator in this opset");
+  }
+  const Importer* importer = node.in_standard ? FindImporter(node) : nullptr;
   if (importer == nullptr) throw UserError("this operator is not supported yet");
   if (!node.fault.empty()) throw UserError("{}", node.fault);
   return *importer;

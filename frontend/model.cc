@@ -11,6 +11,7 @@
 #include <fstream>
 
 #include "frontend/element_type.h"
+#include "frontend/schemas.h"
 #include "frontend/tensor_proto.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -122,6 +123,7 @@ class GraphReader {
     checker_.set_ir_version(static_cast<int>(model.ir_version()));
     checker_.set_opset_imports(opsets_);
     checker_.set_model_dir(folder_.string());
+    checker_.set_schema_registry(&Schemas());
   }
 
   int64_t Opset(const std::string& domain) const {
@@ -230,7 +232,7 @@ class GraphReader {
       node.subgraphs.back().attribute = attribute.name();
     }
     const onnx::OpSchema* schema =
-        onnx::OpSchemaRegistry::Schema(node.op_type, static_cast<int>(node.opset), node.domain);
+        Schemas().GetSchema(node.op_type, static_cast<int>(node.opset), node.domain);
     node.in_standard = schema != nullptr;
     try {
       if (schema != nullptr) ReadBySchema(proto, *schema, node);

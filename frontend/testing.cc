@@ -28,7 +28,8 @@ Proto ParseText(const std::string& text) {
 }
 
 std::string Header(int opset) {
-  return std::format(R"(<ir_version: 10, opset_import: ["": {}, "com.example": 1]>)", opset);
+  return std::format(
+      R"(<ir_version: 10, opset_import: ["": {}, "com.example": 1, "com.microsoft": 1]>)", opset);
 }
 
 fs::path Save(const std::string& bytes) {

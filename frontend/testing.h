@@ -11,7 +11,7 @@
 namespace sylvite {
 
 // `graph` is as in "g (float[2] x) => (float[2] y) { y = Relu(x) }". Gives the file's bytes. The
-// model also imports the domain com.example.
+// model also imports the domains com.example and com.microsoft.
 std::string SerializeModel(const std::string& graph, int opset = 17);
 
 // Saves it as model.onnx in a new folder, and gives the file's path.
