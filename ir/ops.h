@@ -187,8 +187,7 @@ struct Reduce {
   bool operator==(const Reduce&) const = default;
 };
 
-// [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma. The
-// operands have one element type, which is the result's; but i16 by i16 or i8 gives i32.
+// [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma.
 struct MatMul {
   static constexpr std::string_view kName = "matmul";
   static void Fields(auto&, auto&&) {}
