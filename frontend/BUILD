@@ -55,7 +55,10 @@ cc_library(
 cc_library(
     name = "model",
     srcs = ["model.cc"],
-    hdrs = ["model.h"],
+    hdrs = [
+        "model.h",
+        "model_proto.h",
+    ],
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":onnx_value",
@@ -69,11 +72,28 @@ cc_library(
 )
 
 cc_library(
+    name = "function_body",
+    srcs = ["function_body.cc"],
+    hdrs = ["function_body.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":faults",
+        ":model",
+        ":onnx_value",
+        ":schemas",
+        ":tensor_proto",
+        "//ir:quote",
+        "@deps//:onnx",
+    ],
+)
+
+cc_library(
     name = "node_context",
     srcs = ["node_context.cc"],
     hdrs = ["node_context.h"],
     visibility = ["//frontend/ops:__pkg__"],
     deps = [
+        ":faults",
         ":model",
         ":onnx_value",
         "//ir:builder",
@@ -102,6 +122,7 @@ cc_library(
     hdrs = ["graph_walk.h"],
     deps = [
         ":faults",
+        ":function_body",
         ":model",
         ":node_context",
         ":onnx_value",

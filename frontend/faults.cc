@@ -6,14 +6,6 @@
 
 namespace sylvite {
 
-bool SubgraphError::MayBeOurLimit() const {
-  // Every message about a limit of ours uses one of these phrases.
-  return faults_.empty() || std::ranges::any_of(faults_, [](const std::string& fault) {
-           return fault.find("not supported") != std::string::npos ||
-                  fault.find("when compiling") != std::string::npos;
-         });
-}
-
 void Blame(const std::string& origin, Builder& builder, Faults& faults,
            const std::function<void()>& work) {
   auto note = [&](const std::string& fault) {

@@ -20,18 +20,23 @@ class SubgraphError : public UserError {
       : UserError("{}", faults.empty() ? "" : faults[0]), faults_(std::move(faults)) {}
 
   const Faults& faults() const { return faults_; }
-  // Whether the subgraph may be sound, and only beyond what Sylvite can compile.
-  bool MayBeOurLimit() const;
 
  private:
   Faults faults_;
 };
 
-// The arms of an If give values of different ranks. In an arm of another If, that one catches it,
-// and tries again with what follows it. Anywhere else it is a fault.
-class RankConflict : public UserError {
+// The model may be sound, and is only beyond what Sylvite can compile. So in a live arm of an If
+// this stays a fault, where another UserError shows that the arm cannot be taken.
+class Unsupported : public UserError {
  public:
   using UserError::UserError;
+};
+
+// The arms of an If give values of different ranks. In an arm of another If, that one catches it,
+// and tries again with what follows it. Anywhere else it is a fault.
+class RankConflict : public Unsupported {
+ public:
+  using Unsupported::Unsupported;
 };
 
 // Does `work` on behalf of one part of the model, and notes its faults if it has any.

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "frontend/function_body.h"
 #include "frontend/operators.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
@@ -13,8 +14,9 @@
 namespace sylvite {
 namespace {
 
-// Throws for whatever is wrong with the node itself, whichever inputs it gets.
-const Importer& ChooseImporter(const ModelNode& node) {
+// Throws for whatever is wrong with the node itself, whichever inputs it gets. Null stands for the
+// operator's function body.
+const Importer* ChooseImporter(const ModelNode& node) {
   if (!IsKnownDomain(node.domain)) {
     throw UserError("operators of the domain {} are not supported yet", Quote(node.domain));
   }
@@ -22,9 +24,14 @@ const Importer& ChooseImporter(const ModelNode& node) {
     throw UserError("ONNX has no such operator in this opset");
   }
   const Importer* importer = node.in_standard ? FindImporter(node) : nullptr;
-  if (importer == nullptr) throw UserError("this operator is not supported yet");
+  if (importer == nullptr && !HasFunctionBody(node.domain, node.op_type, node.opset)) {
+    if (node.op_type == "ImageDecoder") {
+      throw UserError("decoding images is out of scope; decode them first, and pass the pixels");
+    }
+    throw UserError("this operator is not supported yet");
+  }
   if (!node.fault.empty()) throw UserError("{}", node.fault);
-  return *importer;
+  return importer;
 }
 
 void CheckInputTypes(const ModelNode& node, const OnnxValues& inputs) {
@@ -52,6 +59,13 @@ void CheckInputTypes(const ModelNode& node, const OnnxValues& inputs) {
                       Quote(node.inputs[first]), Quote(node.inputs[i]),
                       ToString(inputs[first].dtype()), ToString(dtype));
     }
+  }
+}
+
+void ForgetLoopForms(const ModelGraph& graph, WalkState& state) {
+  state.loop_forms.erase(&graph);
+  for (const ModelNode& node : graph.nodes) {
+    for (const ModelGraph& subgraph : node.subgraphs) ForgetLoopForms(subgraph, state);
   }
 }
 
@@ -92,15 +106,31 @@ class GraphWalk::Site : public Surroundings {
     Faults faults;
     GraphWalk inner(graph, builder, faults, walk_.state_);
     inner.outer_ = &walk_;
+    inner.caller_ = is_expanding_ ? walk_.OriginOf(node()) : walk_.caller_;
     inner.premises_ = premises;
     inner.ends_in_arm_ = with_rest ? walk_.ends_in_arm_ : node().op_type == "If";
     if (with_rest) inner.sequel_ = std::bind_front(&Site::ImportRest, this);
     for (size_t i = 0; i < arguments.size(); ++i) inner.Define(graph.inputs[i].name, arguments[i]);
     OnnxValues outputs = inner.Run();
-    builder.set_origin(Origin(node()));
+    builder.set_origin(walk_.OriginOf(node()));
     if (!faults.empty() || !std::ranges::all_of(outputs, &OnnxValue::exists)) {
       throw SubgraphError(std::move(faults));
     }
+    return outputs;
+  }
+
+  OnnxValues ImportFunctionBody(OnnxValues inputs) {
+    const ModelGraph body = ExpandFunctionBody(node(), inputs);
+    std::erase_if(inputs, [](const OnnxValue& input) { return !input.exists(); });
+    // Another graph, now gone, may have had the same address.
+    ForgetLoopForms(body, state());
+    is_expanding_ = true;
+    const OnnxValues results =
+        Import(body, walk_.builder_, inputs, premises(), /*with_rest=*/false);
+    OnnxValues outputs;
+    auto next = results.begin();
+    for (const std::string& name : node().outputs)
+      outputs.push_back(name.empty() ? OnnxValue() : *next++);
     return outputs;
   }
 
@@ -108,6 +138,7 @@ class GraphWalk::Site : public Surroundings {
   OnnxValues ImportRest(const GraphWalk& ended, const OnnxValues& outputs) {
     GraphWalk rest(walk_.graph_, ended.builder_, ended.faults_, walk_.state_);
     rest.outer_ = &walk_;
+    rest.caller_ = walk_.caller_;
     rest.premises_ = ended.premises_;
     rest.sequel_ = walk_.sequel_;
     rest.ends_in_arm_ = walk_.ends_in_arm_;
@@ -119,7 +150,12 @@ class GraphWalk::Site : public Surroundings {
 
   GraphWalk& walk_;
   size_t index_;
+  bool is_expanding_ = false;
 };
+
+std::string GraphWalk::OriginOf(const ModelNode& node) const {
+  return caller_.empty() ? Origin(node) : caller_;
+}
 
 void GraphWalk::Define(const std::string& name, OnnxValue value) {
   for (const Value* part : value.parts) RequireFitsMemory(part->shape());
@@ -150,6 +186,7 @@ OnnxValue GraphWalk::Lookup(const std::string& name) {
   }
   const Initializer& initializer = found->second;
   if (!initializer.fault.empty()) {
+    ++state_.malformed_nodes;
     throw SubgraphError({"initializer " + Quote(name) + ": " + initializer.fault});
   }
   return values_[name] = OnnxValue::OfTensor(builder_.Literal(initializer.value));
@@ -164,7 +201,7 @@ std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
   OnnxValues inputs;
   bool is_downstream_of_fault = false;
   try {
-    importer = &ChooseImporter(node);
+    importer = ChooseImporter(node);
     for (const std::string& name : node.inputs) {
       inputs.push_back(name.empty() ? OnnxValue() : Lookup(name));
       is_downstream_of_fault |= !name.empty() && !inputs.back().exists();
@@ -181,6 +218,10 @@ std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
   CheckInputTypes(node, inputs);
 
   Site site(*this, index);
+  if (importer == nullptr) {
+    DefineOutputs(node, site.ImportFunctionBody(std::move(inputs)));
+    return std::nullopt;
+  }
   NodeContext context(node, std::move(inputs), builder_, site);
   const Values tensors = (*importer)(context);
   context.RequireAllConsumed();
@@ -193,12 +234,19 @@ OnnxValues GraphWalk::RunFrom(size_t first) {
   for (size_t index = first; index < graph_.nodes.size(); ++index) {
     std::optional<OnnxValues> results;
     std::exception_ptr conflict;
-    Blame(Origin(graph_.nodes[index]), builder_, faults_, [&] {
+    Blame(OriginOf(graph_.nodes[index]), builder_, faults_, [&] {
       try {
         results = ImportNode(index);
       } catch (const RankConflict&) {
-        if (!ends_in_arm_) throw;
-        conflict = std::current_exception();
+        if (ends_in_arm_) {
+          conflict = std::current_exception();
+          return;
+        }
+        ++state_.malformed_nodes;
+        throw;
+      } catch (const Unsupported&) {
+        ++state_.malformed_nodes;
+        throw;
       }
     });
     if (conflict) std::rethrow_exception(conflict);

@@ -41,6 +41,8 @@ class GraphWalk {
   OnnxValues RunFrom(size_t first);
   // Gives the walk's results if the node has imported all that follows it.
   std::optional<OnnxValues> ImportNode(size_t index);
+  // The node that errors name.
+  std::string OriginOf(const ModelNode& node) const;
   void DefineOutputs(const ModelNode& node, const OnnxValues& outputs);
   OnnxValue Lookup(const std::string& name);
 
@@ -51,6 +53,7 @@ class GraphWalk {
   // Has the names that this does not: a walk of the enclosing graph, or of this one's first part.
   GraphWalk* outer_ = nullptr;
   Sequel sequel_;
+  std::string caller_;  // Within an operator's function body, the origin of the model's own node.
   bool ends_in_arm_ = false;  // Whether the last outputs that it imports are those of an If's arm.
   Premises premises_;
   std::unordered_map<std::string, OnnxValue> values_;

@@ -11,6 +11,7 @@
 #include <fstream>
 
 #include "frontend/element_type.h"
+#include "frontend/model_proto.h"
 #include "frontend/schemas.h"
 #include "frontend/tensor_proto.h"
 #include "ir/error.h"
@@ -265,6 +266,10 @@ onnx::ModelProto ParseModel(const fs::path& path) {
 
 Model ReadModel(const fs::path& path) {
   onnx::ModelProto proto = ParseModel(path);
+  return ReadModelProto(proto, fs::absolute(path).parent_path());
+}
+
+Model ReadModelProto(onnx::ModelProto& proto, const fs::path& folder) {
   if (!proto.functions().empty()) {
     try {
       onnx::checker::check_function_call_cycles(proto);
@@ -273,7 +278,7 @@ Model ReadModel(const fs::path& path) {
       throw UserError("the model's functions cannot be inlined: {}", FirstLine(error.what()));
     }
   }
-  const GraphReader reader(proto, fs::absolute(path).parent_path());
+  const GraphReader reader(proto, folder);
   return {reader.Opset(""), reader.ReadGraph(*proto.mutable_graph())};
 }
 

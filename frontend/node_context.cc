@@ -1,5 +1,6 @@
 #include "frontend/node_context.h"
 
+#include "frontend/faults.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 
@@ -57,7 +58,7 @@ const Value* NodeContext::ListOperand(const std::string& name, size_t index) {
 void NodeContext::RequireAllConsumed() const {
   for (const auto& [name, value] : node_.attributes) {
     if (!consumed_.contains(name)) {
-      throw UserError("attribute {} is not supported yet", Quote(name));
+      throw Unsupported("attribute {} is not supported yet", Quote(name));
     }
   }
 }

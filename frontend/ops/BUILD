@@ -4,6 +4,7 @@ cc_library(
     hdrs = ["shapes.h"],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        "//frontend:faults",
         "//ir:builder",
         "//ir:error",
     ],
@@ -15,6 +16,7 @@ cc_library(
     hdrs = ["indices.h"],
     deps = [
         ":shapes",
+        "//frontend:faults",
         "//ir:builder",
         "//ir:error",
         "//ir:fold",
@@ -33,6 +35,7 @@ cc_library(
         "merge.h",
     ],
     deps = [
+        "//frontend:faults",
         "//frontend:onnx_value",
         "//ir:builder",
         "//ir:error",
@@ -69,6 +72,7 @@ cc_library(
     hdrs = ["sequence_parts.h"],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        "//frontend:faults",
         "//frontend:onnx_value",
         "//ir:builder",
         "//ir:error",

@@ -3,6 +3,7 @@
 // trip, by induction, so a bad guess costs time and never a wrong shape.
 
 #include "frontend/ops/build_loop.h"
+#include "frontend/faults.h"
 
 #include <algorithm>
 #include <exception>
@@ -153,9 +154,9 @@ class LoopBuilder {
       holds = false;
     }
     if (!HaveOneRank(initial, next)) {
-      throw UserError("{} goes from the shape {} to {}, and a change of rank is not supported",
-                      what, ToString(initial.parts.back()->shape()),
-                      ToString(next.parts.back()->shape()));
+      throw Unsupported("{} goes from the shape {} to {}, and a change of rank is not supported",
+                        what, ToString(initial.parts.back()->shape()),
+                        ToString(next.parts.back()->shape()));
     }
     if (!initial.kind.is_sequence) return holds;
     KeepFacts(next.sequence, [&](const Dim& dim) { return before_.Knows(dim); });

@@ -121,7 +121,7 @@ class IfImporter {
     } catch (const SubgraphError& error) {
       if (error.faults().empty()) throw;
       arm.faults = error.faults();
-      has_lasting_fault_ |= error.MayBeOurLimit() || state.malformed_nodes != malformed;
+      has_lasting_fault_ |= state.malformed_nodes != malformed;
     }
   }
 
@@ -225,7 +225,7 @@ Values ImportIf(NodeContext& node) {
     return node.SetOutputs(IfImporter(node, condition, /*with_rest=*/false).Run());
   } catch (const RankConflict&) {
     if (++node.surroundings().state().splits > kMostSplits) {
-      throw UserError(
+      throw Unsupported(
           "more than {} paths with different ranks are not supported; decide some conditions with "
           "--dim or --fix",
           kMostSplits);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/faults.h"
 #include "ir/error.h"
 #include "ir/fold.h"
 #include "runtime/sylvite.h"
@@ -109,7 +110,7 @@ void RequireNotKnownEmpty(const Sequence& sequence) {
 
 int RequireDeclared(std::optional<int> rank) {
   if (rank) return *rank;
-  throw UserError(
+  throw Unsupported(
       "the rank of the sequence's tensors must be known when compiling; declare this node's "
       "output with a shape, or give --shape for a sequence that is an input");
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/faults.h"
 #include "ir/error.h"
 
 namespace sylvite {
@@ -80,7 +81,7 @@ std::vector<Dim> ReadList(Builder& b, const Value* list, std::string_view what) 
     throw UserError("{} must be a list, but has the shape {}", what, ToString(list->shape()));
   }
   const std::optional<int64_t> length = list->type.count().constant();
-  if (!length) throw UserError("the length of {} must be known when compiling", what);
+  if (!length) throw Unsupported("the length of {} must be known when compiling", what);
   if (*length > kLongestList) {
     throw UserError("{} has {} elements, and the limit is {}", what, *length, kLongestList);
   }
