@@ -206,6 +206,7 @@ cc_library(
     hdrs = ["values.h"],
     visibility = TESTS + ["//driver/commands:__pkg__"],
     deps = [
+        ":npy",
         "//frontend:tensor_proto",
         "//ir:error",
         "//ir:graph",

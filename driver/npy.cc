@@ -51,6 +51,10 @@ DType ParseTypeCode(llvm::StringRef descr) {
   for (auto [code, dtype] : kTypeCodes) {
     if (descr.ltrim("<>|=") == llvm::StringRef(code)) return dtype;
   }
+  if (descr.ends_with("V1") || descr.ends_with("f1")) {
+    throw UserError(
+        "it does not say which 8-bit or smaller type it holds; save it as float32, int8 or uint8");
+  }
   throw UserError("NumPy's type {} is not supported; save bools, integers or floats", Quote(descr));
 }
 
@@ -115,7 +119,26 @@ std::string Extract(std::string_view zip, const ZipEntry& entry) {
   return content;
 }
 
+// One of NumPy's own types that holds every value of `dtype`.
+DType NumPyType(DType dtype) {
+  if (dtype == DType::kBF16 || (IsFloat(dtype) && ByteSize(dtype) == 1)) return DType::kF32;
+  if (BitWidth(dtype) >= 8) return dtype;
+  return dtype == DType::kI4 || dtype == DType::kI2 ? DType::kI8 : DType::kU8;
+}
+
+Tensor Converted(const Tensor& tensor, DType to) {
+  std::vector<double> values(tensor.count());
+  for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = tensor.DoubleAt(i);
+  return Tensor::FromDoubles(to, tensor.extents(), values);
+}
+
 }  // namespace
+
+Tensor FromNumPyType(const Tensor& tensor, DType wanted) {
+  if (tensor.dtype() == wanted || tensor.dtype() != NumPyType(wanted)) return tensor;
+  const Tensor narrow = Converted(tensor, wanted);
+  return SameBits(Converted(narrow, tensor.dtype()), tensor) ? narrow : tensor;
+}
 
 Tensor DecodeNpy(std::string_view bytes) {
   if (!bytes.starts_with(kMagic)) throw UserError("this is not a NumPy .npy file");
@@ -169,12 +192,8 @@ std::vector<NamedTensor> DecodeNpz(std::string_view bytes) {
 }
 
 std::string EncodeNpy(const Tensor& tensor) {
-  if (tensor.dtype() == DType::kBF16) {
-    Tensor wide(DType::kF32, tensor.extents());
-    for (int64_t i = 0; i < tensor.count(); ++i) {
-      wide.mutable_data<uint32_t>()[i] = uint32_t{tensor.data<uint16_t>()[i]} << 16;
-    }
-    return EncodeNpy(wide);
+  if (const DType wide = NumPyType(tensor.dtype()); wide != tensor.dtype()) {
+    return EncodeNpy(Converted(tensor, wide));
   }
   const auto* type =
       std::ranges::find(kTypeCodes, tensor.dtype(), &std::pair<std::string_view, DType>::second);

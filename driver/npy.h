@@ -20,4 +20,8 @@ std::vector<NamedTensor> DecodeNpz(std::string_view bytes);
 // NumPy has no bf16, so that is written as f32.
 std::string EncodeNpy(const Tensor& tensor);
 
+// A type that NumPy lacks is saved as f32, i8 or u8. This undoes that, if no value changes. Any
+// other tensor is returned as it is.
+Tensor FromNumPyType(const Tensor& tensor, DType wanted);
+
 }  // namespace sylvite

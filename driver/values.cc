@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "driver/npy.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 #include "runtime/sylvite.h"
@@ -70,7 +71,8 @@ std::vector<Tensor> Interface::ToPorts(const std::vector<NamedValue>& values) co
     if (!value.present) {
       tensors.resize(tensors.size() + (inputs_[i].is_sequence ? 2 : 1));
     } else if (!inputs_[i].is_sequence) {
-      tensors.emplace_back(value.tensors.at(0));
+      tensors.emplace_back(
+          FromNumPyType(value.tensors.at(0), signature_.inputs[tensors.size()].dtype));
     } else {
       try {
         std::ranges::copy(PackSequence(signature_.inputs[tensors.size()].dtype, value.tensors),

@@ -111,7 +111,11 @@ cc_library(
     deps = [
         ":node_context",
         "//frontend/ops:control",
+        "//frontend/ops:convert",
         "//frontend/ops:importers",
+        "//frontend/ops:pointwise",
+        "//frontend/ops:quantized",
+        "//ir:elementary",
         "//ir:math",
     ],
 )

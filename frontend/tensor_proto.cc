@@ -21,13 +21,29 @@ namespace fs = std::filesystem;
 using onnx::TensorProto;
 
 constexpr std::pair<TensorProto::DataType, DType> kElementTypes[] = {
-    {TensorProto::BOOL, DType::kBool},     {TensorProto::INT8, DType::kI8},
-    {TensorProto::INT16, DType::kI16},     {TensorProto::INT32, DType::kI32},
-    {TensorProto::INT64, DType::kI64},     {TensorProto::UINT8, DType::kU8},
-    {TensorProto::UINT16, DType::kU16},    {TensorProto::UINT32, DType::kU32},
-    {TensorProto::UINT64, DType::kU64},    {TensorProto::FLOAT16, DType::kF16},
-    {TensorProto::BFLOAT16, DType::kBF16}, {TensorProto::FLOAT, DType::kF32},
+    {TensorProto::BOOL, DType::kBool},
+    {TensorProto::INT8, DType::kI8},
+    {TensorProto::INT16, DType::kI16},
+    {TensorProto::INT32, DType::kI32},
+    {TensorProto::INT64, DType::kI64},
+    {TensorProto::UINT8, DType::kU8},
+    {TensorProto::UINT16, DType::kU16},
+    {TensorProto::UINT32, DType::kU32},
+    {TensorProto::UINT64, DType::kU64},
+    {TensorProto::FLOAT16, DType::kF16},
+    {TensorProto::BFLOAT16, DType::kBF16},
+    {TensorProto::FLOAT, DType::kF32},
     {TensorProto::DOUBLE, DType::kF64},
+    {TensorProto::FLOAT8E4M3FN, DType::kF8E4M3FN},
+    {TensorProto::FLOAT8E4M3FNUZ, DType::kF8E4M3FNUZ},
+    {TensorProto::FLOAT8E5M2, DType::kF8E5M2},
+    {TensorProto::FLOAT8E5M2FNUZ, DType::kF8E5M2FNUZ},
+    {TensorProto::UINT4, DType::kU4},
+    {TensorProto::INT4, DType::kI4},
+    {TensorProto::FLOAT4E2M1, DType::kF4E2M1},
+    {TensorProto::FLOAT8E8M0, DType::kF8E8M0},
+    {TensorProto::UINT2, DType::kU2},
+    {TensorProto::INT2, DType::kI2},
 };
 
 // Found before anything is allocated, so that a damaged shape costs no memory.
@@ -108,6 +124,55 @@ Tensor FromExternalData(const TensorProto& proto, DType dtype, const std::vector
   return tensor;
 }
 
+Tensor ReadElements(const TensorProto& proto, DType dtype, const std::vector<int64_t>& extents,
+                    const fs::path& folder) {
+  if (proto.data_location() == TensorProto::EXTERNAL) {
+    return FromExternalData(proto, dtype, extents, folder);
+  }
+  if (proto.has_raw_data()) {
+    RequireSize(proto.raw_data().size(), CountElements(extents) * ByteSize(dtype), "bytes");
+    Tensor tensor(dtype, extents);
+    std::ranges::copy(proto.raw_data(), tensor.mutable_data<char>());
+    return tensor;
+  }
+  switch (dtype) {
+    case DType::kF32:
+      return FromField(proto.float_data(), dtype, extents);
+    case DType::kF64:
+      return FromField(proto.double_data(), dtype, extents);
+    case DType::kI64:
+      return FromField(proto.int64_data(), dtype, extents);
+    case DType::kU32:
+    case DType::kU64:
+      return FromField(proto.uint64_data(), dtype, extents);
+    default:
+      return FromField(proto.int32_data(), dtype, extents);
+  }
+}
+
+// A file packs elements of under 8 bits into bytes, from the low bits up.
+int64_t PackedBytes(DType dtype, int64_t count) { return (count * BitWidth(dtype) + 7) / 8; }
+
+Tensor Pack(const Tensor& tensor) {
+  const int width = BitWidth(tensor.dtype());
+  Tensor packed(DType::kU8, {PackedBytes(tensor.dtype(), tensor.count())});
+  for (int64_t i = 0, count = tensor.count(); i < count; ++i) {
+    const int code = tensor.data<uint8_t>()[i] & ((1 << width) - 1);
+    packed.mutable_data<uint8_t>()[i * width / 8] |= code << (i * width % 8);
+  }
+  return packed;
+}
+
+Tensor Unpack(const Tensor& packed, DType dtype, const std::vector<int64_t>& extents) {
+  const int width = BitWidth(dtype);
+  Tensor tensor(dtype, extents);
+  for (int64_t i = 0, count = tensor.count(); i < count; ++i) {
+    const int byte = packed.data<uint8_t>()[i * width / 8];
+    tensor.mutable_data<uint8_t>()[i] = (byte >> (i * width % 8)) & ((1 << width) - 1);
+  }
+  return tensor;
+}
+
 // Protobuf reads one message as another without complaint, but sets aside what does not fit.
 template <typename Proto>
 Proto ParseContainer(std::string_view bytes, std::string_view kind) {
@@ -134,7 +199,8 @@ TensorProto ToProto(const Tensor& tensor) {
   for (auto [code, dtype] : kElementTypes) {
     if (dtype == tensor.dtype()) proto.set_data_type(code);
   }
-  proto.set_raw_data(std::string_view(tensor.data<char>(), tensor.bytes().size()));
+  const Tensor stored = BitWidth(tensor.dtype()) < 8 ? Pack(tensor) : tensor;
+  proto.set_raw_data(std::string_view(stored.data<char>(), stored.bytes().size()));
   return proto;
 }
 
@@ -183,28 +249,9 @@ DType FromOnnxType(const std::string& name) {
 Tensor ToTensor(const TensorProto& proto, const fs::path& folder) {
   const DType dtype = FromOnnxType(proto.data_type());
   const std::vector<int64_t> extents(proto.dims().begin(), proto.dims().end());
-  if (proto.data_location() == TensorProto::EXTERNAL) {
-    return FromExternalData(proto, dtype, extents, folder);
-  }
-  if (proto.has_raw_data()) {
-    RequireSize(proto.raw_data().size(), CountElements(extents) * ByteSize(dtype), "bytes");
-    Tensor tensor(dtype, extents);
-    std::ranges::copy(proto.raw_data(), tensor.mutable_data<char>());
-    return tensor;
-  }
-  switch (dtype) {
-    case DType::kF32:
-      return FromField(proto.float_data(), dtype, extents);
-    case DType::kF64:
-      return FromField(proto.double_data(), dtype, extents);
-    case DType::kI64:
-      return FromField(proto.int64_data(), dtype, extents);
-    case DType::kU32:
-    case DType::kU64:
-      return FromField(proto.uint64_data(), dtype, extents);
-    default:
-      return FromField(proto.int32_data(), dtype, extents);
-  }
+  if (BitWidth(dtype) >= 8) return ReadElements(proto, dtype, extents, folder);
+  const int64_t bytes = PackedBytes(dtype, CountElements(extents));
+  return Unpack(ReadElements(proto, DType::kU8, {bytes}, folder), dtype, extents);
 }
 
 Tensor ToTensor(const onnx::SparseTensorProto& proto, const fs::path& folder) {

@@ -149,6 +149,23 @@ cc_library(
 )
 
 cc_library(
+    name = "elementary",
+    srcs = [
+        "math/exponential.h",
+        "math/hyperbolic.cc",
+        "math/quarter_turns.cc",
+        "math/quarter_turns.h",
+        "math/trigonometric.cc",
+    ],
+    hdrs = ["math/elementary.h"],
+    visibility = PROJECT,
+    deps = [
+        ":builder",
+        ":math",
+    ],
+)
+
+cc_library(
     name = "builder",
     srcs = [
         "builder.cc",
@@ -229,6 +246,7 @@ cc_test(
     size = "small",
     srcs = ["math_test.cc"],
     deps = [
+        ":elementary",
         ":evaluate",
         ":math",
         "@deps//:gtest_main",

@@ -4,10 +4,12 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <random>
 
 #include "ir/evaluate.h"
+#include "ir/math/elementary.h"
 
 namespace sylvite {
 namespace {
@@ -18,6 +20,10 @@ using Real = long double;
 
 constexpr DType kWideFloats[] = {DType::kF32, DType::kF64};
 constexpr DType kNarrowFloats[] = {DType::kF16, DType::kBF16};
+constexpr DType kStorageTypes[] = {DType::kF16,        DType::kBF16,   DType::kF8E4M3FN,
+                                   DType::kF8E4M3FNUZ, DType::kF8E5M2, DType::kF8E5M2FNUZ,
+                                   DType::kU4,         DType::kI4,     DType::kF4E2M1,
+                                   DType::kF8E8M0,     DType::kU2,     DType::kI2};
 
 Graph MakeGraph(const Build& build, const std::vector<Tensor>& inputs) {
   Graph graph;
@@ -65,7 +71,10 @@ Tensor Samples(DType dtype) {
   std::mt19937_64 random(1);
   std::uniform_real_distribution<double> unit(-1, 1);
   std::vector<double> values = SpecialValues();
+  // The f32 and the f64 that are nearest to a quarter turn, and where sinh is about to overflow.
+  values.insert(values.end(), {16367173 * 0x1p72, 6381956970095103 * 0x1p797, 89.41, 710.47});
   for (int i = 0; i < 10000; ++i) {
+    values.push_back(i * (M_PI / 2));
     values.push_back(dtype == DType::kF64 ? std::bit_cast<double>(random())
                                           : std::bit_cast<float>(static_cast<uint32_t>(random())));
     for (double scale : {0.02, 0.3, 1.0, 2.0, 7.0, 25.0, 110.0, 760.0}) {
@@ -77,8 +86,10 @@ Tensor Samples(DType dtype) {
 }
 
 Tensor EveryBitPattern(DType dtype) {
-  Tensor tensor(dtype, {65536});
-  for (int i = 0; i < 65536; ++i) tensor.mutable_data<uint16_t>()[i] = i;
+  const int size = ByteSize(dtype);
+  Tensor tensor(dtype, {1 << (8 * size)});
+  for (int64_t i = 0; i < tensor.count(); ++i)
+    std::memcpy(&tensor.mutable_bytes()[i * size], &i, size);
   return tensor;
 }
 
@@ -112,6 +123,23 @@ TEST(Math, Tanh) { ExpectWithin(4, Tanh, tanhl); }
 TEST(Math, Erf) { ExpectWithin(4, Erf, erfl); }
 TEST(Math, Sigmoid) {
   ExpectWithin(4, Sigmoid, [](Real x) { return 1 / (1 + expl(-x)); });
+}
+TEST(Math, Sin) { ExpectWithin(4, Sin, sinl); }
+TEST(Math, Cos) { ExpectWithin(4, Cos, cosl); }
+TEST(Math, Tan) { ExpectWithin(4, Tan, tanl); }
+TEST(Math, Asin) { ExpectWithin(4, Asin, asinl); }
+TEST(Math, Acos) { ExpectWithin(4, Acos, acosl); }
+TEST(Math, Atan) { ExpectWithin(4, Atan, atanl); }
+TEST(Math, Sinh) { ExpectWithin(4, Sinh, sinhl); }
+TEST(Math, Cosh) { ExpectWithin(4, Cosh, coshl); }
+TEST(Math, Asinh) { ExpectWithin(4, Asinh, asinhl); }
+TEST(Math, Acosh) { ExpectWithin(4, Acosh, acoshl); }
+TEST(Math, Atanh) { ExpectWithin(4, Atanh, atanhl); }
+TEST(Math, Softplus) {
+  ExpectWithin(4, Softplus, [](Real x) { return x > 800 ? x : log1pl(expl(x)); });
+}
+TEST(Math, ExpMinusOneBelowZero) {
+  ExpectWithin(4, ExpMinusOneBelowZero, [](Real x) { return x >= 0 ? 0 : expm1l(x); });
 }
 TEST(Math, Floor) { ExpectWithin(0, Floor, floorl); }
 TEST(Math, Ceil) { ExpectWithin(0, Ceil, ceill); }
@@ -220,27 +248,32 @@ TEST(Math, EveryFloatTypeIsTaken) {
 }
 
 TEST(Convert, WidensEveryValue) {
-  for (DType from : kNarrowFloats) {
+  for (DType from : kStorageTypes) {
     Tensor x = EveryBitPattern(from);
     for (int to = 0; to <= static_cast<int>(DType::kF64); ++to) {
       auto dtype = static_cast<DType>(to);
-      EXPECT_TRUE(SameBits(Converted(x, dtype), Vector(dtype, Doubles(x)))) << ToString(dtype);
+      // An integer wraps where a float saturates.
+      const Tensor want = IsFloat(from) ? Vector(dtype, Doubles(x))
+                                        : Converted(Vector(DType::kI64, Doubles(x)), dtype);
+      EXPECT_TRUE(SameBits(Converted(x, dtype), want)) << ToString(from) << ToString(dtype);
     }
   }
 }
 
 TEST(Convert, RoundsFloatsOnceAtEveryTie) {
-  for (DType to : kNarrowFloats) {
+  for (DType to : kStorageTypes) {
     std::vector<double> grid = Doubles(EveryBitPattern(to));
     for (DType from : kWideFloats) {
       std::vector<double> values = SpecialValues();
       double nudge = from == DType::kF64 ? 0x1p-51 : 0x1p-23;
       for (size_t i = 1; i < grid.size(); ++i) {
         double tie = grid[i] + (grid[i] - grid[i - 1]) / 2;
-        values.insert(values.end(), {tie, tie * (1 + nudge), tie * (1 - nudge)});
+        for (double near : {tie, (grid[i] + grid[i - 1]) / 2}) {
+          values.insert(values.end(), {near, near * (1 + nudge), near * (1 - nudge)});
+        }
       }
       Tensor x = Vector(from, values);
-      EXPECT_TRUE(SameBits(Converted(x, to), Vector(to, Doubles(x))));
+      EXPECT_TRUE(SameBits(Converted(x, to), Vector(to, Doubles(x)))) << ToString(to);
     }
   }
 }
@@ -252,7 +285,7 @@ TEST(Convert, RoundsIntegersOnce) {
       for (int nudge : {-1, 0, 1}) values.push_back(tie * (int64_t{1} << shift) + nudge);
     }
   }
-  for (DType to : kNarrowFloats) {
+  for (DType to : kStorageTypes) {
     for (int from = 0; from < static_cast<int>(DType::kU64); ++from) {
       Tensor x = Tensor::FromInts(static_cast<DType>(from), {std::ssize(values)}, values);
       Ints held;

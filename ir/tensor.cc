@@ -11,34 +11,75 @@
 namespace sylvite {
 namespace {
 
-// The layout of f16 or bf16.
-struct NarrowFormat {
-  explicit NarrowFormat(DType dtype)
-      : fraction_bits(dtype == DType::kF16 ? 10 : 7),
-        min_exponent(dtype == DType::kF16 ? -14 : -126),
-        infinity(0x7fff >> fraction_bits << fraction_bits) {}
+// The layout of a storage type that is a number. An element is called by its bits, its code.
+class NarrowFormat {
+ public:
+  explicit NarrowFormat(DType dtype) : dtype_(dtype), sign_(1 << (BitWidth(dtype) - 1)) {
+    for (const Row& row : kRows) {
+      if (row.dtype == dtype) row_ = row;
+    }
+  }
 
   // A long double holds any int64_t or double, so there is one rounding.
-  uint16_t Encode(long double value) const {
-    int sign = std::signbit(value) ? 0x8000 : 0;
-    if (std::isnan(value)) return sign | infinity | 1 << (fraction_bits - 1);
-    if (std::isinf(value)) return sign | infinity;
-    if (value == 0) return sign;
-    int exponent = std::max(std::ilogb(value), min_exponent);
-    int significand = std::lrint(std::ldexp(std::abs(value), fraction_bits - exponent));
-    return sign | std::min(((exponent - min_exponent) << fraction_bits) + significand, infinity);
+  template <typename From>
+  int Encode(From value) const {
+    if (IsFloat(dtype_)) return dtype_ == DType::kF8E8M0 ? EncodePower(value) : EncodeFloat(value);
+    return CastElement<int32_t>(value) & (2 * sign_ - 1);
   }
 
-  double Decode(uint16_t bits) const {
-    int magnitude = bits & 0x7fff;
-    int steps = std::max((magnitude >> fraction_bits) - 1, 0);
-    double value =
-        std::ldexp(magnitude - (steps << fraction_bits), steps + min_exponent - fraction_bits);
-    if (magnitude >= infinity) value = magnitude == infinity ? INFINITY : NAN;
-    return bits & 0x8000 ? -value : value;
+  double Decode(int code) const {
+    if (dtype_ == DType::kF8E8M0) return code == 0xff ? NAN : std::ldexp(1, code - 127);
+    const int magnitude = code & (sign_ - 1);
+    if (dtype_ == DType::kI4 || dtype_ == DType::kI2) return magnitude - (code & sign_);
+    if (!IsFloat(dtype_)) return magnitude + (code & sign_);
+    if (has_one_zero() && code == sign_) return NAN;
+    const int steps = std::max((magnitude >> row_.fraction_bits) - 1, 0);
+    double value = std::ldexp(magnitude - (steps << row_.fraction_bits),
+                              steps + row_.min_exponent - row_.fraction_bits);
+    if (row_.nan != 0 && magnitude >= row_.overflow) {
+      value = magnitude == row_.overflow && row_.overflow != row_.nan ? INFINITY : NAN;
+    }
+    return code & sign_ ? -value : value;
   }
 
-  int fraction_bits, min_exponent, infinity;
+ private:
+  struct Row {
+    DType dtype;
+    int fraction_bits, min_exponent;
+    int overflow, nan;  // The codes that infinity and NaN become.
+  };
+  static constexpr Row kRows[] = {
+      {DType::kF16, 10, -14, 0x7c00, 0x7e00}, {DType::kBF16, 7, -126, 0x7f80, 0x7fc0},
+      {DType::kF8E4M3FN, 3, -6, 0x7f, 0x7f},  {DType::kF8E4M3FNUZ, 3, -7, 0x80, 0x80},
+      {DType::kF8E5M2, 2, -14, 0x7c, 0x7e},   {DType::kF8E5M2FNUZ, 2, -15, 0x80, 0x80},
+      {DType::kF4E2M1, 1, 0, 7, 0},
+  };
+
+  bool has_one_zero() const { return row_.nan == sign_; }
+
+  int EncodeFloat(long double value) const {
+    int code = std::isnan(value) ? row_.nan : std::isinf(value) ? row_.overflow : 0;
+    if (std::isfinite(value) && value != 0) {
+      const int exponent = std::max(std::ilogb(value), row_.min_exponent);
+      const int significand =
+          std::lrint(std::ldexp(std::abs(value), row_.fraction_bits - exponent));
+      code = std::min(((exponent - row_.min_exponent) << row_.fraction_bits) + significand,
+                      row_.overflow);
+    }
+    return std::signbit(value) && (code != 0 || !has_one_zero()) ? sign_ | code : code;
+  }
+
+  // Ties go up, and what is out of range is NaN.
+  static int EncodePower(long double value) {
+    value = std::abs(value);
+    if (!(value >= 0x1p-127 && value < 0x1.8p127)) return 0xff;
+    const int exponent = std::ilogb(value);
+    return 127 + exponent + (value >= std::ldexp(1.5, exponent) ? 1 : 0);
+  }
+
+  DType dtype_;
+  int sign_;
+  Row row_ = {};
 };
 
 int64_t CountOf(const std::vector<int64_t>& extents) {
@@ -58,8 +99,11 @@ Tensor FromValues(DType dtype, std::vector<int64_t> extents, const std::vector<F
   if (dtype == DType::kBool) {
     std::ranges::transform(values, tensor.mutable_data<uint8_t>(), [](From x) { return x != 0; });
   } else if (IsStorageOnly(dtype)) {
-    std::ranges::transform(values, tensor.mutable_data<uint16_t>(),
-                           [format = NarrowFormat(dtype)](From x) { return format.Encode(x); });
+    const NarrowFormat format(dtype);
+    WithBitsType(dtype, [&]<typename T>(T) {
+      T* to = tensor.mutable_data<T>();
+      for (From x : values) *to++ = static_cast<T>(format.Encode(x));
+    });
   } else {
     WithElementType(dtype, [&]<typename T>(T) {
       T* to = tensor.mutable_data<T>();
@@ -91,7 +135,10 @@ int64_t Tensor::count() const { return std::ssize(*storage_) / ByteSize(dtype_);
 double Tensor::DoubleAt(int64_t index) const {
   Ensure(index >= 0 && index < count(), "an element's index is out of range");
   if (dtype_ == DType::kBool) return data<uint8_t>()[index] != 0;
-  if (IsStorageOnly(dtype_)) return NarrowFormat(dtype_).Decode(data<uint16_t>()[index]);
+  if (IsStorageOnly(dtype_)) {
+    return NarrowFormat(dtype_).Decode(ByteSize(dtype_) == 2 ? data<uint16_t>()[index]
+                                                             : data<uint8_t>()[index]);
+  }
   return WithElementType(dtype_,
                          [&]<typename T>(T) { return static_cast<double>(data<T>()[index]); });
 }
@@ -100,6 +147,7 @@ int64_t Tensor::IntAt(int64_t index) const {
   Ensure(index >= 0 && index < count(), "an element's index is out of range");
   Ensure(!IsFloat(dtype_), "a float was read as an integer");
   if (dtype_ == DType::kBool) return data<uint8_t>()[index] != 0;
+  if (BitWidth(dtype_) < 8) return static_cast<int64_t>(DoubleAt(index));
   return WithElementType(dtype_,
                          [&]<typename T>(T) { return CastElement<int64_t>(data<T>()[index]); });
 }

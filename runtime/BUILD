@@ -55,6 +55,7 @@ cc_library(
 ROUTINES = [
     "routines/find.cc",
     "routines/least.cc",
+    "routines/remainder.cc",
     "routines/scatter.cc",
     "routines/sort.h",
     "routines/suppress.cc",

@@ -32,6 +32,9 @@ void SylviteCombineI64(void* const* buffers, const int64_t* arguments);
 void SylviteCombineF32(void* const* buffers, const int64_t* arguments);
 void SylviteCombineF64(void* const* buffers, const int64_t* arguments);
 
+// (f64[n], f64[n]) -> f64[n], as C's fmod gives it. Arguments: n.
+void SylviteRemainder(void* const* buffers, const int64_t* arguments);
+
 // Key[rows, n] -> (i64[rows, k] positions of each row's least keys in order, scratch for m keys).
 // Equal keys keep their order. Arguments: n, rows, k, m; where k < m <= n, or k = m = n.
 void SylviteLeast32(void* const* buffers, const int64_t* arguments);

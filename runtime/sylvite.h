@@ -116,7 +116,19 @@ typedef enum sylvite_type {
   SYLVITE_FLOAT64 = 11,
   SYLVITE_UINT32 = 12,
   SYLVITE_UINT64 = 13,
-  SYLVITE_BFLOAT16 = 16
+  SYLVITE_BFLOAT16 = 16,
+  /* Each of these takes one byte, and its port's element_bits is 8: unlike in ONNX's files, nothing
+   * is packed. One of under 8 bits lies in the low ones. The others mean nothing, in or out. */
+  SYLVITE_FLOAT8E4M3FN = 17,
+  SYLVITE_FLOAT8E4M3FNUZ = 18,
+  SYLVITE_FLOAT8E5M2 = 19,
+  SYLVITE_FLOAT8E5M2FNUZ = 20,
+  SYLVITE_UINT4 = 21,
+  SYLVITE_INT4 = 22,
+  SYLVITE_FLOAT4E2M1 = 23,
+  SYLVITE_FLOAT8E8M0 = 24,
+  SYLVITE_UINT2 = 25,
+  SYLVITE_INT2 = 26
 } sylvite_type;
 
 /* What a port's field in the inputs or outputs struct is. */

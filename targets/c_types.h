@@ -43,6 +43,26 @@ inline CType CTypeOf(DType dtype) {
       return {"float", "float32", SYLVITE_FLOAT32};
     case DType::kF64:
       return {"double", "float64", SYLVITE_FLOAT64};
+    case DType::kF8E4M3FN:
+      return {"uint8_t", "float8e4m3fn", SYLVITE_FLOAT8E4M3FN};
+    case DType::kF8E4M3FNUZ:
+      return {"uint8_t", "float8e4m3fnuz", SYLVITE_FLOAT8E4M3FNUZ};
+    case DType::kF8E5M2:
+      return {"uint8_t", "float8e5m2", SYLVITE_FLOAT8E5M2};
+    case DType::kF8E5M2FNUZ:
+      return {"uint8_t", "float8e5m2fnuz", SYLVITE_FLOAT8E5M2FNUZ};
+    case DType::kU4:
+      return {"uint8_t", "uint4", SYLVITE_UINT4};
+    case DType::kI4:
+      return {"uint8_t", "int4", SYLVITE_INT4};
+    case DType::kF4E2M1:
+      return {"uint8_t", "float4e2m1", SYLVITE_FLOAT4E2M1};
+    case DType::kF8E8M0:
+      return {"uint8_t", "float8e8m0", SYLVITE_FLOAT8E8M0};
+    case DType::kU2:
+      return {"uint8_t", "uint2", SYLVITE_UINT2};
+    case DType::kI2:
+      return {"uint8_t", "int2", SYLVITE_INT2};
     default:
       throw InternalError("unknown element type");
   }

@@ -25,6 +25,62 @@ cc_library(
 )
 
 cc_library(
+    name = "convert",
+    srcs = ["convert.cc"],
+    hdrs = ["convert.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        "//frontend:node_context",
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "pointwise",
+    srcs = [
+        "arithmetic.cc",
+        "rectifiers.cc",
+    ],
+    hdrs = ["pointwise.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":importers",
+        ":shapes",
+        "//frontend:node_context",
+        "//ir:elementary",
+        "//ir:error",
+        "//ir:fold",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "quantized",
+    srcs = [
+        "quantization.cc",
+        "quantization.h",
+        "quantize.cc",
+        "quantized_products.cc",
+    ],
+    hdrs = ["quantized.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":convert",
+        ":importers",
+        ":shapes",
+        "//frontend:node_context",
+        "//frontend:tensor_proto",
+        "//ir:builder",
+        "//ir:error",
+        "//ir:math",
+    ],
+)
+
+cc_library(
     name = "build_loop",
     srcs = [
         "build_loop.cc",
@@ -120,6 +176,7 @@ cc_library(
     visibility = ["//frontend:__pkg__"],
     deps = [
         ":build_loop",
+        ":convert",
         ":indices",
         ":sequence_parts",
         ":shapes",

@@ -1,16 +1,11 @@
 #include "frontend/element_type.h"
+#include "frontend/ops/convert.h"
 #include "frontend/ops/importers.h"
-#include "ir/math.h"
 
 namespace sylvite {
 namespace {
 
-Values CastTo(NodeContext& node, DType to) {
-  // These two concern the 8-bit float types alone.
-  node.Ignore("saturate");
-  node.Ignore("round_mode");
-  return {Convert(node.builder(), node.input(0), to)};
-}
+Values CastTo(NodeContext& node, DType to) { return {ConvertAsNodeSays(node, node.input(0), to)}; }
 
 }  // namespace
 

@@ -12,8 +12,9 @@ std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>
       {"SylviteCombineF32", SylviteCombineF32}, {"SylviteCombineF64", SylviteCombineF64},
       {"SylviteCombineI64", SylviteCombineI64}, {"SylviteFindTrue", SylviteFindTrue},
       {"SylviteLeast32", SylviteLeast32},       {"SylviteLeast64", SylviteLeast64},
-      {"SylviteScatter", SylviteScatter},       {"SylviteSuppress", SylviteSuppress},
-      {"SylviteUnique32", SylviteUnique32},     {"SylviteUnique64", SylviteUnique64},
+      {"SylviteRemainder", SylviteRemainder},   {"SylviteScatter", SylviteScatter},
+      {"SylviteSuppress", SylviteSuppress},     {"SylviteUnique32", SylviteUnique32},
+      {"SylviteUnique64", SylviteUnique64},
   };
   const auto function = functions.find(op.name);
   if (function == functions.end()) throw InternalError("there is no routine {}", op.name);

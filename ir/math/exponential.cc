@@ -29,14 +29,14 @@ PowerOfTwo NearestPower(Formula a, Operand b) {
 }
 
 // exp(x) is exp(r) * 2^n * 2^n. Two equal factors reach the subnormals and infinity for the price
-// of one product. `limit` is at most the logarithm of twice the largest float.
-Formula ExpUpTo(Formula x, double limit, std::optional<Formula> tail) {
+// of one product. `limit` is not far above the logarithm of the largest float.
+Formula ExpUpTo(Formula x, double limit, std::optional<Formula> tail, double factor = 1) {
   // The power is exactly 0 at the lower limit, so a masked score makes no slow subnormal.
   x = AtMost(AtLeast(x, -2 * ln2 * x.exponent_bias()), limit);
   auto [minus_n, power] = NearestPower(x, log2e / 2);
   Formula r = Fma(minus_n, 2 * Ln2Rest(x), Fma(minus_n, 2 * ln2, x));
   if (tail) r = r + *tail;
-  return Fma(Fma(Polynomial(r, kExpF32, kExpF64), r, 1), r, 1) * power * power;
+  return Fma(Fma(Polynomial(r, kExpF32, kExpF64), r, 1), r, 1) * factor * power * power;
 }
 
 // 1 - 2^(a * slope), for a product from -100 to 0, with a small relative error near 0 too.
@@ -51,6 +51,10 @@ Formula OneMinusExp2(Formula a, Operand slope) {
 Formula ExpOfSum(Formula x, std::optional<Formula> tail) {
   return ExpUpTo(x, ln2 * (x.exponent_bias() + 2), tail);
 }
+
+Formula HalfExp(Formula x) { return ExpUpTo(x, ln2 * (x.exponent_bias() + 3), std::nullopt, 0.5); }
+
+Formula OneMinusDecay(Formula a) { return OneMinusExp2(AtMost(a, 40), -log2e); }
 
 const Value* Exp(Builder& b, const Value* x) {
   return InArithmeticType(b, x, [](Formula wide) { return ExpOfSum(wide); });

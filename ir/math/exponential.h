@@ -13,5 +13,9 @@ inline double Ln2Rest(Formula x) {
 
 // exp(x + tail), where `tail` holds bits that lie below the last place of `x`.
 Formula ExpOfSum(Formula x, std::optional<Formula> tail = std::nullopt);
+// exp(x) / 2, which is finite a little further than exp(x).
+Formula HalfExp(Formula x);
+// 1 - exp(-a), for `a` that is not negative.
+Formula OneMinusDecay(Formula a);
 
 }  // namespace sylvite

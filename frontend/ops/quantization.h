@@ -1,0 +1,35 @@
+#pragma once
+
+// The forms that all quantised operators are made of. Passes look for exactly these.
+
+#include <cstdint>
+
+#include "ir/builder.h"
+#include "ir/math.h"
+#include "ir/math/formula.h"
+
+namespace sylvite {
+
+// Each `zero` has the type of the quantised values and broadcasts onto them. Null is zero.
+
+// x - zero: as i32 for integers, and as f32 for floats.
+Formula Centered(Builder& b, const Value* x, const Value* zero);
+// (x - zero) * scale, as f32.
+Formula Dequantize(Builder& b, const Value* x, const Value* scale, const Value* zero);
+// Rounds `steps`, an f32 that is already divided by the scale, to even; adds `zero`; and saturates.
+// NaN gives the least integer.
+const Value* Quantize(Formula steps, const Value* zero, DType to);
+
+inline Formula AsF32(Builder& b, const Value* x) { return {b, Convert(b, x, DType::kF32)}; }
+
+// Shapes a scale or zero point, which is one number or a vector, to broadcast along `axis` of a
+// tensor of this shape. Null stays null.
+const Value* PerAxis(Builder& b, const Value* parameter, const Shape& shape, int64_t axis);
+
+// `x` as u8, with a scale and a zero point that span its elements and zero.
+struct Quantized {
+  const Value *x, *scale, *zero;
+};
+Quantized QuantizeDynamically(Builder& b, const Value* x);
+
+}  // namespace sylvite
