@@ -113,6 +113,7 @@ cc_library(
         "//frontend/ops:control",
         "//frontend/ops:convert",
         "//frontend/ops:importers",
+        "//frontend/ops:microsoft_floats",
         "//frontend/ops:pointwise",
         "//frontend/ops:quantized",
         "//ir:elementary",

@@ -8,6 +8,7 @@
 #include "frontend/ops/importers.h"
 #include "frontend/ops/pointwise.h"
 #include "frontend/ops/quantized.h"
+#include "frontend/ops/microsoft/float_importers.h"
 #include "ir/math.h"
 #include "ir/math/elementary.h"
 
@@ -99,6 +100,7 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"If", 1, kNewest, ImportIf},
       {"IsInf", 10, kNewest, InF32(ImportIsInf)},
       {"IsNaN", 9, kNewest, InF32(Unary(IsNaN))},
+      {"LayerNormalization", 1, 16, microsoft::ImportLayerNormalization},
       {"LayerNormalization", 17, kNewest, InF32(ImportLayerNormalization)},
       {"LeakyRelu", 1, kNewest, InF32(ImportLeakyRelu)},
       {"Less", 1, kNewest, InF32(Binary(Fn::kLt))},
@@ -160,6 +162,7 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"Sign", 9, kNewest, InF32(ImportSign)},
       {"Sin", 7, kNewest, InF32(Unary(Sin))},
       {"Sinh", 9, kNewest, InF32(Unary(Sinh))},
+      {"SimplifiedLayerNormalization", 1, kNewest, microsoft::ImportSimplifiedLayerNormalization},
       {"Size", 1, kNewest, ImportSize},
       {"Slice", 1, kNewest, ImportSlice},
       {"Softmax", 1, kNewest, InF32(ImportSoftmax)},
@@ -183,6 +186,20 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"Upsample", 1, kNewest, ImportUpsample},
       {"Where", 9, kNewest, ImportWhere},
       {"Xor", 1, kNewest, Binary(Fn::kXor)},
+      {"com.microsoft.Attention", 1, 1, microsoft::ImportAttention},
+      {"com.microsoft.BiasGelu", 1, 1, microsoft::ImportBiasGelu},
+      {"com.microsoft.EmbedLayerNormalization", 1, 1, microsoft::ImportEmbedLayerNormalization},
+      {"com.microsoft.FastGelu", 1, 1, microsoft::ImportFastGelu},
+      {"com.microsoft.FusedConv", 1, 1, microsoft::ImportFusedConv},
+      {"com.microsoft.FusedGemm", 1, 1, microsoft::ImportFusedGemm},
+      {"com.microsoft.FusedMatMul", 1, 1, microsoft::ImportFusedMatMul},
+      {"com.microsoft.Gelu", 1, 1, microsoft::ImportGelu},
+      {"com.microsoft.GroupQueryAttention", 1, 1, microsoft::ImportGroupQueryAttention},
+      {"com.microsoft.MultiHeadAttention", 1, 1, microsoft::ImportMultiHeadAttention},
+      {"com.microsoft.QuickGelu", 1, 1, microsoft::ImportQuickGelu},
+      {"com.microsoft.RotaryEmbedding", 1, 1, microsoft::ImportRotaryEmbedding},
+      {"com.microsoft.SkipLayerNormalization", 1, 1, microsoft::ImportSkipLayerNormalization},
+      {"com.microsoft.SkipSimplifiedLayerNormalization", 1, 1, microsoft::ImportSkipSimplifiedLayerNormalization},
   };
   return table;
 }

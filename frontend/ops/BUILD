@@ -123,6 +123,33 @@ cc_library(
 )
 
 cc_library(
+    name = "microsoft_floats",
+    srcs = [
+        "microsoft/attention.cc",
+        "microsoft/fused.cc",
+        "microsoft/group_query_attention.cc",
+        "microsoft/heads.cc",
+        "microsoft/heads.h",
+        "microsoft/layer_norms.cc",
+        "microsoft/parts.cc",
+        "microsoft/parts.h",
+        "microsoft/rotary.cc",
+    ],
+    hdrs = ["microsoft/float_importers.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":importers",
+        ":indices",
+        ":shapes",
+        "//frontend:node_context",
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
     name = "sequence_parts",
     srcs = ["sequence_parts.cc"],
     hdrs = ["sequence_parts.h"],
