@@ -1,4 +1,4 @@
 exports_files(
     ["operators.md"],
-    visibility = ["//tests/commands:__pkg__"],
+    visibility = ["//tests/conformance:__pkg__"],
 )

@@ -4,6 +4,7 @@ cc_library(
     srcs = ["sylvite_process.cc"],
     hdrs = ["sylvite_process.h"],
     data = ["//driver:sylvite"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//targets:files",
         "@deps//:llvm",
@@ -20,24 +21,5 @@ cc_test(
         "//frontend:testing",
         "//targets:files",
         "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "conformance_test",
-    timeout = "long",
-    srcs = ["conformance_test.cc"],
-    data = [
-        "known_failures.txt",
-        "//docs:operators.md",
-    ],
-    shard_count = 4,
-    deps = [
-        ":sylvite_process",
-        "//frontend:model",
-        "//frontend:operators",
-        "//targets:files",
-        "@deps//:gtest_main",
-        "@deps//:onnx_test_data",
     ],
 )
