@@ -1,6 +1,7 @@
 #include "targets/library.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 
 #include "ir/error.h"
@@ -15,7 +16,11 @@ namespace sylvite {
 namespace {
 
 // Code reaches its data with 32-bit offsets, and the rest of the program needs room too.
-constexpr int64_t kMaxWeightBytes = 2'000'000'000;
+constexpr int64_t kMostNearBytes = 2'000'000'000;
+// x86-64 alone has sections that linkers keep out of that range, and code reaches with 64 bits.
+constexpr std::string_view kFarWeightsSection = ".lrodata.sylvite_weights";
+// An archive gives a member's size in ten digits.
+constexpr int64_t kMostFarBytes = 9'900'000'000;
 
 // For libc's getauxval, the one function that we call and do not compile.
 constexpr int64_t kForeignStackBytes = 64;
@@ -51,6 +56,18 @@ MachineCode Finish(llvm::Module& module, const Target& target, CodeFormat format
   return EmitCode(module, target, format);
 }
 
+bool HasFarWeights(const LibrarySource& source) {
+  return source.target.arch == Arch::kX86_64 && source.plan.weight_bytes > kMostNearBytes;
+}
+
+void PutWeightsFar(llvm::Module& module) {
+  for (llvm::GlobalVariable& global : module.globals()) {
+    if (std::string_view(global.getSection()) != kWeightsSection) continue;
+    global.setSection(kFarWeightsSection);
+    global.setCodeModel(llvm::CodeModel::Large);
+  }
+}
+
 // Under the model's own names, so that the pools of several models do not clash.
 std::string CompilePool(const LibrarySource& source) {
   llvm::LLVMContext context;
@@ -60,6 +77,14 @@ std::string CompilePool(const LibrarySource& source) {
   Expose(*module, "SylvitePoolStart", name + "_pool_start", llvm::GlobalValue::DefaultVisibility);
   Expose(*module, "SylvitePoolStop", name + "_pool_stop", llvm::GlobalValue::DefaultVisibility);
   return SealObject(Finish(*module, source.target, CodeFormat::kObject).bytes);
+}
+
+// `sylvite test` gives all its models one name, and the pool is a tenth of a small one's time.
+std::string PoolFor(const LibrarySource& source) {
+  thread_local std::map<std::pair<std::string, std::string>, std::string> pools;
+  std::string& pool = pools[{std::string(source.target.name), source.signature.name}];
+  if (pool.empty()) pool = CompilePool(source);
+  return pool;
 }
 
 }  // namespace
@@ -73,13 +98,16 @@ MachineCode CompileEntry(const LibrarySource& source, CodeFormat format) {
   Expose(*module, "SylviteFill", "memset", llvm::GlobalValue::HiddenVisibility);
   const EntryFunctions entry = EmitEntry(*module, source.graph, source.plan, source.signature);
   EmitExports(*module, source.signature, source.target, entry);
+  if (HasFarWeights(source)) PutWeightsFar(*module);
   return Finish(*module, source.target, format);
 }
 
 Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>& kernels) {
-  if (source.plan.weight_bytes > kMaxWeightBytes) {
-    throw UserError("the weights take {} bytes, but a library can hold at most {}",
-                    source.plan.weight_bytes, kMaxWeightBytes);
+  const bool is_far = HasFarWeights(source);
+  if (const int64_t most = is_far ? kMostFarBytes : kMostNearBytes;
+      source.plan.weight_bytes > most) {
+    throw UserError("the weights take {} bytes, but a library for {} can hold at most {}",
+                    source.plan.weight_bytes, source.target.name, most);
   }
   const MachineCode entry = CompileEntry(source, CodeFormat::kObject);
   std::vector<std::string_view> objects = {entry.bytes};
@@ -93,9 +121,9 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
   std::string object = SealObject(MergeObjects(objects));
   library.code_bytes = LoadedBytes(object);
   library.stack_bytes = entry.stack_bytes + deepest_kernel + kRealignmentBytes;
-  AttachWeights(object, kWeightsSection, source.plan);
+  AttachWeights(object, is_far ? kFarWeightsSection : kWeightsSection, source.plan);
   const std::string& name = source.signature.name;
-  library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", CompilePool(source)}});
+  library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", PoolFor(source)}});
   library.header = MakeHeader(source.signature, source.target, source.plan, library.stack_bytes);
   return library;
 }

@@ -60,6 +60,8 @@ std::string MergeObjects(const std::vector<std::string_view>& objects) {
   const auto parsed = ParseObject(merged);
   for (const llvm::object::ELFSymbolRef symbol : parsed.symbols()) {
     const bool undefined = (Unwrap(symbol.getFlags()) & symbol.SF_Undefined) != 0;
+    // The linker itself defines this one, from which far weights are reached.
+    if (Unwrap(symbol.getName()) == "_GLOBAL_OFFSET_TABLE_") continue;
     if (undefined && symbol.getBinding() == llvm::ELF::STB_GLOBAL) {
       throw InternalError("the library would need {}", Unwrap(symbol.getName()).str());
     }
