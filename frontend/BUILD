@@ -54,7 +54,11 @@ cc_library(
 
 cc_library(
     name = "model",
-    srcs = ["model.cc"],
+    srcs = [
+        "local_functions.cc",
+        "local_functions.h",
+        "model.cc",
+    ],
     hdrs = [
         "model.h",
         "model_proto.h",
@@ -198,6 +202,8 @@ cc_test(
     name = "frontend_test",
     srcs = [
         "import_test.cc",
+        "microsoft_operators_test.cc",
+        "model_test.cc",
         "operator_faults_test.cc",
         "operators_test.cc",
         "specialize_test.cc",
@@ -209,5 +215,6 @@ cc_test(
         "//ir:evaluate",
         "//ir:verify",
         "@deps//:gtest_main",
+        "@deps//:onnx",
     ],
 )

@@ -3,14 +3,15 @@
 #include <onnx/checker.h>
 #include <onnx/defs/parser.h>
 #include <onnx/defs/schema.h>
-#include <onnx/inliner/inliner.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <iterator>
 
 #include "frontend/element_type.h"
+#include "frontend/local_functions.h"
 #include "frontend/model_proto.h"
 #include "frontend/schemas.h"
 #include "frontend/tensor_proto.h"
@@ -122,7 +123,6 @@ class GraphReader {
     }
     if (opsets_.empty()) throw UserError("the model names no opset; is the file truncated?");
     checker_.set_ir_version(static_cast<int>(model.ir_version()));
-    checker_.set_opset_imports(opsets_);
     checker_.set_model_dir(folder_.string());
     checker_.set_schema_registry(&Schemas());
   }
@@ -200,7 +200,9 @@ class GraphReader {
     }
     // The checker would want the enclosing scopes for a subgraph, whose nodes are checked singly.
     if (node.subgraphs.empty()) {
-      onnx::checker::check_node(proto, checker_, {});
+      onnx::checker::CheckerContext checker = checker_;
+      checker.set_opset_imports({{node.domain, static_cast<int>(node.opset)}});
+      onnx::checker::check_node(proto, checker, {});
     } else {
       schema.Verify(proto);
     }
@@ -228,6 +230,7 @@ class GraphReader {
     node.inputs.assign(proto.input().begin(), proto.input().end());
     node.outputs.assign(proto.output().begin(), proto.output().end());
     for (AttributeProto& attribute : *proto.mutable_attribute()) {
+      if (attribute.name() == kOpsetAttribute) node.opset = attribute.i();
       if (!attribute.has_g()) continue;
       node.subgraphs.push_back(ReadGraph(*attribute.mutable_g()));
       node.subgraphs.back().attribute = attribute.name();
@@ -248,6 +251,24 @@ class GraphReader {
   onnx::checker::CheckerContext checker_;
 };
 
+void ParseText(std::istream& file, onnx::ModelProto& proto) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string text(std::istreambuf_iterator<char>(file), {});
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::string fault;
+  try {
+    if (const auto status = onnx::OnnxParser::Parse(proto, text.c_str()); !status.IsOK()) {
+      fault = status.ErrorMessage();
+    } else if (proto.ir_version() < 1) {
+      fault = R"(it must start as in <ir_version: 10, opset_import: ["": 21]>)";
+    }
+  } catch (const std::exception& error) {  // As for a number that is too large.
+    fault = error.what();
+  }
+  std::ranges::replace(fault, '\n', ' ');
+  if (!fault.empty()) throw UserError("this is not ONNX's text form: {}", Escape(fault));
+}
+
 onnx::ModelProto ParseModel(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) throw UserError("this is a folder, not an ONNX file");
@@ -255,7 +276,10 @@ onnx::ModelProto ParseModel(const fs::path& path) {
   if (!file) throw UserError("cannot open the file: {}", std::strerror(errno));
   if (file.peek() == EOF) throw UserError("the file is empty");
   onnx::ModelProto proto;
-  if (!proto.ParseFromIstream(&file) || !proto.has_graph() || proto.ir_version() < 1) {
+  if (const fs::path type = path.extension();
+      type == ".onnxtxt" || type == ".onnxtext" || type == ".txt") {
+    ParseText(file, proto);
+  } else if (!proto.ParseFromIstream(&file) || !proto.has_graph() || proto.ir_version() < 1) {
     throw UserError("this is not an ONNX model, or it is truncated");
   }
   if (proto.graph().output().empty()) throw UserError("the model has no outputs");
@@ -270,14 +294,7 @@ Model ReadModel(const fs::path& path) {
 }
 
 Model ReadModelProto(onnx::ModelProto& proto, const fs::path& folder) {
-  if (!proto.functions().empty()) {
-    try {
-      onnx::checker::check_function_call_cycles(proto);
-      onnx::inliner::InlineLocalFunctions(proto);
-    } catch (const std::exception& error) {
-      throw UserError("the model's functions cannot be inlined: {}", FirstLine(error.what()));
-    }
-  }
+  InlineLocalFunctions(proto);
   const GraphReader reader(proto, folder);
   return {reader.Opset(""), reader.ReadGraph(*proto.mutable_graph())};
 }

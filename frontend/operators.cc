@@ -199,7 +199,8 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"com.microsoft.QuickGelu", 1, 1, microsoft::ImportQuickGelu},
       {"com.microsoft.RotaryEmbedding", 1, 1, microsoft::ImportRotaryEmbedding},
       {"com.microsoft.SkipLayerNormalization", 1, 1, microsoft::ImportSkipLayerNormalization},
-      {"com.microsoft.SkipSimplifiedLayerNormalization", 1, 1, microsoft::ImportSkipSimplifiedLayerNormalization},
+      {"com.microsoft.SkipSimplifiedLayerNormalization", 1, 1,
+       microsoft::ImportSkipSimplifiedLayerNormalization},
   };
   return table;
 }

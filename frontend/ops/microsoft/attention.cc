@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/heads.h"
 #include "frontend/ops/microsoft/parts.h"
-#include "frontend/ops/importers.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
 
@@ -53,7 +53,8 @@ Values Attend(NodeContext& node, Heads heads, const Value* past_key, const Value
   };
   const Dim value_size = heads.value->shape()[3];
   const Value* key = WithShape(b, heads.key, shape_of(fresh, query[3]), "the key, by heads,");
-  const Value* value = WithShape(b, heads.value, shape_of(fresh, value_size), "the value, by heads,");
+  const Value* value =
+      WithShape(b, heads.value, shape_of(fresh, value_size), "the value, by heads,");
   Dim past = 0;
   if (past_key != nullptr || past_value != nullptr) {
     past = WithRank(past_key, 4, "the past key")->shape()[2];
@@ -129,7 +130,9 @@ Values ImportAttention(NodeContext& node) {
   const Shape each = results[1]->shape();
   const Reshape stackable{Join({{1}, each})};
   const Value* values = WithShape(b, results[2], each, "the present value");
-  return Narrow(b, {results[0], b.Emit(Concat{0}, {b.Emit(stackable, {results[1]}), b.Emit(stackable, {values})})},
+  return Narrow(b,
+                {results[0],
+                 b.Emit(Concat{0}, {b.Emit(stackable, {results[1]}), b.Emit(stackable, {values})})},
                 stored);
 }
 

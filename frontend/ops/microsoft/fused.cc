@@ -38,9 +38,13 @@ Formula Activate(Formula x, const std::string& name, const std::vector<float>& p
   auto call = [&](auto function, Formula operand) {
     return Formula(b, function(b, operand.value()));
   };
-  auto softplus = [&](Formula y) { return AtLeast(y, 0) + call(Log, call(Exp, -Magnitude(y)) + 1); };
+  auto softplus = [&](Formula y) {
+    return AtLeast(y, 0) + call(Log, call(Exp, -Magnitude(y)) + 1);
+  };
   auto elu = [&] { return Select(x < 0, (call(Exp, x) - 1) * parameter(0), x); };
-  auto ramp = [&](double slope, double offset) { return AtMost(AtLeast(x * slope + offset, 0), 1); };
+  auto ramp = [&](double slope, double offset) {
+    return AtMost(AtLeast(x * slope + offset, 0), 1);
+  };
   if (name.empty()) return x;
   if (name == "Clip") return AtMost(AtLeast(x, parameter(0)), parameter(1));
   if (name == "Elu") return elu();

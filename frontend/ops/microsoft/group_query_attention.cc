@@ -117,15 +117,20 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   const Formula lengths = Formula(b, b.Emit(Reshape{{batch, 1, 1, 1}}, {last})).To(DType::kI64) + 1;
   const Formula is_first = Equal(number(fresh), number(total));
   const Formula kept = Select(is_first, 0, lengths - number(fresh));
-  RequireAll((0 < lengths) & (lengths < number(total + 1)) & (-1 < kept) & (kept < number(cache[2] + 1)),
-             "seqlens_k does not fit total_sequence_length and the past");
+  RequireAll(
+      (0 < lengths) & (lengths < number(total + 1)) & (-1 < kept) & (kept < number(cache[2] + 1)),
+      "seqlens_k does not fit total_sequence_length and the past");
   const Formula own = kept + Positions(b, fresh, 2, 4);
 
   const bool interleaved = node.Flag("rotary_interleaved");
   if (node.Flag("do_rotary")) {
     const Value* positions = b.Emit(Reshape{{batch, fresh}}, {own.value()});
     if (const Value* ids = node.input(kPositionIds)) {
-      positions = WithShape(b, ids, {batch, fresh}, "position_ids");
+      ids = WithShape(b, ids, {batch, fresh}, "position_ids");
+      // A first prompt counts on from the first of them.
+      b.RequireAtMost(1, batch, "position_ids is empty");
+      const Formula start(b, b.Emit(Slice{{0, 0}, {1, 1}, {1, 1}}, {ids}));
+      positions = Select(is_first, start + Formula(b, positions), Formula(b, ids)).value();
     }
     for (const Value** x : {&query, &key}) {
       *x = Rotate(b, *x, positions, node.input(kCosCache), node.input(kSinCache), interleaved);

@@ -85,7 +85,8 @@ const Value* Rotate(Builder& b, const Value* heads, const Value* positions, cons
       b.Emit(Reshape{Join({outer, by_pairs(2)})}, {Part(b, heads, 3, 0, 2 * pairs)});
   const Formula x(b, Part(b, paired, axis, 0, 1));
   const Formula y(b, Part(b, paired, axis, 1, 1));
-  const Value* turned = b.Emit(Concat{axis}, {(x * cos - y * sin).value(), (y * cos + x * sin).value()});
+  const Value* turned =
+      b.Emit(Concat{axis}, {(x * cos - y * sin).value(), (y * cos + x * sin).value()});
   turned = b.Emit(Reshape{Join({outer, {2 * pairs}})}, {turned});
   if (2 * pairs == shape[3]) return turned;
   const Value* rest = Part(b, heads, 3, 2 * pairs, Max(shape[3] - 2 * pairs, 0));

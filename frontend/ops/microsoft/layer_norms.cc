@@ -33,7 +33,8 @@ Normalized Normalize(NodeContext& node, const Value* x, int axis, Mean treatment
   }
   const double epsilon = node.Get<float>("epsilon");
   const Formula inverse = 1 / Apply(Fn::kSqrt, {mean_of(rows * rows) + epsilon});
-  const Value* y = Convert(b, b.Emit(Reshape{x->shape()}, {(rows * inverse).value()}), scale->dtype());
+  const Value* y =
+      Convert(b, b.Emit(Reshape{x->shape()}, {(rows * inverse).value()}), scale->dtype());
   y = b.Apply(Fn::kMul, {y, BroadcastOnto(b, scale, x->shape())});
   if (bias != nullptr) y = b.Apply(Fn::kAdd, {y, BroadcastOnto(b, bias, x->shape())});
   const Reshape to_statistic{Join({outer, Shape(x->rank() - axis, 1)})};
@@ -115,8 +116,9 @@ Values ImportEmbedLayerNormalization(NodeContext& node) {
     const Value* ids = WithShape(b, node.input(1), tokens, "segment_ids");
     sum = b.Apply(Fn::kAdd, {sum, LookUp(b, table(4, "segment_embedding"), ids)});
   }
-  const Normalized result = Normalize(node, sum, 2, Mean::kRemoved, PerChannel(node, 5, sum, "gamma"),
-                                      PerChannel(node, 6, sum, "beta"));
+  const Normalized result =
+      Normalize(node, sum, 2, Mean::kRemoved, PerChannel(node, 5, sum, "gamma"),
+                PerChannel(node, 6, sum, "beta"));
 
   const Value* lengths = b.BroadcastTo(b.IntScalar(DType::kI32, 0), {tokens[0]});
   if (const Value* mask = node.input(7)) {
