@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.engines import PEERS, WrongOutputError, prepare_peer, prepare_sylvite
-from benchmarks.zoo.make import MODELS, make_zoo
+from benchmarks.zoo.make import ALL_MODELS, make_zoo
 
 SUPPORTED = Path(__file__).with_name("supported_models.txt")
 
@@ -51,7 +51,9 @@ def positive(text: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="compare", description=__doc__)
-    parser.add_argument("names", nargs="*", choices=MODELS, help=f"default: see {SUPPORTED.name}")
+    parser.add_argument(
+        "names", nargs="*", choices=ALL_MODELS, help=f"default: see {SUPPORTED.name}"
+    )
     parser.add_argument("--threads", type=positive, default=1)
     parser.add_argument("--rounds", type=positive, default=5)
     args = parser.parse_args()

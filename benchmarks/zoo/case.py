@@ -73,7 +73,9 @@ def count_macs(model: onnx.ModelProto, feed: Feed) -> int:
 def write(case: Case, folder: Path) -> None:
     folder.mkdir(parents=True)
     onnx.save(case.model, folder / "model.onnx")
-    onnx.checker.check_model(folder / "model.onnx")
+    # onnx's checker knows nothing of what ONNX Runtime's optimiser writes.
+    if all(opset.domain != "com.microsoft" for opset in case.model.opset_import):
+        onnx.checker.check_model(folder / "model.onnx")
     macs = count_macs(case.model, case.feeds[0])
     session = reference(case.model)
     for index, feed in enumerate(case.feeds):

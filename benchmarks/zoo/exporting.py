@@ -20,12 +20,13 @@ def export(
     outputs: Sequence[str],
     axes: Axes | None = None,
     dynamo: bool = False,
+    opset: int | None = None,
 ) -> onnx.ModelProto:
-    """Exports with torch.export at its default opset, or else with TorchScript at OPSET."""
+    """Exports with torch.export at `opset` or its default, or else with TorchScript at OPSET."""
     args = module.eval(), tuple(inputs.values())
     names = {"input_names": list(inputs), "output_names": list(outputs)}
     if dynamo:
-        model = torch.onnx.export(*args, **names, verbose=False).model_proto
+        model = torch.onnx.export(*args, **names, opset_version=opset, verbose=False).model_proto
         for node in model.graph.node:
             del node.metadata_props[:]  # Stack traces, which hold local paths.
         return model

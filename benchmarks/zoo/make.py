@@ -27,6 +27,20 @@ MODELS = {
     "silero_vad": "audio",
     "whisper_tiny_encoder": "audio",
 }
+# Made only when named.
+EXTRA_MODELS = dict.fromkeys(
+    (
+        "basic_pitch",
+        "dinov2_small",
+        "magika",
+        "minilm_fused",
+        "ppocr_detector",
+        "ppocr_recognizer",
+        "sklearn_wine",
+    ),
+    "extra",
+)
+ALL_MODELS = MODELS | EXTRA_MODELS
 
 
 def recipe() -> str:
@@ -42,7 +56,7 @@ def export_model(name: str, folder: Path) -> None:
 
     from benchmarks.zoo.case import write
 
-    build = getattr(importlib.import_module(f"benchmarks.zoo.{MODELS[name]}"), name)
+    build = getattr(importlib.import_module(f"benchmarks.zoo.{ALL_MODELS[name]}"), name)
     torch.set_num_threads(1)
     torch.manual_seed(0)
     # The tracer warns of every constant that it bakes in.
@@ -73,7 +87,7 @@ def make_zoo(names: Sequence[str]) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make_zoo", description=__doc__)
-    parser.add_argument("names", nargs="*", choices=MODELS, help="default: all")
+    parser.add_argument("names", nargs="*", choices=ALL_MODELS, help="default: the twelve")
     print(make_zoo(parser.parse_args().names or list(MODELS)))
 
 
