@@ -1,8 +1,9 @@
 """C++ toolchains: one pinned clang, for the host and for each architecture."""
 
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
-load("@deps//:paths.bzl", "HALIDE", "PREFIX")
+load("@deps//:paths.bzl", "HALIDE", "PRECOMPILED_HEADER", "PREFIX")
 load(":architectures.bzl", "ARCHITECTURES")
+load(":flags.bzl", "COMPILE_FLAGS", "CXX_FLAGS", "host_flags")
 
 _TOOLS = {
     "ar": "llvm-ar",
@@ -16,27 +17,16 @@ _TOOLS = {
     "strip": "llvm-strip",
 }
 
-# There is one compilation mode: quick to build, quick enough to run, with assertions.
-_COMPILE_FLAGS = [
-    "-O1",
-    # Results must not depend on where a C++ compiler chose to fuse a multiply and an add.
-    "-ffp-contract=off",
-    "-Wall",
-    "-Wextra",
-    "-Werror",
-    "-Wno-missing-field-initializers",
-]
-
-def _clang_toolchain(name, cpu, constraints, flags, compile_flags, link_flags, system_folders):
+def _clang_toolchain(name, cpu, constraints, flags, compile_flags, link_flags, system_folders, cxx_flags = []):
     cc_toolchain_config(
         name = name + "_config",
         abi_libc_version = "glibc",
         abi_version = "gnu",
-        compile_flags = flags + _COMPILE_FLAGS + compile_flags,
+        compile_flags = flags + COMPILE_FLAGS + compile_flags,
         compiler = "clang",
         cpu = cpu,
         cxx_builtin_include_directories = [PREFIX] + system_folders,
-        cxx_flags = ["-std=c++20"],
+        cxx_flags = CXX_FLAGS + cxx_flags,
         host_system_name = "x86_64-linux-gnu",
         link_flags = flags + ["-fuse-ld=lld"] + link_flags,
         link_libs = ["-lstdc++", "-lm"],
@@ -69,7 +59,8 @@ def host_toolchain(name):
         name = name,
         cpu = "x86_64",
         constraints = [":is_host"],
-        flags = ["--no-default-config", "--sysroot=" + PREFIX + "/x86_64-conda-linux-gnu/sysroot"],
+        flags = host_flags(PREFIX),
+        cxx_flags = ["-include-pch", PRECOMPILED_HEADER],
         compile_flags = ["-isystem" + PREFIX + "/include", "-isystem" + HALIDE + "/include"],
         link_flags = ["-L" + PREFIX + "/lib", "-Wl,-rpath," + PREFIX + "/lib", "-Wl,--as-needed"],
         system_folders = [],

@@ -1,8 +1,27 @@
 """The @deps repository: what ./bazelw has installed, as Bazel targets (see deps.BUILD)."""
 
 load(":architectures.bzl", "ARCHITECTURES")
+load(":flags.bzl", "COMPILE_FLAGS", "CXX_FLAGS", "host_flags")
 
 _LIBC_FILES = ["crt1.o", "crti.o", "crtbeginT.o", "libc.a", "libgcc.a", "libgcc_eh.a", "crtend.o", "crtn.o"]
+
+# Parsing these takes over half of a typical source file's time. Sources still include what they
+# use: clang-tidy runs without the precompiled header.
+_STANDARD_HEADERS = "algorithm array cmath filesystem format functional iostream map memory numeric optional random ranges set span sstream string unordered_map unordered_set variant vector"
+
+def _precompile_standard_headers(ctx, prefix):
+    """Makes it once for each environment, so that all checkouts share cached actions."""
+    flags = host_flags(prefix) + COMPILE_FLAGS + CXX_FLAGS
+    header = "%s/include/sylvite_standard_%x.h" % (prefix, hash(_STANDARD_HEADERS + str(flags)) & 0xffffffff)
+    precompiled = header + ".pch"
+    if not ctx.path(precompiled).exists:
+        ctx.file("standard.h", "".join(["#include <%s>\n" % name for name in _STANDARD_HEADERS.split(" ")]))
+        compile = [prefix + "/bin/clang", "-xc++-header", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
+        ctx.execute(["cp", "standard.h", header])
+        result = ctx.execute(compile + flags + [header, "-o", precompiled])
+        if result.return_code != 0:
+            fail(result.stderr)
+    return precompiled
 
 def _link_libc(ctx, arch):
     for name in _LIBC_FILES:
@@ -23,6 +42,7 @@ def _installed_dependencies_impl(ctx):
         "HALIDE": wheels + "/halide",
         "LIBC_FILES": _LIBC_FILES,
         "ONNX_TEST_DATA": wheels + "/onnx/backend/test/data",
+        "PRECOMPILED_HEADER": _precompile_standard_headers(ctx, prefix),
         "PREFIX": prefix,
     }
     ctx.file("paths.bzl", "".join(["%s = %r\n" % item for item in constants.items()]))

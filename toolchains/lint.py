@@ -48,6 +48,9 @@ def compile_flags() -> dict[str, list[str]]:
         source = command[command.index("-c") + 1]
         for option in {"-c", "-o", "-MF"} & set(command):
             del command[command.index(option) : command.index(option) + 2]
+        if "-include-pch" in command:
+            at = command.index("-include-pch")
+            del command[at : at + 2]
         flags[source] = [re.sub("^external/", external, word) for word in command if word != "-MD"]
     return flags
 

@@ -1,0 +1,18 @@
+"""Compiler flags, which the toolchains and the precompiled header must agree on."""
+
+# There is one compilation mode: quick to build, quick enough to run, with assertions.
+COMPILE_FLAGS = [
+    "-O1",
+    # Results must not depend on where a C++ compiler chose to fuse a multiply and an add.
+    "-ffp-contract=off",
+    "-Wall",
+    "-Wextra",
+    "-Werror",
+    "-Wno-missing-field-initializers",
+]
+
+CXX_FLAGS = ["-std=c++20"]
+
+def host_flags(prefix):
+    """For compiling and for linking, in the environment at `prefix`."""
+    return ["--no-default-config", "--sysroot=" + prefix + "/x86_64-conda-linux-gnu/sysroot", "-fPIC"]
