@@ -180,6 +180,7 @@ cc_library(
     hdrs = ["npy.h"],
     visibility = TESTS,
     deps = [
+        "//frontend:string_tensor",
         "//frontend:tensor_proto",
         "//ir:error",
         "//ir:graph",
@@ -194,6 +195,7 @@ cc_test(
     srcs = ["npy_test.cc"],
     deps = [
         ":npy",
+        "//frontend:string_tensor",
         "//ir:error",
         "@deps//:gtest_main",
         "@deps//:llvm",
@@ -207,6 +209,7 @@ cc_library(
     visibility = TESTS + ["//driver/commands:__pkg__"],
     deps = [
         ":npy",
+        "//frontend:string_tensor",
         "//frontend:tensor_proto",
         "//ir:error",
         "//ir:graph",
@@ -238,7 +241,11 @@ cc_library(
     srcs = ["compare.cc"],
     hdrs = ["compare.h"],
     visibility = TESTS + ["//driver/commands:__pkg__"],
-    deps = ["//ir:graph"],
+    deps = [
+        "//frontend:string_tensor",
+        "//ir:graph",
+        "//ir:quote",
+    ],
 )
 
 cc_test(

@@ -1,4 +1,6 @@
 #include "driver/compare.h"
+#include "frontend/string_tensor.h"
+#include "ir/quote.h"
 
 #include <cmath>
 #include <format>
@@ -62,6 +64,7 @@ std::optional<std::string> FindDifference(const Tensor& got, const Tensor& want,
 
 std::string ElementText(const Tensor& tensor, int64_t index) {
   const DType dtype = tensor.dtype();
+  if (dtype == DType::kString) return Quote(StringAt(tensor, index));
   if (dtype == DType::kF64) return std::format("{}", tensor.DoubleAt(index));
   if (IsFloat(dtype)) return std::format("{}", static_cast<float>(tensor.DoubleAt(index)));
   if (dtype == DType::kBool) return tensor.IntAt(index) != 0 ? "true" : "false";

@@ -3,12 +3,14 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CRC.h>
 #include <llvm/Support/Compression.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "frontend/string_tensor.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 
@@ -55,7 +57,10 @@ DType ParseTypeCode(llvm::StringRef descr) {
     throw UserError(
         "it does not say which 8-bit or smaller type it holds; save it as float32, int8 or uint8");
   }
-  throw UserError("NumPy's type {} is not supported; save bools, integers or floats", Quote(descr));
+  throw UserError(
+      "NumPy's type {} is not supported; save bools, integers, floats or strings, as by "
+      "astype(str)",
+      Quote(descr));
 }
 
 std::vector<int64_t> ParseExtents(llvm::StringRef tuple) {
@@ -71,6 +76,78 @@ std::vector<int64_t> ParseExtents(llvm::StringRef tuple) {
     }
   }
   return extents;
+}
+
+Tensor DecodeNumbers(llvm::StringRef descr, DType dtype, const std::vector<int64_t>& extents,
+                     std::string_view data) {
+  const int64_t needed = *Type{dtype, ToShape(extents)}.bytes().constant();
+  if (std::ssize(data) != needed) {
+    throw UserError("it has {} bytes of data, but its shape needs {}", data.size(), needed);
+  }
+  Tensor tensor(dtype, extents);
+  char* first = tensor.mutable_data<char>();
+  std::ranges::copy(data, first);
+  if (descr.starts_with('>')) {
+    for (char* element = first; element != first + needed; element += ByteSize(dtype)) {
+      std::reverse(element, element + ByteSize(dtype));
+    }
+  }
+  return tensor;
+}
+
+// The type S has bytes and U has code points, as many for each string as its number says.
+Tensor DecodeElements(llvm::StringRef descr, const std::vector<int64_t>& extents,
+                      std::string_view data) {
+  const llvm::StringRef code = descr.ltrim("<>|=");
+  uint32_t width = 0;
+  const bool is_bytes = code.starts_with('S');
+  if ((!is_bytes && !code.starts_with('U')) || !llvm::to_integer(code.substr(1), width, 10) ||
+      width > kMaxDim / 4) {
+    return DecodeNumbers(descr, ParseTypeCode(descr), extents, data);
+  }
+  std::vector<int64_t> with_width = extents;
+  with_width.push_back(width);
+  const Tensor units = DecodeNumbers(descr, is_bytes ? DType::kU8 : DType::kU32, with_width, data);
+  std::vector<std::string> strings(*Product(ToShape(extents)).constant());
+  for (size_t i = 0; i < strings.size(); ++i) {
+    if (is_bytes) {
+      strings[i].assign(units.data<char>() + i * width, width);
+    } else if (!llvm::convertUTF32ToUTF8String(
+                   llvm::ArrayRef(units.data<llvm::UTF32>() + i * width, width), strings[i])) {
+      throw UserError("string {} is not Unicode", i);
+    }
+    strings[i].erase(strings[i].find_last_not_of('\0') + 1);
+  }
+  return MakeStrings(extents, strings);
+}
+
+std::string WithHeader(const std::string& descr, const std::vector<int64_t>& extents,
+                       const Tensor& data) {
+  std::string shape;
+  for (int64_t extent : extents) shape += std::format("{}, ", extent);
+  std::string header =
+      std::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", descr, shape);
+  // The data starts at a multiple of 64, after the 10 bytes that precede the header.
+  header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
+  std::string bytes(kMagic);
+  bytes += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
+  return bytes.append(header).append(data.data<char>(), data.bytes().size());
+}
+
+// As the type U, or as S if one is not UTF-8.
+std::string EncodeStrings(const Tensor& strings) {
+  const Tensor text = StringsToText(strings);
+  const int64_t width = text.extents().back();
+  Tensor codes(DType::kU32, text.extents());
+  for (int64_t i = 0; i < strings.count(); ++i) {
+    const llvm::UTF8* from = text.data<llvm::UTF8>() + i * width;
+    llvm::UTF32* to = codes.mutable_data<llvm::UTF32>() + i * width;
+    if (llvm::ConvertUTF8toUTF32(&from, from + width, &to, to + width, llvm::strictConversion) !=
+        llvm::conversionOK) {
+      return WithHeader(std::format("|S{}", width), strings.extents(), text);
+    }
+  }
+  return WithHeader(std::format("<U{}", width), strings.extents(), codes);
 }
 
 // One entry of a zip file's central directory.
@@ -146,22 +223,9 @@ Tensor DecodeNpy(std::string_view bytes) {
   const std::string_view header = Part(bytes, 8 + length_size, LittleEndian(bytes, 8, length_size));
   const std::string_view data = bytes.substr(8 + length_size + header.size());
   const llvm::StringRef descr = HeaderValue(header, "descr", "'([^']*)'");
-  const DType dtype = ParseTypeCode(descr);
   const std::vector<int64_t> extents =
       ParseExtents(HeaderValue(header, "shape", R"(\(([0-9, L]*)\))"));
-  const int64_t needed = *Type{dtype, ToShape(extents)}.bytes().constant();
-  if (std::ssize(data) != needed) {
-    throw UserError("it has {} bytes of data, but its shape needs {}", data.size(), needed);
-  }
-
-  Tensor tensor(dtype, extents);
-  char* first = tensor.mutable_data<char>();
-  std::ranges::copy(data, first);
-  if (descr.starts_with('>')) {
-    for (char* element = first; element != first + needed; element += ByteSize(dtype)) {
-      std::reverse(element, element + ByteSize(dtype));
-    }
-  }
+  const Tensor tensor = DecodeElements(descr, extents, data);
   if (HeaderValue(header, "fortran_order", "(True|False)") == "False") return tensor;
   std::vector<int64_t> strides(extents.size(), 1);
   for (size_t i = 1; i < extents.size(); ++i) strides[i] = strides[i - 1] * extents[i - 1];
@@ -192,20 +256,14 @@ std::vector<NamedTensor> DecodeNpz(std::string_view bytes) {
 }
 
 std::string EncodeNpy(const Tensor& tensor) {
+  if (tensor.dtype() == DType::kString) return EncodeStrings(tensor);
   if (const DType wide = NumPyType(tensor.dtype()); wide != tensor.dtype()) {
     return EncodeNpy(Converted(tensor, wide));
   }
   const auto* type =
       std::ranges::find(kTypeCodes, tensor.dtype(), &std::pair<std::string_view, DType>::second);
-  std::string shape;
-  for (int64_t extent : tensor.extents()) shape += std::format("{}, ", extent);
-  std::string header = std::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                   ByteSize(tensor.dtype()) == 1 ? '|' : '<', type->first, shape);
-  // The data starts at a multiple of 64, after the 10 bytes that precede the header.
-  header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
-  std::string bytes(kMagic);
-  bytes += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  return bytes.append(header).append(tensor.data<char>(), tensor.bytes().size());
+  return WithHeader((ByteSize(tensor.dtype()) == 1 ? "|" : "<") + std::string(type->first),
+                    tensor.extents(), tensor);
 }
 
 }  // namespace sylvite

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <llvm/Support/Base64.h>
 
+#include "frontend/string_tensor.h"
 #include "ir/error.h"
 
 namespace sylvite {
@@ -71,9 +72,17 @@ TEST(Npy, RefusesDamagedFiles) {
   archive[90] ^= 1;
   EXPECT_THAT([&] { DecodeNpz(archive); },
               testing::ThrowsMessage<UserError>(testing::HasSubstr("damaged")));
-  array.replace(array.find("<f4"), 3, "<U1");
+  array.replace(array.find("<f4"), 3, "<c4");
   EXPECT_THAT([&] { DecodeNpy(array); },
               testing::ThrowsMessage<UserError>(testing::HasSubstr("is not supported")));
+}
+
+TEST(Npy, HoldsStringsAsUnicodeOrElseAsBytes) {
+  for (const auto& [last, type] : {std::pair("é😀", "'<U"), std::pair("\xff", "'|S")}) {
+    const Tensor strings = MakeStrings({2, 2}, {"a", "", "long", last});
+    EXPECT_THAT(EncodeNpy(strings), testing::HasSubstr(type));
+    EXPECT_EQ(DecodeNpy(EncodeNpy(strings)), strings);
+  }
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool IsTensor(const Slot& slot) { return !slot.is_optional && !slot.is_sequence; }
+bool IsTensor(const Slot& slot) { return !slot.is_optional && !slot.is_sequence && !slot.is_map; }
 
 std::vector<std::string> NamesOf(const auto& items) {
   std::vector<std::string> names;
@@ -29,11 +29,27 @@ std::string ListNames(const auto& items) {
   return list.empty() ? "none" : list;
 }
 
+NamedValue MapFromArrays(const std::vector<NamedTensor>& arrays) {
+  NamedValue map;
+  for (const std::string_view name : {"keys", "values"}) {
+    const auto found = std::ranges::find(arrays, name, &NamedTensor::name);
+    if (found == arrays.end()) {
+      throw UserError("a map must be a .pb, or a .npz with the arrays keys and values");
+    }
+    map.tensors.push_back(found->tensor);
+  }
+  return map;
+}
+
 // A file's values. The arrays of a NumPy file are one value if a sequence is wanted.
 std::vector<NamedValue> ReadValues(const fs::path& path, Container container) {
   const std::string bytes = ReadFile(path);
   try {
     if (path.extension() == ".pb") return {DecodeValueProto(bytes, container, path.parent_path())};
+    if (container.is_map) {
+      return {MapFromArrays(path.extension() == ".npz" ? DecodeNpz(bytes)
+                                                       : std::vector<NamedTensor>())};
+    }
     if (path.extension() == ".npy" && container.is_sequence) {
       throw UserError("a sequence must be a .pb, or a .npz with an array for each tensor");
     }

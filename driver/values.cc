@@ -5,12 +5,44 @@
 #include <optional>
 
 #include "driver/npy.h"
+#include "frontend/string_tensor.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 #include "runtime/sylvite.h"
 
 namespace sylvite {
 namespace {
+
+std::optional<Tensor> LabelsOf(const TensorField& field) {
+  if (const auto* integers = std::get_if<Ints>(&field.labels)) {
+    return Tensor::FromInts(DType::kI64, {std::ssize(*integers)}, *integers);
+  }
+  const auto* strings = std::get_if<std::vector<std::string>>(&field.labels);
+  return strings != nullptr ? std::optional(MakeStrings(*strings)) : std::nullopt;
+}
+
+// Strings become text. All else is checked when the model is run.
+Tensor ToPort(const TensorField& field, Tensor tensor) {
+  const bool is_text = field.role == Port::Role::kText;
+  // The file of an empty map does not tell its values' type.
+  if (field.of_map == TensorField::OfMap::kValues && tensor.count() == 0) {
+    tensor = Tensor(is_text ? DType::kString : field.dtype, tensor.extents());
+  }
+  if (!is_text) return FromNumPyType(tensor, field.dtype);
+  const Type type = {DType::kString, {field.shape->begin(), field.shape->end() - 1}};
+  if (tensor.dtype() != DType::kString ||
+      !std::ranges::equal(tensor.type().shape, type.shape, std::not_fn(ProvablyDifferent))) {
+    throw UserError("input {} must be {}, but is {}", Quote(field.name), ToString(type),
+                    ToString(tensor.type()));
+  }
+  const Interval widths = field.shape->back().range();
+  const Tensor text = StringsToText(tensor, widths.min);
+  if (text.extents().back() > widths.max) {
+    throw UserError("input {} has a string of {} bytes, but its width is at most {}",
+                    Quote(field.name), text.extents().back(), widths.max);
+  }
+  return text;
+}
 
 std::vector<Slot> GroupFields(const std::vector<TensorField>& fields) {
   std::vector<Slot> slots;
@@ -22,7 +54,10 @@ std::vector<Slot> GroupFields(const std::vector<TensorField>& fields) {
       slot.is_optional = true;
     } else if (field.role == Port::Role::kElements) {
       slot.is_sequence = true;
+    } else if (field.of_map == TensorField::OfMap::kKeys) {
+      slot.is_map = true;
     } else {
+      slot.labels = LabelsOf(field);
       slots.push_back(std::exchange(slot, {}));
     }
   }
@@ -71,8 +106,9 @@ std::vector<Tensor> Interface::ToPorts(const std::vector<NamedValue>& values) co
     if (!value.present) {
       tensors.resize(tensors.size() + (inputs_[i].is_sequence ? 2 : 1));
     } else if (!inputs_[i].is_sequence) {
-      tensors.emplace_back(
-          FromNumPyType(value.tensors.at(0), signature_.inputs[tensors.size()].dtype));
+      for (const Tensor& tensor : value.tensors) {
+        tensors.emplace_back(ToPort(signature_.inputs.at(tensors.size()), tensor));
+      }
     } else {
       try {
         std::ranges::copy(PackSequence(signature_.inputs[tensors.size()].dtype, value.tensors),
@@ -93,6 +129,9 @@ std::vector<NamedValue> Interface::FromPorts(const std::vector<Tensor>& tensors)
     if (slot.is_optional) value.present = next++->IntAt(0) != 0;
     if (value.present) {
       value.tensors = slot.is_sequence ? UnpackSequence(next[0], next[1]) : std::vector{next[0]};
+    }
+    if (value.present && signature_.outputs[next - tensors.begin()].role == Port::Role::kText) {
+      value.tensors = {TextToStrings(next[0])};
     }
     next += slot.is_sequence ? 2 : 1;
   }

@@ -6,18 +6,35 @@ USERS = [
 # Only this, :model and :testing include protobuf or onnx.
 cc_library(
     name = "tensor_proto",
-    srcs = ["tensor_proto.cc"],
+    srcs = [
+        "map_proto.cc",
+        "map_proto.h",
+        "tensor_proto.cc",
+    ],
     hdrs = [
         "element_type.h",
         "tensor_file.h",
         "tensor_proto.h",
     ],
-    visibility = USERS + ["//frontend/ops:__pkg__"],
+    visibility = USERS + ["//frontend:__subpackages__"],
     deps = [
+        ":string_tensor",
         "//ir:error",
         "//ir:graph",
         "//ir:quote",
         "@deps//:onnx",
+    ],
+)
+
+cc_library(
+    name = "string_tensor",
+    srcs = ["string_tensor.cc"],
+    hdrs = ["string_tensor.h"],
+    visibility = USERS + ["//frontend:__subpackages__"],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+        "//ir:quote",
     ],
 )
 
@@ -95,7 +112,7 @@ cc_library(
     name = "node_context",
     srcs = ["node_context.cc"],
     hdrs = ["node_context.h"],
-    visibility = ["//frontend/ops:__pkg__"],
+    visibility = ["//frontend:__subpackages__"],
     deps = [
         ":faults",
         ":model",
@@ -114,12 +131,14 @@ cc_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":node_context",
+        "//frontend/ml:importers",
         "//frontend/ops:control",
         "//frontend/ops:convert",
         "//frontend/ops:importers",
         "//frontend/ops:microsoft_floats",
         "//frontend/ops:pointwise",
         "//frontend/ops:quantized",
+        "//frontend/text:importers",
         "//ir:elementary",
         "//ir:math",
     ],
@@ -137,6 +156,8 @@ cc_library(
         ":onnx_value",
         ":operators",
         "//frontend/ops:shapes",
+        "//frontend/text:string_flow",
+        "//frontend/text:strings",
         "//ir:builder",
         "//ir:error",
         "//ir:quote",
@@ -155,13 +176,15 @@ cc_library(
         "value_ports.h",
     ],
     hdrs = ["import.h"],
-    visibility = USERS,
+    visibility = USERS + ["//frontend:__subpackages__"],
     deps = [
         ":faults",
         ":graph_walk",
         ":model",
+        ":string_tensor",
         "//frontend/ops:importers",
         "//frontend/ops:sequence_parts",
+        "//frontend/text:strings",
         "//ir:builder",
         "//ir:dim",
         "//ir:error",
@@ -175,9 +198,13 @@ cc_library(
     testonly = True,
     srcs = ["testing.cc"],
     hdrs = ["testing.h"],
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        "//frontend:__subpackages__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         ":import",
+        ":string_tensor",
         ":tensor_proto",
         "//ir:error",
         "//ir:evaluate",

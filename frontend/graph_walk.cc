@@ -8,6 +8,8 @@
 #include "frontend/function_body.h"
 #include "frontend/operators.h"
 #include "frontend/ops/shapes.h"
+#include "frontend/text/string_flow.h"
+#include "frontend/text/strings.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 
@@ -92,7 +94,8 @@ std::string Origin(const ModelNode& node) {
 // The place of one node in a walk.
 class GraphWalk::Site : public Surroundings {
  public:
-  Site(GraphWalk& walk, size_t index) : walk_(walk), index_(index) {}
+  Site(GraphWalk& walk, size_t index, const StringFlow& strings)
+      : walk_(walk), index_(index), strings_(strings) {}
 
   WalkState& state() override { return walk_.state_; }
   Premises& premises() override { return walk_.premises_; }
@@ -110,13 +113,14 @@ class GraphWalk::Site : public Surroundings {
     inner.premises_ = premises;
     inner.ends_in_arm_ = with_rest ? walk_.ends_in_arm_ : node().op_type == "If";
     if (with_rest) inner.sequel_ = std::bind_front(&Site::ImportRest, this);
-    for (size_t i = 0; i < arguments.size(); ++i) inner.Define(graph.inputs[i].name, arguments[i]);
+    const OnnxValues given = strings_.FromImporter(builder, arguments);
+    for (size_t i = 0; i < given.size(); ++i) inner.Define(graph.inputs[i].name, given[i]);
     OnnxValues outputs = inner.Run();
     builder.set_origin(walk_.OriginOf(node()));
     if (!faults.empty() || !std::ranges::all_of(outputs, &OnnxValue::exists)) {
       throw SubgraphError(std::move(faults));
     }
-    return outputs;
+    return strings_.FromSubgraph(builder, std::move(outputs));
   }
 
   OnnxValues ImportFunctionBody(OnnxValues inputs) {
@@ -150,6 +154,7 @@ class GraphWalk::Site : public Surroundings {
 
   GraphWalk& walk_;
   size_t index_;
+  const StringFlow& strings_;
   bool is_expanding_ = false;
 };
 
@@ -189,7 +194,7 @@ OnnxValue GraphWalk::Lookup(const std::string& name) {
     ++state_.malformed_nodes;
     throw SubgraphError({"initializer " + Quote(name) + ": " + initializer.fault});
   }
-  return values_[name] = OnnxValue::OfTensor(builder_.Literal(initializer.value));
+  return values_[name] = LiteralValue(builder_, initializer.value);
 }
 
 std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
@@ -217,16 +222,19 @@ std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
   }
   CheckInputTypes(node, inputs);
 
-  Site site(*this, index);
+  StringFlow strings(node, inputs);
+  if (strings.substitute() != nullptr) importer = strings.substitute();
+  Site site(*this, index, strings);
   if (importer == nullptr) {
     DefineOutputs(node, site.ImportFunctionBody(std::move(inputs)));
     return std::nullopt;
   }
-  NodeContext context(node, std::move(inputs), builder_, site);
+  NodeContext context(node, strings.ToImporter(builder_, std::move(inputs)), builder_, site);
   const Values tensors = (*importer)(context);
   context.RequireAllConsumed();
-  if (context.ends_graph()) return context.Outputs(tensors);
-  DefineOutputs(node, context.Outputs(tensors));
+  OnnxValues outputs = strings.FromImporter(builder_, context.Outputs(tensors));
+  if (context.ends_graph()) return outputs;
+  DefineOutputs(node, outputs);
   return std::nullopt;
 }
 

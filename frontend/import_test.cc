@@ -89,10 +89,10 @@ TEST(Import, RefusesWhatIsNotAModel) {
 }
 
 TEST(Import, RefusesUnsupportedInputs) {
-  EXPECT_THAT(ExamineModel(SaveModel("g (string[1] a, seq(float) b, float[] c) => (y) "
+  EXPECT_THAT(ExamineModel(SaveModel("g (complex64[1] a, seq(float) b, float[] c) => (y) "
                                      "{ y = Identity(c) }"))
                   .faults,
-              ElementsAre(HasSubstr(R"(input "a": element type STRING is not supported yet)"),
+              ElementsAre(HasSubstr(R"(input "a": element type COMPLEX64 is not supported yet)"),
                           HasSubstr("--shape c=")));
 }
 

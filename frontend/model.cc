@@ -46,7 +46,8 @@ std::vector<ValueKind> AllowedKinds(const onnx::OpSchema::FormalParameter& forma
   std::vector<ValueKind> kinds;
   for (onnx::DataType type : formal.GetTypes()) {
     const ValueKind kind = {.is_sequence = type->find("seq(") != std::string::npos,
-                            .is_optional = type->starts_with("optional(")};
+                            .is_optional = type->starts_with("optional("),
+                            .is_map = type->find("map(") != std::string::npos};
     if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
   }
   return kinds;
@@ -67,9 +68,14 @@ Declaration ReadType(const onnx::TypeProto& proto) {
   if (declaration.kind.is_optional) held = &held->optional_type().elem_type();
   declaration.kind.is_sequence = held->has_sequence_type();
   if (declaration.kind.is_sequence) held = &held->sequence_type().elem_type();
+  declaration.kind.is_map = held->has_map_type();
+  if (declaration.kind.is_map) {
+    declaration.key_type = FindOnnxType(held->map_type().key_type());
+    held = &held->map_type().value_type();
+  }
   if (held->value_case() == onnx::TypeProto::VALUE_NOT_SET) return declaration;
   if (!held->has_tensor_type()) {
-    declaration.fault = "maps, sparse tensors and nested sequences are not supported yet";
+    declaration.fault = "sparse tensors, and nested sequences and maps, are not supported yet";
     return declaration;
   }
   const onnx::TypeProto::Tensor& type = held->tensor_type();

@@ -3,11 +3,13 @@
 namespace sylvite {
 
 std::string ToString(ValueKind kind) {
+  if (kind.is_map) return kind.is_sequence ? "a sequence of maps" : "a map";
   return std::string(kind.is_optional ? "an optional " : "a ") +
          (kind.is_sequence ? "sequence" : "tensor");
 }
 
 std::string InContainer(ValueKind kind, std::string tensor) {
+  if (kind.is_map) tensor = "map(" + tensor + ")";
   if (kind.is_sequence) tensor = "seq(" + tensor + ")";
   return kind.is_optional ? "optional(" + tensor + ")" : tensor;
 }

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "frontend/ml/importers.h"
 #include "frontend/ops/control.h"
 #include "frontend/ops/convert.h"
 #include "frontend/ops/importers.h"
 #include "frontend/ops/pointwise.h"
 #include "frontend/ops/quantized.h"
 #include "frontend/ops/microsoft/float_importers.h"
+#include "frontend/text/importers.h"
 #include "ir/math.h"
 #include "ir/math/elementary.h"
 
@@ -17,6 +19,7 @@ namespace {
 
 // The last opset whose schemas the importers have been checked against.
 constexpr int64_t kNewest = 27;
+constexpr int64_t kNewestMl = 5;
 
 // For an operator that computes: f16 and bf16 inputs are widened, and a first output that is a
 // float gets the first input's type back.
@@ -139,6 +142,7 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"ReduceMin", 1, kNewest, InF32(Reduction(Fn::kMin))},
       {"ReduceProd", 1, kNewest, InF32(Reduction(Fn::kMul))},
       {"ReduceSum", 1, kNewest, InF32(Reduction(Fn::kAdd))},
+      {"RegexFullMatch", 20, kNewest, ImportRegexFullMatch},
       {"Relu", 1, kNewest, InF32(ImportRelu)},
       {"Reshape", 1, kNewest, ImportReshape},
       {"Resize", 10, kNewest, ImportResize},
@@ -172,11 +176,15 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"SplitToSequence", 11, kNewest, ImportSplitToSequence},
       {"Sqrt", 1, kNewest, InF32(ImportSqrt)},
       {"Squeeze", 1, kNewest, ImportSqueeze},
+      {"StringConcat", 20, kNewest, ImportStringConcat},
+      {"StringNormalizer", 10, kNewest, ImportStringNormalizer},
+      {"StringSplit", 20, kNewest, ImportStringSplit},
       {"Sub", 1, kNewest, InF32(Binary(Fn::kSub))},
       {"Sum", 1, kNewest, InF32(Variadic(Fn::kAdd))},
       {"Swish", 24, kNewest, InF32(ImportSwish)},
       {"Tan", 7, kNewest, InF32(Unary(Tan))},
       {"Tanh", 1, kNewest, InF32(Unary(Tanh))},
+      {"TfIdfVectorizer", 9, kNewest, ImportTfIdfVectorizer},
       {"ThresholdedRelu", 10, kNewest, InF32(ImportThresholdedRelu)},
       {"Tile", 1, kNewest, ImportTile},
       {"TopK", 1, kNewest, ImportTopK},
@@ -201,6 +209,26 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"com.microsoft.SkipLayerNormalization", 1, 1, microsoft::ImportSkipLayerNormalization},
       {"com.microsoft.SkipSimplifiedLayerNormalization", 1, 1,
        microsoft::ImportSkipSimplifiedLayerNormalization},
+      {"ai.onnx.ml.ArrayFeatureExtractor", 1, kNewestMl, ImportArrayFeatureExtractor},
+      {"ai.onnx.ml.Binarizer", 1, kNewestMl, ImportBinarizer},
+      {"ai.onnx.ml.CastMap", 1, kNewestMl, ImportCastMap},
+      {"ai.onnx.ml.CategoryMapper", 1, kNewestMl, ImportCategoryMapper},
+      {"ai.onnx.ml.DictVectorizer", 1, kNewestMl, ImportDictVectorizer},
+      {"ai.onnx.ml.FeatureVectorizer", 1, kNewestMl, ImportFeatureVectorizer},
+      {"ai.onnx.ml.Imputer", 1, kNewestMl, ImportImputer},
+      {"ai.onnx.ml.LabelEncoder", 1, kNewestMl, ImportLabelEncoder},
+      {"ai.onnx.ml.LinearClassifier", 1, kNewestMl, ImportLinearClassifier},
+      {"ai.onnx.ml.LinearRegressor", 1, kNewestMl, ImportLinearRegressor},
+      {"ai.onnx.ml.Normalizer", 1, kNewestMl, ImportNormalizer},
+      {"ai.onnx.ml.OneHotEncoder", 1, kNewestMl, ImportOneHotEncoder},
+      {"ai.onnx.ml.Scaler", 1, kNewestMl, ImportScaler},
+      {"ai.onnx.ml.SVMClassifier", 1, kNewestMl, ImportSvmClassifier},
+      {"ai.onnx.ml.SVMRegressor", 1, kNewestMl, ImportSvmRegressor},
+      {"ai.onnx.ml.TreeEnsemble", 5, kNewestMl, ImportTreeEnsemble},
+      {"ai.onnx.ml.TreeEnsembleClassifier", 1, 4, ImportTreeEnsembleClassifier},
+      {"ai.onnx.ml.TreeEnsembleRegressor", 1, 4, ImportTreeEnsembleRegressor},
+      {"ai.onnx.ml.ZipMap", 1, kNewestMl, ImportZipMap},
+      {"com.microsoft.Tokenizer", 1, 1, ImportTokenizer},
   };
   return table;
 }

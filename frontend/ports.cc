@@ -41,6 +41,10 @@ DeclaredShapes::DeclaredShapes(const std::vector<Declaration>& inputs,
     if (input.kind.is_sequence) {
       for (const char* part : {".length", ".count"}) ranges_[input.name + part] = {0, kMaxDim};
     }
+    if (input.kind.is_map) ranges_[input.name + ".length"] = {0, kMaxDim};
+    if (input.dtype == DType::kString || input.key_type == DType::kString) {
+      ranges_[input.name + ".width"] = {1, kMaxDim};
+    }
   }
   for (const auto& [name, range] : options.dims) {
     if (!ranges_.contains(name)) {
@@ -115,6 +119,10 @@ std::optional<Shape> DeclaredShapes::OfOutput(const Declaration& output) const {
 
 std::string ToString(const Declaration& declaration) {
   std::string text(declaration.dtype ? ToString(*declaration.dtype) : "?");
+  if (declaration.key_type) {
+    return InContainer(declaration.kind,
+                       std::format("{},{}", ToString(*declaration.key_type), text));
+  }
   if (!declaration.shape) return InContainer(declaration.kind, text + "[...]");
   text += '[';
   for (const Declaration::Extent& extent : *declaration.shape) {

@@ -18,9 +18,11 @@ class DeclaredShapes {
   // Throws UserError if an option names nothing, or contradicts the file or another option.
   DeclaredShapes(const std::vector<Declaration>& inputs, const ImportOptions& options);
 
-  // Of a sequence input: how many tensors it has, and how many elements in all.
+  // Of a sequence or a map among the inputs: how many entries it has, and a sequence's elements.
   Dim LengthOf(const std::string& name) const { return SymbolOf(name + ".length"); }
   Dim CountOf(const std::string& name) const { return SymbolOf(name + ".count"); }
+  // Of an input of strings: the bytes that each has room for.
+  Dim WidthOf(const std::string& name) const { return SymbolOf(name + ".width"); }
 
   // Nothing if even the rank is unknown. A sequence's is that of its tensors.
   std::optional<Shape> OfInput(const std::string& name) const;

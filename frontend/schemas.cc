@@ -118,6 +118,8 @@ constexpr Signature kMicrosoft[] = {
     {"SkipSimplifiedLayerNormalization", "input:T skip:T gamma:T bias?:T",
      "output:T mean?:float inv_std_var?:float input_skip_bias_sum?:T", "T=" REALS,
      "epsilon:float=1e-12"},
+    {"Tokenizer", "X:string", "Y:string", "",
+     "mark:int! mincharnum:int! pad_value:string! separators:strings tokenexp:string"},
 };
 
 std::vector<std::string> Split(const std::string& text, char separator) {
@@ -145,7 +147,7 @@ OpSchema::Attribute ParseAttribute(std::string word) {
   static const std::map<std::string, AttributeProto::AttributeType> types = {
       {"int", AttributeProto::INT},       {"ints", AttributeProto::INTS},
       {"float", AttributeProto::FLOAT},   {"floats", AttributeProto::FLOATS},
-      {"string", AttributeProto::STRING},
+      {"string", AttributeProto::STRING}, {"strings", AttributeProto::STRINGS},
   };
   const bool required = word.ends_with('!');
   if (required) word.pop_back();

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "frontend/ports.h"
+#include "frontend/string_tensor.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 
@@ -23,6 +24,7 @@ std::optional<T> Parse(std::string_view text) {
 
 // A scalar, unless the text is not exactly one of this type.
 std::optional<Tensor> ParseElement(std::string_view text, DType dtype) {
+  if (dtype == DType::kString) return MakeStrings({}, {std::string(text)});
   if (IsFloat(dtype)) {
     const std::optional<double> value = Parse<double>(text);
     return value ? std::optional(Tensor::FromDoubles(dtype, {}, {*value})) : std::nullopt;

@@ -1,8 +1,9 @@
 #pragma once
 
-// The content of a .pb file: one serialised TensorProto, SequenceProto or OptionalProto.
+// The content of a .pb file: one serialised TensorProto, SequenceProto, MapProto or OptionalProto.
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,9 +26,12 @@ std::string EncodeTensorProto(const NamedTensor& named);
 struct Container {
   bool is_optional = false;
   bool is_sequence = false;
+  bool is_map = false;  // Its tensors are a vector of keys and one of values.
+  // Of the columns of a matrix of scores, which a .pb file holds as a sequence of maps or as it is.
+  std::optional<Tensor> labels;
 };
 
-// A tensor, a sequence of tensors, or an optional one of either.
+// A tensor, a sequence of tensors, an optional one of either, or a map.
 struct NamedValue {
   std::string name;
   std::vector<Tensor> tensors;

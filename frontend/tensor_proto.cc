@@ -10,6 +10,8 @@
 #include <fstream>
 
 #include "frontend/element_type.h"
+#include "frontend/map_proto.h"
+#include "frontend/string_tensor.h"
 #include "frontend/tensor_file.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -34,6 +36,7 @@ constexpr std::pair<TensorProto::DataType, DType> kElementTypes[] = {
     {TensorProto::BFLOAT16, DType::kBF16},
     {TensorProto::FLOAT, DType::kF32},
     {TensorProto::DOUBLE, DType::kF64},
+    {TensorProto::STRING, DType::kString},
     {TensorProto::FLOAT8E4M3FN, DType::kF8E4M3FN},
     {TensorProto::FLOAT8E4M3FNUZ, DType::kF8E4M3FNUZ},
     {TensorProto::FLOAT8E5M2, DType::kF8E5M2},
@@ -199,6 +202,10 @@ TensorProto ToProto(const Tensor& tensor) {
   for (auto [code, dtype] : kElementTypes) {
     if (dtype == tensor.dtype()) proto.set_data_type(code);
   }
+  if (tensor.dtype() == DType::kString) {
+    for (const std::string& string : StringsOf(tensor)) proto.add_string_data(string);
+    return proto;
+  }
   const Tensor stored = BitWidth(tensor.dtype()) < 8 ? Pack(tensor) : tensor;
   proto.set_raw_data(std::string_view(stored.data<char>(), stored.bytes().size()));
   return proto;
@@ -249,6 +256,10 @@ DType FromOnnxType(const std::string& name) {
 Tensor ToTensor(const TensorProto& proto, const fs::path& folder) {
   const DType dtype = FromOnnxType(proto.data_type());
   const std::vector<int64_t> extents(proto.dims().begin(), proto.dims().end());
+  if (dtype == DType::kString) {
+    RequireSize(proto.string_data().size(), CountElements(extents), "strings");
+    return MakeStrings(extents, {proto.string_data().begin(), proto.string_data().end()});
+  }
   if (BitWidth(dtype) >= 8) return ReadElements(proto, dtype, extents, folder);
   const int64_t bytes = PackedBytes(dtype, CountElements(extents));
   return Unpack(ReadElements(proto, DType::kU8, {bytes}, folder), dtype, extents);
@@ -293,6 +304,12 @@ std::string EncodeTensorProto(const NamedTensor& named) {
 }
 
 NamedValue DecodeValueProto(std::string_view bytes, Container container, const fs::path& folder) {
+  if (container.is_map) return DecodeMap(bytes, folder);
+  if (container.labels) {
+    if (std::optional<NamedValue> scores = DecodeScores(bytes, *container.labels, folder)) {
+      return *std::move(scores);
+    }
+  }
   if (container.is_optional) {
     const auto proto = ParseContainer<onnx::OptionalProto>(bytes, "OptionalProto");
     const bool is_sequence = proto.has_sequence_value();
@@ -313,6 +330,7 @@ NamedValue DecodeValueProto(std::string_view bytes, Container container, const f
 }
 
 std::string EncodeValueProto(const NamedValue& value, Container container) {
+  if (container.labels) return EncodeScores(value, *container.labels);
   if (!container.is_optional) {
     if (!container.is_sequence) return EncodeTensorProto({value.name, value.tensors[0]});
     onnx::SequenceProto sequence = ToProto(value.tensors);

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "frontend/import.h"
+#include "frontend/string_tensor.h"
 #include "frontend/tensor_proto.h"
 #include "ir/error.h"
 #include "ir/evaluate.h"
@@ -29,7 +30,9 @@ Proto ParseText(const std::string& text) {
 
 std::string Header(int opset) {
   return std::format(
-      R"(<ir_version: 10, opset_import: ["": {}, "com.example": 1, "com.microsoft": 1]>)", opset);
+      R"(<ir_version: 10, opset_import: ["": {}, "com.example": 1, "com.microsoft": 1, )"
+      R"("ai.onnx.ml": {}]>)",
+      opset, std::min(opset, 5));
 }
 
 fs::path Save(const std::string& bytes) {
@@ -75,6 +78,17 @@ Tensor ParseTensor(const std::string& text) {
   return ToTensor(ParseText<onnx::TensorProto>(text), {});
 }
 
+std::vector<Tensor> EvaluateWithStrings(const Graph& graph, std::vector<Tensor> inputs) {
+  for (Tensor& input : inputs) {
+    if (input.dtype() == DType::kString) input = StringsToText(input);
+  }
+  std::vector<Tensor> outputs = Evaluate(graph, inputs);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (graph.outputs[i].role == Port::Role::kText) outputs[i] = TextToStrings(outputs[i]);
+  }
+  return outputs;
+}
+
 std::vector<Tensor> EvaluateNode(const std::string& node, int opset,
                                  const std::vector<std::string>& inputs) {
   auto evaluate = [&](Inputs kind) {
@@ -82,7 +96,7 @@ std::vector<Tensor> EvaluateNode(const std::string& node, int opset,
     Verify(graph);
     std::vector<Tensor> tensors;
     for (size_t i = 0; i < graph.inputs.size(); ++i) tensors.push_back(ParseTensor(inputs[i]));
-    return Evaluate(graph, tensors);
+    return EvaluateWithStrings(graph, tensors);
   };
   std::vector<Tensor> outputs = evaluate(Inputs::kStatic);
   Ensure(std::ranges::equal(outputs, evaluate(Inputs::kConstant), SameBits),

@@ -11,7 +11,8 @@
 namespace sylvite {
 
 // `graph` is as in "g (float[2] x) => (float[2] y) { y = Relu(x) }". Gives the file's bytes. The
-// model also imports the domains com.example and com.microsoft.
+// model also imports the domains com.example and com.microsoft, and ai.onnx.ml at `opset` or at
+// most 5.
 std::string SerializeModel(const std::string& graph, int opset = 17);
 
 // Saves it as model.onnx in a new folder, and gives the file's path.
@@ -19,6 +20,10 @@ std::filesystem::path SaveModel(const std::string& graph, int opset = 17);
 
 // A tensor written as in "float[2] {1, 2}".
 Tensor ParseTensor(const std::string& text);
+
+struct Graph;
+// As Evaluate, with strings in place of their ports' text.
+std::vector<Tensor> EvaluateWithStrings(const Graph& graph, std::vector<Tensor> inputs);
 
 // Evaluates one node, as in "y = Gemm<transA=1>(a, b)", on `inputs` called a, b, c and so on. It
 // does so three times: with static inputs, with constants, and with the first input's extents

@@ -4,6 +4,7 @@
 
 #include "frontend/ops/optional.h"
 #include "frontend/ops/sequence_parts.h"
+#include "frontend/text/strings.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 
@@ -44,10 +45,57 @@ size_t FindTensorPort(const std::vector<Port>& ports, const std::string& name,
     throw UserError("there is no {0} {1}; the model's {0}s are: {2}", side, Quote(name),
                     list.empty() ? "none" : list);
   }
-  if (found->role != Role::kTensor) {
+  if (found->role != Role::kTensor || found->labels.index() != 0 ||
+      (side == "input" && std::ranges::count(ports, name, &Port::name) > 1)) {
     throw UserError("{} {} is not a plain tensor, as state must be", side, Quote(name));
   }
   return found - ports.begin();
+}
+
+void RefuseStringSequence(ValueKind kind, DType dtype) {
+  if (kind.is_sequence && dtype == DType::kString) {
+    throw UserError("a sequence of strings is supported only within a model");
+  }
+}
+
+OnnxValue AddTensorInput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
+                         const std::string& name, Type type) {
+  const bool is_text = type.dtype == DType::kString;
+  if (is_text) {
+    type.dtype = DType::kU8;
+    type.shape.push_back(shapes.WidthOf(name));
+  }
+  graph.inputs.push_back({name, type.shape, is_text ? Role::kText : Role::kTensor});
+  const Value* parameter = graph.body.AddParameter(type);
+  return is_text ? FromText(b, parameter) : OnnxValue::OfTensor(parameter);
+}
+
+// Two ports of one name: a vector of keys, and one of values.
+OnnxValue AddMapInput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
+                      const Declaration& input) {
+  if (input.kind != ValueKind{.is_map = true} || !input.key_type ||
+      (input.key_type == DType::kString && input.dtype == DType::kString)) {
+    throw UserError("no operator takes {}", ToString(input));
+  }
+  const Shape shape = {shapes.LengthOf(input.name)};
+  const OnnxValue keys = AddTensorInput(graph, b, shapes, input.name, {*input.key_type, shape});
+  const OnnxValue values = AddTensorInput(graph, b, shapes, input.name, {*input.dtype, shape});
+  return {.kind = input.kind,
+          .parts = {values.tensor(), keys.tensor()},
+          .table = keys.table != nullptr ? keys.table : values.table};
+}
+
+// A sequence of maps leaves as the matrix of its values.
+void AddScoresOutput(Graph& graph, const std::string& name, const OnnxValue& maps) {
+  if (!maps.kind.is_sequence) throw UserError("a map as an output is not supported");
+  const Value* scores = maps.parts[0];
+  const Dim& rows = scores->shape()[0];
+  auto has_rows = [&](const Port& input) { return std::ranges::count(*input.shape, rows) != 0; };
+  const bool is_known = rows.constant() || std::ranges::any_of(graph.inputs, has_rows);
+  graph.outputs.push_back({.name = name,
+                           .shape = is_known ? std::optional(scores->shape()) : std::nullopt,
+                           .labels = maps.labels});
+  graph.body.results.push_back(scores);
 }
 
 }  // namespace
@@ -56,6 +104,8 @@ OnnxValue AddInput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
                    const Declaration& input) {
   if (!input.fault.empty()) throw UserError("{}", input.fault);
   if (!input.dtype) throw UserError("the file does not give its element type");
+  if (input.kind.is_map) return AddMapInput(graph, b, shapes, input);
+  RefuseStringSequence(input.kind, *input.dtype);
   const std::optional<Shape> shape = shapes.OfInput(input.name);
   if (!shape && !input.kind.is_sequence) {
     throw UserError("the file does not give its rank; say it, as in --shape {}=1x3x1..512",
@@ -74,7 +124,7 @@ OnnxValue AddInput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
     CheckSequence(b, sequence, shape, present);
     value = sequence.ToValue();
   } else {
-    value = OnnxValue::OfTensor(add(Role::kTensor, {*input.dtype, *shape}));
+    value = AddTensorInput(graph, b, shapes, input.name, {*input.dtype, *shape});
   }
   return present != nullptr ? MakeOptional(present, value) : value;
 }
@@ -88,10 +138,15 @@ OnnxValue AddOutput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
   }
   const bool has_type = output.dtype || output.kind != ValueKind();
   const ValueKind kind = has_type ? output.kind : value.kind;
-  if (kind.is_sequence != value.kind.is_sequence) {
+  if (kind.is_sequence != value.kind.is_sequence || kind.is_map != value.kind.is_map) {
     throw UserError("it is declared as {}, but computed as {}", ToString(kind),
                     ToString(value.kind));
   }
+  if (kind.is_map) {
+    AddScoresOutput(graph, output.name, value);
+    return value;
+  }
+  RefuseStringSequence(kind, value.dtype());
   if (!kind.is_optional) value = RequirePresent(b, value);
   if (kind != value.kind) value = MakeOptional(b.IntScalar(DType::kBool, 1), value);
 
@@ -107,8 +162,13 @@ OnnxValue AddOutput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
   }
   if (kind.is_optional) graph.outputs.push_back({output.name, Shape(), Role::kPresent});
   if (kind.is_sequence) graph.outputs.push_back({output.name, std::nullopt, Role::kElements});
-  graph.outputs.push_back({output.name, shape, kind.is_sequence ? Role::kLayout : Role::kTensor});
   std::ranges::copy(value.parts, std::back_inserter(graph.body.results));
+  if (value.dtype() == DType::kString) {
+    graph.outputs.push_back({output.name, std::nullopt, Role::kText});
+    graph.body.results.back() = TextOf(b, value.parts.back(), value.table);
+  } else {
+    graph.outputs.push_back({output.name, shape, kind.is_sequence ? Role::kLayout : Role::kTensor});
+  }
   return value;
 }
 
@@ -136,6 +196,12 @@ void BindState(Graph& graph, Builder& b, const std::string& input, const std::st
 }
 
 std::string TypeText(const OnnxValue& value) {
+  if (value.kind.is_map) {
+    const DType key = !value.kind.is_sequence                      ? value.parts[1]->dtype()
+                      : std::holds_alternative<Ints>(value.labels) ? DType::kI64
+                                                                   : DType::kString;
+    return ToString(Declaration{.kind = value.kind, .dtype = value.dtype(), .key_type = key});
+  }
   if (!value.kind.is_sequence) return InContainer(value.kind, ToString(value.parts.back()->type));
   std::string extents = "...";
   if (value.sequence.extents) {

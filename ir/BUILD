@@ -73,6 +73,7 @@ cc_library(
     hdrs = ["evaluate.h"],
     # Only kFma may fuse, whatever flags the toolchain is given.
     copts = ["-ffp-contract=off"],
+    implementation_deps = ["//runtime:text_and_ml_routines"],
     visibility = PROJECT,
     deps = [
         ":error",

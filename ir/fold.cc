@@ -83,6 +83,7 @@ std::optional<Op> FoldConstants(const Op& op, const Values& inputs, const Type& 
 }
 
 std::optional<Op> FoldKnownElements(const Op& op, const Values& inputs, const Type& result) {
+  if (result.dtype == DType::kString) return std::nullopt;
   if (IsFloat(result.dtype) || CountOf(result.shape) > kMaxKnownElements) return std::nullopt;
   std::vector<std::vector<Dim>> known;
   for (const Value* input : inputs) {
@@ -99,6 +100,7 @@ std::optional<Op> FoldKnownElements(const Op& op, const Values& inputs, const Ty
 }  // namespace
 
 std::optional<std::vector<Dim>> KnownElements(const Value* value) {
+  if (value->dtype() == DType::kString) return std::nullopt;
   if (IsFloat(value->dtype()) || !IsStatic(value->shape())) return std::nullopt;
   if (const auto* from_dims = value->From<FromDims>()) return from_dims->elements;
   if (CountOf(value->shape()) > kMaxKnownElements) return std::nullopt;

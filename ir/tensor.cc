@@ -98,6 +98,8 @@ Tensor FromValues(DType dtype, std::vector<int64_t> extents, const std::vector<F
   Ensure(tensor.count() == std::ssize(values), "a tensor's values do not match its extents");
   if (dtype == DType::kBool) {
     std::ranges::transform(values, tensor.mutable_data<uint8_t>(), [](From x) { return x != 0; });
+  } else if (dtype == DType::kString) {
+    std::ranges::transform(values, tensor.mutable_data<int64_t>(), CastElement<int64_t, From>);
   } else if (IsStorageOnly(dtype)) {
     const NarrowFormat format(dtype);
     WithBitsType(dtype, [&]<typename T>(T) {
@@ -135,6 +137,7 @@ int64_t Tensor::count() const { return std::ssize(*storage_) / ByteSize(dtype_);
 double Tensor::DoubleAt(int64_t index) const {
   Ensure(index >= 0 && index < count(), "an element's index is out of range");
   if (dtype_ == DType::kBool) return data<uint8_t>()[index] != 0;
+  if (dtype_ == DType::kString) return static_cast<double>(IntAt(index));
   if (IsStorageOnly(dtype_)) {
     return NarrowFormat(dtype_).Decode(ByteSize(dtype_) == 2 ? data<uint16_t>()[index]
                                                              : data<uint8_t>()[index]);
@@ -147,6 +150,7 @@ int64_t Tensor::IntAt(int64_t index) const {
   Ensure(index >= 0 && index < count(), "an element's index is out of range");
   Ensure(!IsFloat(dtype_), "a float was read as an integer");
   if (dtype_ == DType::kBool) return data<uint8_t>()[index] != 0;
+  if (dtype_ == DType::kString) return data<int64_t>()[index];
   if (BitWidth(dtype_) < 8) return static_cast<int64_t>(DoubleAt(index));
   return WithElementType(dtype_,
                          [&]<typename T>(T) { return CastElement<int64_t>(data<T>()[index]); });

@@ -72,6 +72,28 @@ cc_library(
     ],
 )
 
+TEXT_AND_ML_ROUTINES = [
+    "routines/couple.cc",
+    "routines/look_up.cc",
+    "routines/number_text.cc",
+    "routines/text.cc",
+    "routines/text_row.h",
+    "routines/trees.cc",
+]
+
+cc_library(
+    name = "text_and_ml_routines",
+    srcs = TEXT_AND_ML_ROUTINES,
+    hdrs = [
+        "ml_routines.h",
+        "text_routines.h",
+    ],
+    visibility = [
+        "//frontend:__subpackages__",
+        "//ir:__pkg__",
+    ],
+)
+
 cc_test(
     name = "routines_test",
     size = "small",
@@ -92,13 +114,14 @@ cc_test(
             "call.cc",
             "cpu.cc",
             "memory.cc",
-        ] + ROUTINES,
+        ] + ROUTINES + TEXT_AND_ML_ROUTINES,
         arch = arch,
         visibility = ["//driver:__pkg__"],
         deps = [
             ":call",
             ":memory",
             ":routines",
+            ":text_and_ml_routines",
         ],
     )
     for arch in ARCHITECTURES

@@ -100,6 +100,12 @@ typedef struct sylvite_layout {
 
 #define SYLVITE_LAYOUT_WORDS (2 + SYLVITE_MAX_RANK)
 
+/* A tensor of strings is char [shape..., width]. Each string is UTF-8, and ends at its first zero
+ * byte or else at the width. You choose an input's width, as NAME_width. An output is filled up
+ * with zeros, and its width is the last of its dims.
+ *
+ * A map among the inputs is two vectors, NAME_keys and NAME_values, each of NAME_length. */
+
 /* The rest describes a model to tools and bindings. */
 
 /* The numbers are those of ONNX's TensorProto.DataType. */
@@ -145,7 +151,8 @@ typedef enum sylvite_role {
   SYLVITE_ROLE_LAYOUT = 3,
   /* The NAME_state struct, as a vector of unsigned integers that has its size and alignment. It is
    * the last input, and the call writes to it. */
-  SYLVITE_ROLE_STATE = 4
+  SYLVITE_ROLE_STATE = 4,
+  SYLVITE_ROLE_TEXT = 5 /* Strings, as bytes. The last axis is their width. */
 } sylvite_role;
 
 /* An extent that the caller gives, as an int64_t in the inputs struct. */

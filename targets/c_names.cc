@@ -96,4 +96,13 @@ std::string CommentText(std::string_view text) {
   return safe;
 }
 
+std::string StringLiteral(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    const bool plain = llvm::isPrint(c) && c != '"' && c != '\\' && c != '?';
+    literal += plain ? std::string(1, c) : std::format("\\{:03o}", static_cast<unsigned char>(c));
+  }
+  return literal + '"';
+}
+
 }  // namespace sylvite

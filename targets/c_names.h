@@ -17,4 +17,7 @@ std::string ModelIdentifier(std::string_view name);
 // ASCII that cannot end, nest or splice a /* comment */.
 std::string CommentText(std::string_view text);
 
+// A C string literal in ASCII that has these very bytes.
+std::string StringLiteral(std::string_view text);
+
 }  // namespace sylvite

@@ -88,7 +88,7 @@ class Exports {
 
   std::vector<llvm::Constant*> Ports(const std::vector<TensorField>& fields, bool of_state) {
     constexpr std::array kRoles = {SYLVITE_ROLE_TENSOR, SYLVITE_ROLE_PRESENT, SYLVITE_ROLE_ELEMENTS,
-                                   SYLVITE_ROLE_LAYOUT};
+                                   SYLVITE_ROLE_LAYOUT, SYLVITE_ROLE_TEXT};
     std::vector<llvm::Constant*> ports;
     for (const TensorField& field : fields) {
       if (field.is_state != of_state) continue;

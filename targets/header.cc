@@ -32,7 +32,7 @@ extern "C" {{
 typedef struct {{
 {6}}} {0}_outputs;
 
-/* The workspace that these inputs' dimensions need, or 0 if the model does not take them.{7} */
+{9}/* The workspace that these inputs' dimensions need, or 0 if the model does not take them.{7} */
 size_t {0}_workspace_bytes(const {0}_inputs*, int /* threads */);
 
 /* Outputs must not overlap inputs, each other or the workspace. */
@@ -59,6 +59,14 @@ typedef struct {0}_state {{
 
 )";
 
+constexpr std::string_view kLabelsTemplate =
+    R"(/* What each position on the last axis of the output {1} stands for. */
+enum {{ {0}_{1}_label_count = {2} }};
+static {3} const {0}_{1}_labels[{2}] = {{
+{4}}};
+
+)";
+
 struct Member {
   std::string declaration;
   std::string comment;
@@ -73,8 +81,9 @@ Member MakeMember(const std::string& type, const Field& field, const std::string
 std::string_view RoleText(Port::Role role, bool is_input) {
   switch (role) {
     case Port::Role::kTensor:
-    case Port::Role::kText:
       return "";
+    case Port::Role::kText:
+      return "; UTF-8 strings along the last axis, each up to its first zero";
     case Port::Role::kPresent:
       return is_input ? "; if 0, the value below is ignored, but must be valid memory"
                       : "; if 0, the value below means nothing";
@@ -96,7 +105,8 @@ Member StateMember(const TensorField& field) {
 }
 
 Member TensorMember(const Signature& signature, const TensorField& field, bool is_input) {
-  const CType type = CTypeOf(field.dtype);
+  CType type = CTypeOf(field.dtype);
+  if (field.role == Port::Role::kText) type.spelling = type.name = "char";
   const std::string_view role = RoleText(field.role, is_input);
   if (!field.shape) {
     return MakeMember("sylvite_tensor", field,
@@ -112,6 +122,22 @@ Member TensorMember(const Signature& signature, const TensorField& field, bool i
       field.role == Port::Role::kLayout ? "sylvite_layout" : type.spelling;
   return MakeMember(std::format("{}{}*", is_input ? "const " : "", pointee), field,
                     std::format("{} [{}]{}", type.name, llvm::join(extents, ", "), role));
+}
+
+std::string LabelsText(const Signature& signature, const TensorField& field) {
+  std::vector<std::string> literals;
+  const auto* integers = std::get_if<Ints>(&field.labels);
+  if (integers != nullptr) {
+    for (const int64_t label : *integers) {
+      literals.push_back(label == INT64_MIN ? "INT64_MIN" : std::to_string(label));
+    }
+  } else if (const auto* strings = std::get_if<std::vector<std::string>>(&field.labels)) {
+    std::ranges::transform(*strings, std::back_inserter(literals), StringLiteral);
+  }
+  if (literals.empty()) return "";
+  return std::format(kLabelsTemplate, signature.name, field.identifier, literals.size(),
+                     integers != nullptr ? "int64_t" : "const char*",
+                     "    " + llvm::join(literals, ",\n    ") + ",\n");
 }
 
 std::string Align(std::vector<Member> members) {
@@ -147,7 +173,9 @@ std::string MakeHeader(const Signature& signature, const Target& target, const M
     inputs.push_back(MakeMember(std::format("struct {}_state*", signature.name), *signature.state,
                                 "read, and then updated"));
   }
+  std::string labels;
   for (const TensorField& field : signature.outputs) {
+    labels += LabelsText(signature, field);
     if (!field.is_state) outputs.push_back(TensorMember(signature, field, /*is_input=*/false));
   }
 
@@ -162,7 +190,7 @@ std::string MakeHeader(const Signature& signature, const Target& target, const M
   const char* caveat =
       !plan.uses_pool() ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
   return std::format(kTemplate, signature.name, upper, target.name, worst_case, stack_bytes,
-                     Align(inputs), Align(outputs), caveat, state_struct);
+                     Align(inputs), Align(outputs), caveat, state_struct, labels);
 }
 
 }  // namespace sylvite

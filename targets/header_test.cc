@@ -128,6 +128,21 @@ TEST(Header, CompilesWithSequencesAndState) {
   ExpectCompiles(MakeSignature(graph, "net"));
 }
 
+TEST(Header, CompilesWithStringsMapsAndLabels) {
+  const Shape shape = {2, 4};
+  Graph graph = {
+      .inputs = {{"m", shape, Port::Role::kText}, {"m", shape}},
+      .outputs = {{.name = "p", .labels = Ints{INT64_MIN, 3}},
+                  {.name = "q", .labels = std::vector<std::string>{"\"*/\\\n?\?/", "é1"}}}};
+  for (int i = 0; i < 2; ++i)
+    graph.body.results.push_back(graph.body.AddParameter({DType::kU8, shape}));
+  const Signature signature = MakeSignature(graph, "net");
+  ExpectCompiles(signature);
+  const std::string header = MakeHeader(signature, AllTargets().front(), {}, 0);
+  EXPECT_THAT(header, HasSubstr("const char* m_keys;"));
+  EXPECT_THAT(header, HasSubstr(R"("\303\2511")"));
+}
+
 TEST(Header, CompilesWithNoPorts) { ExpectCompiles(SignatureWith({}, "empty")); }
 
 TEST(Header, HasAWorstCaseOnlyIfThereIsOne) {

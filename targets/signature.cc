@@ -18,7 +18,8 @@ TensorField MakeField(const Port& port, const Value& value) {
     throw UserError("output \"{}\" has {} axes, but one of unknown shape can have at most {}",
                     port.name, value.rank(), SYLVITE_MAX_RANK);
   }
-  return {{.name = port.name}, value.dtype(), value.rank(), port.shape, port.role};
+  return {{.name = port.name},     value.dtype(), value.rank(), port.shape, port.role, false,
+          TensorField::OfMap::kNo, port.labels};
 }
 
 // Lays the state struct out as C does, and gives the field that points to it.
@@ -44,8 +45,21 @@ std::optional<TensorField> PlaceState(const Graph& graph, Signature& signature) 
 }
 
 std::string NameWithRole(const TensorField& field) {
-  constexpr std::array kSuffixes = {"", ".present", ".elements", ".layout"};
-  return field.name + kSuffixes.at(static_cast<size_t>(field.role));
+  constexpr std::array kSuffixes = {"", ".present", ".elements", ".layout", ""};
+  constexpr std::array kMapSuffixes = {"", ".keys", ".values"};
+  return field.name + kSuffixes.at(static_cast<size_t>(field.role)) +
+         kMapSuffixes.at(static_cast<size_t>(field.of_map));
+}
+
+// Two whole tensors of one name are a map's keys and values.
+void MarkMaps(std::vector<TensorField>& inputs) {
+  for (size_t i = 1; i < inputs.size(); ++i) {
+    TensorField& keys = inputs[i - 1];
+    if (keys.name != inputs[i].name) continue;
+    if (keys.role != Port::Role::kTensor && keys.role != Port::Role::kText) continue;
+    keys.of_map = TensorField::OfMap::kKeys;
+    inputs[i].of_map = TensorField::OfMap::kValues;
+  }
 }
 
 // The members of one struct, as they are added.
@@ -117,6 +131,7 @@ Signature MakeSignature(const Graph& graph, const std::string& name) {
     signature.inputs.push_back(MakeField(port, *graph.body.parameters[i]));
     for (const Dim& extent : *port.shape) CollectSymbols(extent, symbols);
   }
+  MarkMaps(signature.inputs);
   for (const Dim& symbol : symbols) {
     signature.dimensions.push_back({{.name = symbol.symbol()->name}, symbol});
   }

@@ -26,6 +26,9 @@ struct TensorField : Field {
   // Then it is no member of these structs. It is read from the state struct at `offset`, or copied
   // there at the end of the call.
   bool is_state = false;
+  enum class OfMap : uint8_t { kNo, kKeys, kValues };
+  OfMap of_map = OfMap::kNo;
+  decltype(Port::labels) labels;
 };
 
 struct DimensionField : Field {

@@ -22,6 +22,7 @@ std::string Summarise(const Tensor& tensor) {
     text += " " + ElementText(tensor, i);
   }
   if (tensor.count() <= kElementsShown) return text;
+  if (tensor.dtype() == DType::kString) return text + " ...";
 
   int64_t least = 0;
   int64_t most = 0;
@@ -45,6 +46,7 @@ std::string Summarise(const Tensor& tensor) {
 
 std::string Summarise(const NamedValue& value, const Slot& slot) {
   if (!value.present) return "none";
+  if (slot.labels) return Summarise(value.tensors[0]) + "\n  labels: " + Summarise(*slot.labels);
   if (!slot.is_sequence) return Summarise(value.tensors[0]);
   const int64_t length = std::ssize(value.tensors);
   std::string text = std::format("a sequence of {}", length);

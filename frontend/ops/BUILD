@@ -2,7 +2,7 @@ cc_library(
     name = "shapes",
     srcs = ["shapes.cc"],
     hdrs = ["shapes.h"],
-    visibility = ["//frontend:__pkg__"],
+    visibility = ["//frontend:__subpackages__"],
     deps = [
         "//frontend:faults",
         "//ir:builder",
@@ -14,6 +14,7 @@ cc_library(
     name = "indices",
     srcs = ["indices.cc"],
     hdrs = ["indices.h"],
+    visibility = ["//frontend:__subpackages__"],
     deps = [
         ":shapes",
         "//frontend:faults",
@@ -200,7 +201,7 @@ cc_library(
         "importers.h",
         "optional.h",
     ],
-    visibility = ["//frontend:__pkg__"],
+    visibility = ["//frontend:__subpackages__"],
     deps = [
         ":build_loop",
         ":convert",

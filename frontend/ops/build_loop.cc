@@ -197,17 +197,42 @@ class LoopBuilder {
     AddResult(initial, inner_->Emit(Reshape{shape}, {next}), TypeAt(initial, form, loop_.trips));
   }
 
+  // The last axis of strings is their width, which may differ from trip to trip: see StringFlow.
+  ScanOutput StackText(const Value* element) {
+    Builder& inner = *inner_;
+    auto stack_of = [&](const Dim& count, const Dim& width) {
+      Type type = {DType::kString, Prepend(count, element->shape())};
+      type.shape.back() = width;
+      return type;
+    };
+    Values parts = {region_.AddParameter(stack_of(loop_.trip, FreshExtent(b_, {0, kMaxDim}))),
+                    inner.Emit(Reshape{Prepend(1, element->shape())}, {element})};
+    const Dim width = Max(parts[0]->shape().back(), element->shape().back());
+    for (const Value*& part : parts) {
+      Pad pad{Shape(part->rank(), 0), Shape(part->rank(), 0)};
+      pad.after.back() = width - part->shape().back();
+      part = inner.Emit(pad, {part, Zeros(inner, {DType::kString, {}})});
+    }
+    AddResult(Zeros(b_, stack_of(0, 0)), inner.Emit(Concat{0}, parts),
+              stack_of(loop_.trips, FreshExtent(b_, {0, kMaxDim})));
+    return {loop_.results.size() - 1, {}, false};
+  }
+
   ScanOutput Stack(const Value* element) {
     Builder& inner = *inner_;
     const DType dtype = element->dtype();
     const Shape& shape = element->shape();
     const size_t index = loop_.results.size();
-    if (std::ranges::all_of(shape, [&](const Dim& dim) { return before_.Knows(dim); })) {
+    auto is_known = [&](const Dim& dim) { return before_.Knows(dim); };
+    if (std::ranges::all_of(shape, is_known)) {
       const Value* stack = region_.AddParameter({dtype, Prepend(loop_.trip, shape)});
       const Value* row = inner.Emit(Reshape{Prepend(1, shape)}, {element});
       AddResult(Zeros(b_, {dtype, Prepend(0, shape)}), inner.Emit(Concat{0}, {stack, row}),
                 {dtype, Prepend(loop_.trips, shape)});
       return {index, shape, false};
+    }
+    if (dtype == DType::kString && std::all_of(shape.begin(), shape.end() - 1, is_known)) {
+      return StackText(element);
     }
     // Only a trip knows the shape: gather the elements flat, and carry the shape out beside them.
     const Value* flat = region_.AddParameter({dtype, {FreshExtent(b_, {0, kMaxDim})}});

@@ -78,6 +78,9 @@ Ints ListFor(NodeContext& node, const std::string& name, size_t count) {
   return list;
 }
 
+// Strings come here with one more axis, for their width: see StringFlow.
+int RankInModel(const Value* x) { return x->rank() - (x->dtype() == DType::kString ? 1 : 0); }
+
 struct ScanInput {
   const Value* tensor;
   int axis;
@@ -241,7 +244,7 @@ Values ImportScan(NodeContext& node) {
   for (int64_t i = 0; i < input_count; ++i) {
     const Value* input = node.input(state_count + i);
     inputs.push_back(
-        {input, NormalizeAxis(input_axes[i], input->rank()), input_directions[i] != 0});
+        {input, NormalizeAxis(input_axes[i], RankInModel(input)), input_directions[i] != 0});
   }
   LoopResults results = Scan(node, b, states, inputs, CommonLength(b, inputs, "length"));
   for (size_t i = 0; i < output_count; ++i) {
@@ -249,7 +252,7 @@ Values ImportScan(NodeContext& node) {
     if (output_directions[i] != 0) output = Reversed(b, output);
     Ints order(output->rank() - 1);
     std::iota(order.begin(), order.end(), 1);
-    order.insert(order.begin() + NormalizeAxis(output_axes[i], output->rank()), 0);
+    order.insert(order.begin() + NormalizeAxis(output_axes[i], RankInModel(output)), 0);
     output = b.Emit(Transpose{order}, {output});
   }
   return node.SetOutputs(Outputs(results));

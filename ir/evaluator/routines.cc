@@ -4,16 +4,39 @@
 
 #include "ir/error.h"
 #include "ir/evaluate.h"
+#include "runtime/ml_routines.h"
+#include "runtime/text_routines.h"
 
 namespace sylvite {
 
 std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>& inputs) {
   static const std::map<std::string_view, void (*)(void* const*, const int64_t*)> functions = {
-      {"SylviteCombineF32", SylviteCombineF32}, {"SylviteCombineF64", SylviteCombineF64},
-      {"SylviteCombineI64", SylviteCombineI64}, {"SylviteFindTrue", SylviteFindTrue},
-      {"SylviteLeast32", SylviteLeast32},       {"SylviteLeast64", SylviteLeast64},
-      {"SylviteRemainder", SylviteRemainder},   {"SylviteScatter", SylviteScatter},
-      {"SylviteSuppress", SylviteSuppress},     {"SylviteUnique32", SylviteUnique32},
+      {"SylviteCombineF32", SylviteCombineF32},
+      {"SylviteCombineF64", SylviteCombineF64},
+      {"SylviteCombineI64", SylviteCombineI64},
+      {"SylviteCountNgrams", SylviteCountNgrams},
+      {"SylviteCouplePairs", SylviteCouplePairs},
+      {"SylviteFindTrue", SylviteFindTrue},
+      {"SylviteFormatFloats", SylviteFormatFloats},
+      {"SylviteFormatIntegers", SylviteFormatIntegers},
+      {"SylviteJoinText", SylviteJoinText},
+      {"SylviteLeast32", SylviteLeast32},
+      {"SylviteLeast64", SylviteLeast64},
+      {"SylviteLookUpInteger", SylviteLookUpInteger},
+      {"SylviteLookUpText", SylviteLookUpText},
+      {"SylviteMapCharacters", SylviteMapCharacters},
+      {"SylviteMatchText", SylviteMatchText},
+      {"SylviteParseNumbers", SylviteParseNumbers},
+      {"SylviteRemainder", SylviteRemainder},
+      {"SylviteScatter", SylviteScatter},
+      {"SylviteSpell", SylviteSpell},
+      {"SylviteSplitText", SylviteSplitText},
+      {"SylviteSuppress", SylviteSuppress},
+      {"SylviteTabulate", SylviteTabulate},
+      {"SylviteTokenize", SylviteTokenize},
+      {"SylviteTreesF32", SylviteTreesF32},
+      {"SylviteTreesF64", SylviteTreesF64},
+      {"SylviteUnique32", SylviteUnique32},
       {"SylviteUnique64", SylviteUnique64},
   };
   const auto function = functions.find(op.name);

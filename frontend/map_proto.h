@@ -1,0 +1,22 @@
+#pragma once
+
+// The .pb files of maps, for DecodeValueProto and EncodeValueProto. All throw UserError.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "frontend/tensor_file.h"
+
+namespace sylvite {
+
+NamedValue DecodeMap(std::string_view bytes, const std::filesystem::path& folder);
+
+// A sequence of maps, as a matrix with a column for each label. Nothing if the file is no such
+// sequence.
+std::optional<NamedValue> DecodeScores(std::string_view bytes, const Tensor& labels,
+                                       const std::filesystem::path& folder);
+std::string EncodeScores(const NamedValue& scores, const Tensor& labels);
+
+}  // namespace sylvite
