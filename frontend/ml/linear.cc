@@ -149,7 +149,7 @@ Formula Probabilities(Formula decisions, int64_t classes, const Floats& slopes,
 
 Values ImportLinearRegressor(NodeContext& node) {
   const Formula scores = LinearScores(node, node.Get<int64_t>("targets"));
-  return {Transform(scores, ReadPostTransform(node)).value()};
+  return {TransformTargets(scores, ReadPostTransform(node)).value()};
 }
 
 Values ImportLinearClassifier(NodeContext& node) {
@@ -163,7 +163,8 @@ Values ImportLinearClassifier(NodeContext& node) {
       intercepts == 0 ? features == std::ssize(FloatsOf(node, "coefficients")) : intercepts == 1;
   if (labels.count() == 2 && has_one_score) {
     const Formula score = LinearScores(node, 1);
-    return GiveLabelAndScores(node, labels, 0.0 < score, PairFromProbability(score, transform));
+    return GiveLabelAndScores(node, labels, 0.0 < score,
+                              PairFromScore(score, /*is_probability=*/true, transform));
   }
   const Formula scores = LinearScores(node, labels.count());
   return GiveLabelAndScores(node, labels, BestClass(scores), Transform(scores, transform));
@@ -181,7 +182,7 @@ Values ImportSvmRegressor(NodeContext& node) {
   };
   Formula score = vectors == 0 ? PrimalScores(node, 1) : dual_scores();
   if (node.Flag("one_class")) score = Select(0.0 < score, score.Number(1), -1.0);
-  return {Transform(score, ReadPostTransform(node)).value()};
+  return {TransformTargets(score, ReadPostTransform(node)).value()};
 }
 
 Values ImportSvmClassifier(NodeContext& node) {
@@ -205,8 +206,7 @@ Values ImportSvmClassifier(NodeContext& node) {
   } else if (classes > 2) {
     scores = Transform(decisions, transform);
   } else {
-    scores = transform == PostTransform::kNone ? PairFromMargin(decisions, transform)
-                                               : PairFromProbability(decisions, transform);
+    scores = PairFromScore(decisions, transform != PostTransform::kNone, transform);
   }
   return GiveLabelAndScores(node, labels, choice, scores);
 }

@@ -48,15 +48,15 @@ Formula Transform(Formula scores, PostTransform transform) {
   return Softmax(scores, transform == PostTransform::kSoftmaxZero);
 }
 
-Formula PairFromProbability(Formula score, PostTransform transform) {
-  const Formula pair = SideBySide(1.0 - score, score);
-  return transform == PostTransform::kProbit ? Probit(pair) : pair;
+Formula TransformTargets(Formula targets, PostTransform transform) {
+  const bool is_single = targets.value()->shape()[1] == 1;
+  return is_single && transform != PostTransform::kProbit ? targets : Transform(targets, transform);
 }
 
-Formula PairFromMargin(Formula score, PostTransform transform) {
-  if (transform == PostTransform::kProbit) return PairFromProbability(score, transform);
-  const Formula pair = SideBySide(-score, score);
-  return transform == PostTransform::kLogistic ? Transform(pair, transform) : pair;
+Formula PairFromScore(Formula score, bool is_probability, PostTransform transform) {
+  if (transform == PostTransform::kProbit) return Probit(SideBySide(1.0 - score, score));
+  if (transform == PostTransform::kLogistic) return Transform(SideBySide(-score, score), transform);
+  return SideBySide(is_probability ? 1.0 - score : -score, score);
 }
 
 Formula OverLastAxis(Fn combine, Formula x) {

@@ -14,10 +14,11 @@ enum class PostTransform : uint8_t { kNone, kSoftmax, kLogistic, kSoftmaxZero, k
 
 PostTransform ReadPostTransform(NodeContext& node);
 Formula Transform(Formula scores, PostTransform transform);
+// For a regressor, whose single target only PROBIT changes.
+Formula TransformTargets(Formula targets, PostTransform transform);
 
 // Two classes' scores from the second's alone, which is either a probability or a margin.
-Formula PairFromProbability(Formula score, PostTransform transform);
-Formula PairFromMargin(Formula score, PostTransform transform);
+Formula PairFromScore(Formula score, bool is_probability, PostTransform transform);
 
 // Keeps the last axis, with extent 1.
 Formula OverLastAxis(Fn combine, Formula x);

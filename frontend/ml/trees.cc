@@ -195,7 +195,7 @@ Values ImportTreeEnsembleRegressor(NodeContext& node) {
   forest.aggregate = static_cast<Forest::Aggregate>(
       ChoiceOf(node, "aggregate_function", {"AVERAGE", "SUM", "MIN", "MAX"}));
   const Formula scores = ScoresFromBase(node, forest, FloatsOf(node, "base_values"));
-  return {Transform(scores, ReadPostTransform(node)).To(DType::kF32).value()};
+  return {TransformTargets(scores, ReadPostTransform(node)).To(DType::kF32).value()};
 }
 
 Values ImportTreeEnsembleClassifier(NodeContext& node) {
@@ -206,10 +206,12 @@ Values ImportTreeEnsembleClassifier(NodeContext& node) {
   std::vector<double> base = FloatsOf(node, "base_values");
   const bool has_two_bases = base.size() == 2;
   if (labels.count() == 2 && base.size() == 1) base.push_back(0);
-  const Formula scores = ScoresFromBase(node, forest, base);
-
   const Ints classes = IntsOf(node, "class_ids");
-  if (labels.count() != 2 || std::set(classes.begin(), classes.end()).size() != 1) {
+  const bool has_one_score =
+      labels.count() == 2 && std::set(classes.begin(), classes.end()).size() == 1;
+  if (has_one_score && base.size() == 2) base[classes[0] == 0 ? 1 : 0] = 0;
+  const Formula scores = ScoresFromBase(node, forest, base);
+  if (!has_one_score) {
     return GiveLabelAndScores(node, labels, BestClass(scores), Transform(scores, transform));
   }
   // Two classes share one score, which is the second's whichever class it is listed under. It is
@@ -217,9 +219,9 @@ Values ImportTreeEnsembleClassifier(NodeContext& node) {
   const Slice column{{0, classes[0]}, {1, 1}, {scores.value()->shape()[0], 1}};
   const Formula score(b, b.Emit(column, {scores.value()}));
   const bool is_probability = std::ranges::min(FloatsOf(node, "class_weights")) >= 0;
-  const Formula pair = classes[0] != 0 || has_two_bases ? Transform(scores, transform)
-                       : is_probability                 ? PairFromProbability(score, transform)
-                                                        : PairFromMargin(score, transform);
+  const Formula pair = classes[0] != 0 || has_two_bases
+                           ? Transform(scores, transform)
+                           : PairFromScore(score, is_probability, transform);
   return GiveLabelAndScores(node, labels, (is_probability ? 0.5 : 0.0) < score, pair);
 }
 
