@@ -222,7 +222,8 @@ Executable::Executable(const CompiledModel& model)
 
 Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const RunOptions& options,
                                     double seconds) const {
-  RunnerRequest header = {options.threads, Placement::kPlain, static_cast<int64_t>(seconds * 1e9)};
+  RunnerRequest header = {options.threads, Placement::kPlain, static_cast<int64_t>(seconds * 1e9),
+                          options.seed};
   if (seconds < 0) {
     header.placement =
         options.guard == Guard::kHigh ? Placement::kBelowGuard : Placement::kAboveGuard;

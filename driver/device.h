@@ -31,6 +31,7 @@ struct RunOptions {
   int threads = 1;
   Guard guard = Guard::kHigh;
   std::string qemu_cpu;  // If not empty, runs under QEMU with this -cpu, whatever the target.
+  uint64_t seed = 0;     // For random operators.
 };
 
 // The model returned a status other than OK.

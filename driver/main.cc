@@ -157,6 +157,7 @@ int Main(int argc, char** argv) {
         ->check(not_empty)
         ->required(command == compile);
   }
+  run->add_option("--seed", arguments.seed, "For random operators. Default: 0");
   compile->add_option("--name", arguments.name, "Default: the file's stem, or its folder's name")
       ->check(not_empty);
   compile->add_option("--emit", arguments.emit, "What to write. Default: static")

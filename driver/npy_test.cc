@@ -62,6 +62,13 @@ TEST(Npy, ReadsWhatItWrites) {
   EXPECT_EQ(DecodeNpy(EncodeNpy(OneToSix(DType::kBF16))), OneToSix(DType::kF32));
 }
 
+TEST(Npy, TypesThatNumPyLacksComeBackOnlyIfExact) {
+  for (DType dtype : {DType::kBF16, DType::kF8E4M3FN, DType::kI4, DType::kU2}) {
+    EXPECT_EQ(FromNumPyType(DecodeNpy(EncodeNpy(OneToSix(dtype))), dtype), OneToSix(dtype));
+  }
+  EXPECT_EQ(FromNumPyType(OneToSix(DType::kF32), DType::kF4E2M1), OneToSix(DType::kF32));
+}
+
 TEST(Npy, RefusesDamagedFiles) {
   std::string array = EncodeNpy(OneToSix(DType::kF32));
   std::string archive = CompressedArchive();

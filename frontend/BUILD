@@ -136,6 +136,7 @@ cc_library(
         "//frontend/ops:convert",
         "//frontend/ops:importers",
         "//frontend/ops:microsoft_floats",
+        "//frontend/ops:numerical",
         "//frontend/ops:pointwise",
         "//frontend/ops:quantized",
         "//frontend/text:importers",
@@ -211,6 +212,21 @@ cc_library(
         "//ir:graph",
         "//ir:verify",
         "@deps//:onnx",
+    ],
+)
+
+cc_test(
+    name = "numerical_operators_test",
+    srcs = [
+        "numerical_operators_test.cc",
+        "quantized_operators_test.cc",
+    ],
+    deps = [
+        ":import",
+        ":tensor_proto",
+        ":testing",
+        "//ir:evaluate",
+        "@deps//:gtest_main",
     ],
 )
 

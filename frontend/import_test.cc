@@ -51,9 +51,9 @@ TEST(Import, ReportsEveryFaultAndBlamesNothingDownstream) {
       g (float[2,3] x, float[2,4] w, bool c) => (float[2,3] y) {
         ["/a/Add"] sum = Add(x, w)
         fine = Relu(sum)
-        det = Det(fine)
+        inverse = Invert(fine)
         custom = com.example.Thing(x)
-        y = If<then_branch = t () => (float r) { r = Cos(x) },
+        y = If<then_branch = t () => (float r) { r = Cot(x) },
                else_branch = e () => (float s) { s = Relu(x) }>(c)
         lost = Relu(nowhere)
         fine = Relu(x)
@@ -62,15 +62,15 @@ TEST(Import, ReportsEveryFaultAndBlamesNothingDownstream) {
       model.faults,
       ElementsAre(
           HasSubstr(R"(model.onnx: node "/a/Add" (Add, opset 17): shapes [2,3] and [2,4] do not)"),
-          HasSubstr(R"("det" (Det, opset 17): this operator is not supported yet)"),
+          HasSubstr(R"("inverse" (Invert, opset 17): ONNX has no such operator)"),
           HasSubstr(R"(operators of the domain "com.example" are not supported yet)"),
-          HasSubstr(R"("r" (Cos, opset 17))"), HasSubstr(R"("nowhere" is not an input)"),
+          HasSubstr(R"("r" (Cot, opset 17))"), HasSubstr(R"("nowhere" is not an input)"),
           HasSubstr(R"("fine" is defined twice)")));
   EXPECT_EQ(model.operator_counts.at("Relu"), 4);
 }
 
 TEST(Import, KeepsANameOnItsLine) {
-  EXPECT_THAT(ErrorOf(SaveModel("g (float[1,1] x) => (float y) { [\"a\nb\"] y = Det(x) }")),
+  EXPECT_THAT(ErrorOf(SaveModel("g (float[1,1] x) => (float y) { [\"a\nb\"] y = Invert(x) }")),
               HasSubstr(R"(node "a\x0ab")"));
 }
 

@@ -25,6 +25,19 @@ struct WalkState {
   int splits = 0;                    // How often the rest of a graph was imported once per arm.
   int malformed_nodes = 0;           // Faults met so far that no choice of shapes would mend.
   std::map<const ModelGraph*, LoopForm> loop_forms;  // By body.
+  // These two tell random draws apart.
+  std::vector<Dim> trips;  // Of the loops around the node.
+  int64_t random_nodes = 0;
+};
+
+// Lives while a loop's body is imported.
+class WithinTrip {
+ public:
+  WithinTrip(WalkState& state, const Dim& trip) : state_(state) { state_.trips.push_back(trip); }
+  ~WithinTrip() { state_.trips.pop_back(); }
+
+ private:
+  WalkState& state_;
 };
 
 // The graph around a node.

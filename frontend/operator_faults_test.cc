@@ -17,8 +17,8 @@ TEST(OperatorFaults, Types) {
   Expect("y = Sqrt(a)", 17, {"int64[1] {1}"},
          R"(input "a" is i64, but must be one of: f16, bf16, f32, f64)");
   Expect("y = Sum(a, , a)", 17, {"float[5] {0,1,2,3,4}"}, "input 1 (data_0) is missing");
-  Expect("y = Cast<to=17>(a)", 19, {"float[5] {0,1,2,3,4}"},
-         "element type FLOAT8E4M3FN is not supported yet");
+  Expect("y = Cast<to=14>(a)", 19, {"float[5] {0,1,2,3,4}"},
+         "element type COMPLEX64 is not supported yet");
   Expect("y = Cast<to=99>(a)", 19, {"float[5] {0,1,2,3,4}"}, "99 is not an ONNX element type");
   Expect("y = Gelu(a)", 17, {"float[5] {0,1,2,3,4}"}, "ONNX has no such operator in this opset");
 }
@@ -33,8 +33,6 @@ TEST(OperatorFaults, Attributes) {
          R"(approximate is "fast")");
   Expect(R"(y = Pad<mode="mirror">(a, b))", 17, {"float[5] {0,1,2,3,4}", "int64[2] {1,1}"},
          R"(there is no mode "mirror")");
-  Expect("y = Dropout(a, , b)", 17, {"float[5] {0,1,2,3,4}", "bool {1}"},
-         "training mode is not supported yet");
   Expect("y = BatchNormalization<training_mode=1>(a, a, a, a, a)", 17, {"float[5] {0,1,2,3,4}"},
          "training mode is not supported yet");
   Expect("y = LayerNormalization<stash_type=7>(a, a)", 17, {"float[5] {0,1,2,3,4}"},

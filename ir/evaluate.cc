@@ -83,6 +83,8 @@ class Walker {
       return RunLoop(node, std::move(in), symbols);
     } else if (const auto* reserve = node.As<Reserve>()) {
       return {Reserved(in[0], reserve->axis, symbols.ValueOf(reserve->needed))};
+    } else if (node.As<Seed>()) {
+      return {Tensor(DType::kU64, {})};  // As sylvite_make_context leaves it.
     } else if (node.As<Kernel>()) {
       return RunRegion(node.regions[0], in, symbols);
     } else {

@@ -53,6 +53,10 @@ cc_library(
 )
 
 ROUTINES = [
+    "routines/accumulate.cc",
+    "routines/determinant.cc",
+    "routines/fourier.cc",
+    "routines/random.cc",
     "routines/find.cc",
     "routines/least.cc",
     "routines/remainder.cc",

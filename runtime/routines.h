@@ -15,6 +15,11 @@ enum class Combiner : uint8_t { kAdd, kMul, kMin, kMax };
 
 // Scratch for each box, in 32-bit words: four to sort it, and five for its edges and area.
 inline constexpr int64_t kWordsPerBox = 9;
+// Scratch for each element of a Fourier transform, in f64s: four complex arrays of under four times
+// the length, and one of the length.
+inline constexpr int64_t kFourierScratch = 34;
+// The state of a random generator, in 32-bit words.
+inline constexpr int kTwisterWords = 624;
 
 }  // namespace sylvite
 
@@ -31,6 +36,32 @@ void SylviteScatter(void* const* buffers, const int64_t* arguments);
 void SylviteCombineI64(void* const* buffers, const int64_t* arguments);
 void SylviteCombineF32(void* const* buffers, const int64_t* arguments);
 void SylviteCombineF64(void* const* buffers, const int64_t* arguments);
+
+// T[outer, n, inner] -> its running sums or products along n, in order. Arguments: outer, n, inner,
+// a Combiner, whether each leaves out its own element, and whether they run from the end.
+void SylviteAccumulateI64(void* const* buffers, const int64_t* arguments);
+void SylviteAccumulateF32(void* const* buffers, const int64_t* arguments);
+void SylviteAccumulateF64(void* const* buffers, const int64_t* arguments);
+
+// f64[count, n, n] -> (f64[count], f64[n, n] scratch). Arguments: count, n.
+void SylviteDeterminant(void* const* buffers, const int64_t* arguments);
+
+// f64[outer, given, inner, 1 or 2] -> (f64[outer, wanted, inner, 1 or 2], f64[n, kFourierScratch]).
+// Each line is cut or filled with zeros to n > 0 elements, and gives the first `wanted` of its
+// transform. For a real result, the line's second half is the conjugate of its first. Arguments:
+// outer, inner, n, given, its last extent, wanted, its last extent, and whether it is the inverse.
+void SylviteFourier(void* const* buffers, const int64_t* arguments);
+
+// u64 seed -> (f64[n] uniform in [0, 1), u32[kTwisterWords] scratch). Arguments: n, then a count,
+// and that many words that choose a stream. If all of those are zero and the seed fits 32 bits, the
+// numbers are those of NumPy's RandomState.
+void SylviteUniform(void* const* buffers, const int64_t* arguments);
+// The same for points in the unit disc, each of which gives two elements: u64 seed -> (f64[n] a
+// coordinate, f64[n] the point's squared distance from the centre, scratch).
+void SylviteDisc(void* const* buffers, const int64_t* arguments);
+// (f64[rows, classes] running totals, f64[rows, n] fractions) -> i64[rows, n]: the first class
+// whose total is over that fraction of the last. Arguments: rows, classes > 0, n.
+void SylviteChoose(void* const* buffers, const int64_t* arguments);
 
 // (f64[n], f64[n]) -> f64[n], as C's fmod gives it. Arguments: n.
 void SylviteRemainder(void* const* buffers, const int64_t* arguments);

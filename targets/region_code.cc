@@ -1,6 +1,7 @@
 #include "targets/region_code.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <format>
 #include <memory>
 #include <optional>
@@ -118,6 +119,10 @@ class NodeEmitter {
       steps_.CallRuntime(routine->name, {steps_.FrameWord(0), arguments});
     } else if (const auto* from_dims = node.As<FromDims>()) {
       EmitFromDims(*from_dims, node);
+    } else if (node.As<Seed>() != nullptr) {
+      llvm::Value* seed = steps_.At(steps_.context(), offsetof(sylvite_context, seed));
+      builder_.CreateStore(builder_.CreateLoad(builder_.getInt64Ty(), seed),
+                           memory_.Address(node.output()));
     } else if (const auto* to_dim = node.As<ToDim>()) {
       EmitToDim(*to_dim, node);
     } else if (const auto* check = node.As<Check>()) {

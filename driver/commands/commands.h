@@ -2,6 +2,7 @@
 
 // The commands, each in the file of its name. They print to stdout and return the exit status.
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct Arguments {
   std::vector<std::string> inputs;
   std::string data_folder;
   bool json = false;
+  uint64_t seed = 0;
 };
 
 int BenchCommand(const Arguments& arguments);

@@ -68,8 +68,8 @@ int RunCommand(const Arguments& arguments) {
                    : ReadNamedInputs(arguments.inputs, interface.inputs()));
   const std::vector<Slot>& slots = interface.outputs();
   const Executable executable(Compile(std::move(graph), {.target = &target, .progress = true}));
-  const std::vector<NamedValue> outputs =
-      interface.FromPorts(executable.Run(inputs, {.threads = arguments.threads}));
+  const std::vector<NamedValue> outputs = interface.FromPorts(
+      executable.Run(inputs, {.threads = arguments.threads, .seed = arguments.seed}));
 
   std::vector<std::filesystem::path> paths;
   if (!arguments.output_folder.empty()) {

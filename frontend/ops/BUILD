@@ -40,6 +40,30 @@ cc_library(
 )
 
 cc_library(
+    name = "numerical",
+    srcs = [
+        "accumulate.cc",
+        "lines.h",
+        "random.cc",
+        "signal.cc",
+    ],
+    hdrs = ["numerical.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":indices",
+        ":shapes",
+        "//frontend:node_context",
+        "//frontend:tensor_proto",
+        "//ir:builder",
+        "//ir:elementary",
+        "//ir:error",
+        "//ir:fold",
+        "//ir:math",
+        "//runtime:routines",
+    ],
+)
+
+cc_library(
     name = "pointwise",
     srcs = [
         "arithmetic.cc",
@@ -62,6 +86,8 @@ cc_library(
 cc_library(
     name = "quantized",
     srcs = [
+        "matmul_nbits.cc",
+        "qlinear.cc",
         "quantization.cc",
         "quantization.h",
         "quantize.cc",
@@ -72,6 +98,7 @@ cc_library(
     deps = [
         ":convert",
         ":importers",
+        ":indices",
         ":shapes",
         "//frontend:node_context",
         "//frontend:tensor_proto",

@@ -50,7 +50,6 @@ Values ImportGatherElements(NodeContext& node);
 Values ImportGatherND(NodeContext& node);
 
 // identity.cc
-Values ImportDropout(NodeContext& node);
 Values ImportIdentity(NodeContext& node);
 
 // matmul.cc

@@ -102,6 +102,7 @@ Dim CommonLength(Builder& b, const std::vector<ScanInput>& inputs, std::string_v
 LoopResults Scan(NodeContext& node, Builder& b, const OnnxValues& states,
                  const std::vector<ScanInput>& inputs, const Dim& length) {
   auto body = [&](Builder& inner, const Dim& trip, OnnxValues arguments) {
+    const WithinTrip within(node.surroundings().state(), trip);
     for (const ScanInput& input : inputs) {
       const Dim index = input.is_reversed ? length - 1 - trip : trip;
       arguments.push_back(OnnxValue::OfTensor(ElementAt(inner, input.tensor, input.axis, index)));
@@ -131,6 +132,7 @@ Values ImportBatchedScan(NodeContext& node, size_t state_count) {
   }
 
   auto scan_member = [&](Builder& inner, const Dim& member, const OnnxValues&) {
+    const WithinTrip within(node.surroundings().state(), member);
     Dim length = longest;
     if (lengths != nullptr) {
       length = inner.ReadDims(ElementAt(inner, lengths, 0, member))[0];
@@ -183,6 +185,7 @@ Values ImportLoop(NodeContext& node) {
 
   std::vector<ValueKind> last_kinds;
   auto body = [&](Builder& inner, const Dim& trip, const OnnxValues& carried) {
+    const WithinTrip within(node.surroundings().state(), trip);
     OnnxValues arguments = {AsDeclared(inner, inner.DimScalar(trip), graph.inputs[0]),
                             AsDeclared(inner, yes, graph.inputs[1])};
     for (size_t i = 0; i < count; ++i) arguments.push_back(carried[i]);

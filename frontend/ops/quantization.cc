@@ -60,6 +60,13 @@ const Value* PerAxis(Builder& b, const Value* parameter, const Shape& shape, int
   return b.Emit(Reshape{Join({{shape[along]}, Shape(rank - 1 - along, 1)})}, {parameter});
 }
 
+Formula ImportOn(NodeContext& node, const Importer& importer, Values inputs) {
+  node.inputs().swap(inputs);
+  const Value* result = importer(node)[0];
+  node.inputs().swap(inputs);
+  return {node.builder(), result};
+}
+
 Quantized QuantizeDynamically(Builder& b, const Value* x) {
   const Formula least = AtMost(ReduceAll(b, x, Fn::kMin), 0);
   const Formula range = AtLeast(ReduceAll(b, x, Fn::kMax), 0) - least;

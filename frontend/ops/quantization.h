@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "frontend/node_context.h"
 #include "ir/builder.h"
 #include "ir/math.h"
 #include "ir/math/formula.h"
@@ -26,10 +27,13 @@ inline Formula AsF32(Builder& b, const Value* x) { return {b, Convert(b, x, DTyp
 // tensor of this shape. Null stays null.
 const Value* PerAxis(Builder& b, const Value* parameter, const Shape& shape, int64_t axis);
 
-// `x` as u8, with a scale and a zero point that span its elements and zero.
+// Runs another operator's importer on these inputs, with the node's attributes.
+Formula ImportOn(NodeContext& node, const Importer& importer, Values inputs);
+
 struct Quantized {
   const Value *x, *scale, *zero;
 };
+// `x` as u8, with a scale and a zero point that span its elements and zero.
 Quantized QuantizeDynamically(Builder& b, const Value* x);
 
 }  // namespace sylvite

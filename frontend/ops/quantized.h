@@ -6,6 +6,17 @@
 
 namespace sylvite {
 
+// matmul_nbits.cc
+Values ImportMatMulNBits(NodeContext& node);
+
+// qlinear.cc
+Importer QLinearBinary(Fn fn);
+Importer QLinearUnary(const Importer& importer);
+Values ImportQLinearAveragePool(NodeContext& node);
+Values ImportQLinearConcat(NodeContext& node);
+Values ImportQLinearSoftmax(NodeContext& node);
+Values ImportQLinearWhere(NodeContext& node);
+
 // quantize.cc
 Values ImportDequantizeLinear(NodeContext& node);
 Values ImportDynamicQuantizeLinear(NodeContext& node);
@@ -13,7 +24,10 @@ Values ImportQuantizeLinear(NodeContext& node);
 
 // quantized_products.cc
 Values ImportConvInteger(NodeContext& node);
+Values ImportDynamicQuantizeMatMul(NodeContext& node);
 Values ImportMatMulInteger(NodeContext& node);
+Values ImportMatMulIntegerToFloat(NodeContext& node);
+Values ImportQGemm(NodeContext& node);
 Values ImportQLinearConv(NodeContext& node);
 Values ImportQLinearMatMul(NodeContext& node);
 

@@ -5,17 +5,10 @@
 #include "frontend/ops/quantization.h"
 #include "frontend/ops/quantized.h"
 #include "frontend/ops/shapes.h"
+#include "ir/error.h"
 
 namespace sylvite {
 namespace {
-
-// Runs another operator's importer with the node's attributes.
-Formula ImportOn(NodeContext& node, const Importer& importer, Values inputs) {
-  node.inputs().swap(inputs);
-  const Value* result = importer(node)[0];
-  node.inputs().swap(inputs);
-  return {node.builder(), result};
-}
 
 // Shapes a scale or zero point to broadcast onto an operand of a matrix product. It may differ
 // along the axis `kept`, which is -2 for rows and -1 for columns, and along the batch.
@@ -61,6 +54,14 @@ Formula CenteredConv(NodeContext& node, const Quantized& x, const Quantized& wei
        Centered(b, weights.x, PerAxis(b, weights.zero, weights.x->shape(), 0)).value(), bias});
 }
 
+Formula FloatProduct(NodeContext& node, const Quantized& left, const Quantized& right,
+                     const Value* bias) {
+  Builder& b = node.builder();
+  const Formula y =
+      CenteredProduct(node, left, right).To(DType::kF32) * ProductScale(b, left, right);
+  return bias != nullptr ? y + AsF32(b, BroadcastOnto(b, bias, y.value()->shape())) : y;
+}
+
 // Three inputs in a row.
 Quantized QuantizedInput(const NodeContext& node, size_t first) {
   return {node.input(first), node.input(first + 1), node.input(first + 2)};
@@ -74,10 +75,47 @@ Values ImportConvInteger(NodeContext& node) {
               .value()};
 }
 
+Values ImportDynamicQuantizeMatMul(NodeContext& node) {
+  const Quantized left = QuantizeDynamically(node.builder(), node.input(0));
+  return {FloatProduct(node, left, QuantizedInput(node, 1), node.input(4)).value()};
+}
+
 Values ImportMatMulInteger(NodeContext& node) {
   return {CenteredProduct(node, {node.input(0), nullptr, node.input(2)},
                           {node.input(1), nullptr, node.input(3)})
               .value()};
+}
+
+Values ImportMatMulIntegerToFloat(NodeContext& node) {
+  const Formula y = FloatProduct(node, {node.input(0), node.input(2), node.input(4)},
+                                 {node.input(1), node.input(3), node.input(5)}, node.input(6));
+  return {Convert(node.builder(), y.value(), node.input(2)->dtype())};
+}
+
+Values ImportQGemm(NodeContext& node) {
+  Builder& b = node.builder();
+  auto matrix = [&](size_t first, const std::string& name) {
+    Quantized operand = QuantizedInput(node, first);
+    if (operand.x->rank() != 2) {
+      throw UserError("{} must be a matrix, but has the shape {}", name,
+                      ToString(operand.x->shape()));
+    }
+    if (node.Flag("trans" + name)) operand.x = b.Emit(Transpose{{1, 0}}, {operand.x});
+    return operand;
+  };
+  const Quantized left = matrix(0, "A"), right = matrix(3, "B");
+  Formula sums = CenteredProduct(node, left, right);
+  if (const Value* c = node.input(6))
+    sums = sums + Formula(b, BroadcastOnto(b, c, sums.value()->shape()));
+  const Formula factor = ProductScale(b, left, right) * double{node.Get<float>("alpha")};
+  const Value* scale = node.input(7);
+  const Value* zero = node.input(8);
+  if ((scale == nullptr) != (zero == nullptr)) {
+    throw UserError("y_scale and y_zero_point must be given together");
+  }
+  if (scale == nullptr) return {(sums.To(DType::kF32) * factor).value()};
+  return {Quantize(sums.To(DType::kF32) * (factor / AsF32(b, AsScalar(b, scale, "y_scale"))),
+                   AsScalar(b, zero, "y_zero_point"), zero->dtype())};
 }
 
 Values ImportQLinearConv(NodeContext& node) {

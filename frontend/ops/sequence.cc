@@ -93,6 +93,7 @@ Values ImportSequenceMap(NodeContext& node) {
                                 "the sequences differ in length");
   }
   auto map = [&](Builder& b, const Dim& position) {
+    const WithinTrip within(node.surroundings().state(), position);
     OnnxValues arguments = inputs;
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (!inputs[i].kind.is_sequence) continue;

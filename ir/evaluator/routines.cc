@@ -11,14 +11,21 @@ namespace sylvite {
 
 std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>& inputs) {
   static const std::map<std::string_view, void (*)(void* const*, const int64_t*)> functions = {
+      {"SylviteAccumulateF32", SylviteAccumulateF32},
+      {"SylviteAccumulateF64", SylviteAccumulateF64},
+      {"SylviteAccumulateI64", SylviteAccumulateI64},
+      {"SylviteChoose", SylviteChoose},
       {"SylviteCombineF32", SylviteCombineF32},
       {"SylviteCombineF64", SylviteCombineF64},
       {"SylviteCombineI64", SylviteCombineI64},
       {"SylviteCountNgrams", SylviteCountNgrams},
       {"SylviteCouplePairs", SylviteCouplePairs},
+      {"SylviteDeterminant", SylviteDeterminant},
+      {"SylviteDisc", SylviteDisc},
       {"SylviteFindTrue", SylviteFindTrue},
       {"SylviteFormatFloats", SylviteFormatFloats},
       {"SylviteFormatIntegers", SylviteFormatIntegers},
+      {"SylviteFourier", SylviteFourier},
       {"SylviteJoinText", SylviteJoinText},
       {"SylviteLeast32", SylviteLeast32},
       {"SylviteLeast64", SylviteLeast64},
@@ -36,6 +43,7 @@ std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>
       {"SylviteTokenize", SylviteTokenize},
       {"SylviteTreesF32", SylviteTreesF32},
       {"SylviteTreesF64", SylviteTreesF64},
+      {"SylviteUniform", SylviteUniform},
       {"SylviteUnique32", SylviteUnique32},
       {"SylviteUnique64", SylviteUnique64},
   };

@@ -18,6 +18,7 @@ struct RunnerRequest {
   int64_t threads;
   Placement placement;
   int64_t nanoseconds;  // How long to time calls for, or negative for one untimed call.
+  uint64_t seed;
 };
 
 // The runner's exit status when the machine refuses it memory, threads or a file. It has said why.

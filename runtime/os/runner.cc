@@ -84,6 +84,7 @@ class Runner {
     ReadInputs();
     errno = SylvitePoolStart(&context_, static_cast<int>(request_.threads));
     Require(errno == 0, "start threads");
+    context_.seed = request_.seed;
 
     const sylvite_status status = CallWithEnoughWorkspace();
     WriteWord(status);

@@ -23,7 +23,7 @@ using testing::UnorderedElementsAre;
 constexpr char kSubtract[] = R"(
     g (float[n] a, float[n] b) => (float[n] "../y") { "../y" = Sub(a, b) })";
 constexpr char kTwoFaults[] = R"(
-    g (float[2,3] a, float[2,4] b) => (y, z) { ["sum"] y = Add(a, b) ["det"] z = Det(a) })";
+    g (float[2,3] a, float[2,4] b) => (y, z) { ["sum"] y = Add(a, b) ["cot"] z = Cot(a) })";
 
 class Commands : public testing::Test {
  protected:
@@ -139,7 +139,7 @@ TEST_F(Commands, CompileReportsEveryFaultAndWritesNothing) {
             "error: " + model +
                 ": node \"sum\" (Add, opset 17): shapes [2,3] and [2,4] do not broadcast\n" +
                 "error: " + model +
-                ": node \"det\" (Det, opset 17): this operator is not supported yet\n");
+                ": node \"cot\" (Cot, opset 17): ONNX has no such operator in this opset\n");
   EXPECT_FALSE(fs::exists(Path("out")));
 }
 
@@ -222,7 +222,7 @@ TEST_F(Commands, TestGoesOnAfterAFailureAndNeverPassesAnEmptyCase) {
   EXPECT_THAT(Fails(1, {"test", Path("broken"), Path("absent"), Path("no_data"), Path("no_output"),
                         SaveCase("good")})
                   .out,
-              AllOf(HasSubstr("node \"det\""), HasSubstr("holds model.onnx"),
+              AllOf(HasSubstr("node \"cot\""), HasSubstr("holds model.onnx"),
                     HasSubstr("no test_data_set_K"), EndsWith("1 passed, 4 failed\n")));
 }
 
@@ -256,7 +256,7 @@ TEST_F(Commands, InspectDescribesAModelEvenIfItCannotCompile) {
   EXPECT_THAT(Succeeds({"inspect", model, "--shape", "a=2x3", "--json"}),
               HasSubstr(R"("operators":{"MatMul":1},"multiply_adds":30,)"));
   EXPECT_THAT(Fails(1, {"inspect", Save("bad.onnx", SerializeModel(kTwoFaults))}).out,
-              AllOf(HasSubstr("a: f32[2,3]"), HasSubstr("\"sum\""), HasSubstr("\"det\"")));
+              AllOf(HasSubstr("a: f32[2,3]"), HasSubstr("\"sum\""), HasSubstr("\"cot\"")));
 }
 
 TEST_F(Commands, TargetsListsTheTable) {

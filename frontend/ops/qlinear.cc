@@ -1,0 +1,106 @@
+// ONNX Runtime's operators on quantised tensors. Each is dequantize, a float operator, quantize.
+
+#include <algorithm>
+#include <numeric>
+
+#include "frontend/ops/importers.h"
+#include "frontend/ops/quantization.h"
+#include "frontend/ops/quantized.h"
+#include "frontend/ops/shapes.h"
+#include "ir/error.h"
+
+namespace sylvite {
+namespace {
+
+const Value* ScalarInput(NodeContext& node, size_t index) {
+  const Value* input = node.input(index);
+  return input != nullptr ? AsScalar(node.builder(), input, "a scale or zero point") : nullptr;
+}
+
+// Of three inputs in a row: the tensor, its scale and its zero point.
+const Value* FloatInput(NodeContext& node, size_t first) {
+  return Dequantize(node.builder(), node.input(first), ScalarInput(node, first + 1),
+                    ScalarInput(node, first + 2))
+      .value();
+}
+
+// By the scale that is input `first`, and the zero point after it.
+Values QuantizedResult(NodeContext& node, const Value* y, size_t first, DType to) {
+  Builder& b = node.builder();
+  return {Quantize(Formula(b, y) / Formula(b, ScalarInput(node, first)),
+                   ScalarInput(node, first + 1), to)};
+}
+
+// Moves the last axis to follow the first, or that one to the end.
+const Value* MoveChannels(Builder& b, const Value* x, bool to_front) {
+  RequireRank(x, 3, "the input");
+  Ints order(x->rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + 1, to_front ? order.end() - 1 : order.begin() + 2, order.end());
+  return b.Emit(Transpose{order}, {x});
+}
+
+Values Softmax(NodeContext& node) {
+  Builder& b = node.builder();
+  const Value* x = node.input(0);
+  const int axis = NormalizeAxis(node.Get<int64_t>("axis"), x->rank());
+  if (node.Get<int64_t>("opset") < 13) {  // The axes from `axis` on count as one.
+    const Dim length = Product(Subshape(x->shape(), axis, x->rank()));
+    x = b.Emit(Reshape{Join({Subshape(x->shape(), 0, axis), {length}})}, {x});
+  }
+  const Value* powers = Exp(b, b.Apply(Fn::kSub, {x, b.Emit(Reduce{Fn::kMax, axis}, {x})}));
+  const Value* share = Reciprocal(b, b.Emit(Reduce{Fn::kAdd, axis}, {powers}));
+  return {b.Emit(Reshape{node.input(0)->shape()}, {b.Apply(Fn::kMul, {powers, share})})};
+}
+
+}  // namespace
+
+Importer QLinearBinary(Fn fn) {
+  return [fn](NodeContext& node) {
+    const Value* y = node.builder().Apply(fn, {FloatInput(node, 0), FloatInput(node, 3)});
+    return QuantizedResult(node, y, 6, node.input(0)->dtype());
+  };
+}
+
+Importer QLinearUnary(const Importer& importer) {
+  return [importer](NodeContext& node) {
+    Builder& b = node.builder();
+    const bool channels_last = node.Flag("channels_last");
+    const Value* x = FloatInput(node, 0);
+    if (channels_last) x = MoveChannels(b, x, /*to_front=*/true);
+    const Value* y = ImportOn(node, importer, {x}).value();
+    if (channels_last) y = MoveChannels(b, y, /*to_front=*/false);
+    return QuantizedResult(node, y, 3, node.input(0)->dtype());
+  };
+}
+
+Values ImportQLinearAveragePool(NodeContext& node) {
+  if (!node.Find<Ints>("kernel_shape")) throw UserError("attribute kernel_shape is missing");
+  return QLinearUnary(ImportAveragePool)(node);
+}
+
+Values ImportQLinearConcat(NodeContext& node) {
+  const DType dtype = node.input(1)->dtype();
+  Values parts;
+  for (size_t i = 2; i < node.inputs().size(); i += 3) {
+    auto is = [&](size_t index, DType wanted) {
+      return node.input(index) != nullptr && node.input(index)->dtype() == wanted;
+    };
+    if (!is(i, dtype) || !is(i + 1, DType::kF32) || !is(i + 2, dtype)) {
+      throw UserError("inputs {} to {} must be a tensor of {}, its scale and its zero point", i,
+                      i + 2, ToString(dtype));
+    }
+    parts.push_back(QuantizedResult(node, FloatInput(node, i), 0, dtype)[0]);
+  }
+  return {ImportOn(node, ImportConcat, parts).value()};
+}
+
+Values ImportQLinearSoftmax(NodeContext& node) { return QLinearUnary(Softmax)(node); }
+
+Values ImportQLinearWhere(NodeContext& node) {
+  const Value* y =
+      node.builder().Apply(Fn::kSelect, {node.input(0), FloatInput(node, 1), FloatInput(node, 4)});
+  return QuantizedResult(node, y, 7, node.input(1)->dtype());
+}
+
+}  // namespace sylvite
