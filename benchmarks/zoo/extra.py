@@ -36,7 +36,9 @@ def basic_pitch() -> Case:
     model = published("basic-pitch", "basic_pitch/saved_models/icassp_2022/nmp.onnx")
     clips = np.stack([voice(2, 22050, seed)[:43844, None] for seed in range(3)])
     name = model.graph.input[0].name
-    return Case(model, [{name: clips[:1]}, {name: clips[1:]}], {"unk__749": 4})
+    # The logarithm of a near-silent band magnifies rounding: ONNX Runtime's own outputs move by
+    # 4e-4 when the input moves by one ulp.
+    return Case(model, [{name: clips[:1]}, {name: clips[1:]}], {"unk__749": 4}, atol=1e-3)
 
 
 def scanned_page(rows: slice, height: int, width: int) -> np.ndarray:
