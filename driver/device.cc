@@ -212,10 +212,11 @@ Executable::Executable(const CompiledModel& model)
     return std::format("--defsym={}={}{}", generic, signature_.name, suffix);
   };
   const TemporaryFolder scratch;
-  RunLinker({"-static", "-o", folder_ / "runner", alias("kSylviteModel", "_model"),
-             alias("SylvitePoolStart", "_pool_start"), alias("SylvitePoolStop", "_pool_stop"),
-             libc("crt1.o"), libc("crti.o"), libc("crtbeginT.o"),
-             FindRunfile(std::format("runtime/os/runner_{}.a", arch)),
+  // Large weights would otherwise push libc out of the low 2 GB, where it must be.
+  RunLinker({"-static", "-zlrodata-after-bss", "-o", folder_ / "runner",
+             alias("kSylviteModel", "_model"), alias("SylvitePoolStart", "_pool_start"),
+             alias("SylvitePoolStop", "_pool_stop"), libc("crt1.o"), libc("crti.o"),
+             libc("crtbeginT.o"), FindRunfile(std::format("runtime/os/runner_{}.a", arch)),
              scratch.Write("model.a", model.archive), libc("libc.a"), libc("libgcc.a"),
              libc("libgcc_eh.a"), libc("crtend.o"), libc("crtn.o")});
 }

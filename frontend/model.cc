@@ -128,6 +128,7 @@ class GraphReader {
       opsets_[domain] = static_cast<int>(opset.version());
     }
     if (opsets_.empty()) throw UserError("the model names no opset; is the file truncated?");
+    opsets_.emplace("com.microsoft", 1);  // ONNX Runtime's tools do not always import it.
     checker_.set_ir_version(static_cast<int>(model.ir_version()));
     checker_.set_model_dir(folder_.string());
     checker_.set_schema_registry(&Schemas());
