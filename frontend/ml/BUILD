@@ -43,6 +43,7 @@ cc_test(
     deps = [
         ":forest",
         "//frontend:import",
+        "//frontend:tensor_proto",
         "//frontend:testing",
         "//ir:error",
         "//ir:evaluate",

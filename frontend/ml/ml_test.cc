@@ -7,6 +7,7 @@
 
 #include "frontend/import.h"
 #include "frontend/ml/forest.h"
+#include "frontend/tensor_file.h"
 #include "frontend/testing.h"
 #include "ir/error.h"
 #include "ir/evaluate.h"
@@ -72,6 +73,17 @@ TEST(Ml, TakesAndGivesMaps) {
       EvaluateWithStrings(graph, {ParseTensor("int64[2] {2,0}"), ParseTensor("float[2] {1.5,4}")}),
       {"float[1,2] {4,1.5}", R"(string[1,3] {"4","","1.5"})", "float[1,3] {1.5,0,1.5}"});
   EXPECT_EQ(std::get<Texts>(graph.outputs[2].labels), (Texts{"p", "q", "r"}));
+}
+
+TEST(Ml, ReadsScoresByTheirLabels) {
+  const Container saved = {.labels = ParseTensor(R"(string[2] {"p","q"})")};
+  const NamedValue scores = {"y", {ParseTensor("float[2,2] {1,2,3,4}")}};
+  const std::string maps = EncodeValueProto(scores, saved);
+  const Container swapped = {.labels = ParseTensor(R"(string[2] {"q","p"})")};
+  ExpectTensors(DecodeValueProto(maps, swapped, {}).tensors, {"float[2,2] {2,1,4,3}"});
+  ExpectTensors(DecodeValueProto(EncodeValueProto(scores, {}), saved, {}).tensors,
+                {"float[2,2] {1,2,3,4}"});
+  EXPECT_THROW(DecodeValueProto(maps, {.labels = ParseTensor("int64[2] {1,2}")}, {}), UserError);
 }
 
 TEST(Ml, ClassifiesLinearly) {
