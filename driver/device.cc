@@ -212,13 +212,28 @@ Executable::Executable(const CompiledModel& model)
     return std::format("--defsym={}={}{}", generic, signature_.name, suffix);
   };
   const TemporaryFolder scratch;
-  // Large weights would otherwise push libc out of the low 2 GB, where it must be.
-  RunLinker({"-static", "-zlrodata-after-bss", "-o", folder_ / "runner",
-             alias("kSylviteModel", "_model"), alias("SylvitePoolStart", "_pool_start"),
-             alias("SylvitePoolStop", "_pool_stop"), libc("crt1.o"), libc("crti.o"),
-             libc("crtbeginT.o"), FindRunfile(std::format("runtime/os/runner_{}.a", arch)),
-             scratch.Write("model.a", model.archive), libc("libc.a"), libc("libgcc.a"),
-             libc("libgcc_eh.a"), libc("crtend.o"), libc("crtn.o")});
+  std::vector<std::string> arguments = {"-static",
+                                        "-o",
+                                        folder_ / "runner",
+                                        alias("kSylviteModel", "_model"),
+                                        alias("SylvitePoolStart", "_pool_start"),
+                                        alias("SylvitePoolStop", "_pool_stop"),
+                                        libc("crt1.o"),
+                                        libc("crti.o"),
+                                        libc("crtbeginT.o"),
+                                        FindRunfile(std::format("runtime/os/runner_{}.a", arch)),
+                                        scratch.Write("model.a", model.archive),
+                                        libc("libc.a"),
+                                        libc("libgcc.a"),
+                                        libc("libgcc_eh.a"),
+                                        libc("crtend.o"),
+                                        libc("crtn.o")};
+  // A static glibc must lie in the low 2 GB, and so must `_end`. It uses the rest of the page that
+  // `_end` is in, so the start of one is a safe stand-in.
+  if (target_->arch == Arch::kX86_64 && model.archive.size() > 2'000'000'000) {
+    arguments.insert(arguments.end(), {"-zlrodata-after-bss", "--defsym=_end=0x200000"});
+  }
+  RunLinker(arguments);
 }
 
 Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const RunOptions& options,
