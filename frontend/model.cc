@@ -53,6 +53,15 @@ std::vector<ValueKind> AllowedKinds(const onnx::OpSchema::FormalParameter& forma
   return kinds;
 }
 
+// A deprecated schema refuses every node, though models that use one exist. The schema before it
+// allows the same nodes, and if there is none, so does its successor.
+const onnx::OpSchema& StandInFor(const onnx::OpSchema& schema) {
+  const onnx::OpSchema* earlier =
+      Schemas().GetSchema(schema.Name(), schema.SinceVersion() - 1, schema.domain());
+  return earlier != nullptr ? *earlier
+                            : *onnx::OpSchemaRegistry::Schema(schema.Name(), schema.domain());
+}
+
 Declaration::Extent ReadExtent(const onnx::TensorShapeProto::Dimension& dim) {
   if (dim.has_dim_value() && dim.dim_value() >= 0) return dim.dim_value();
   // Exporters write "?" and "-1" for any unknown extent, without meaning that those are equal.
@@ -206,7 +215,9 @@ class GraphReader {
       if (!attribute.has_g()) node.attributes[attribute.name()] = ReadAttribute(attribute);
     }
     // The checker would want the enclosing scopes for a subgraph, whose nodes are checked singly.
-    if (node.subgraphs.empty()) {
+    if (schema.Deprecated()) {
+      StandInFor(schema).Verify(proto);
+    } else if (node.subgraphs.empty()) {
       onnx::checker::CheckerContext checker = checker_;
       checker.set_opset_imports({{node.domain, static_cast<int>(node.opset)}});
       onnx::checker::check_node(proto, checker, {});

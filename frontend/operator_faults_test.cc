@@ -33,8 +33,6 @@ TEST(OperatorFaults, Attributes) {
          R"(approximate is "fast")");
   Expect(R"(y = Pad<mode="mirror">(a, b))", 17, {"float[5] {0,1,2,3,4}", "int64[2] {1,1}"},
          R"(there is no mode "mirror")");
-  Expect("y = BatchNormalization<training_mode=1>(a, a, a, a, a)", 17, {"float[5] {0,1,2,3,4}"},
-         "training mode is not supported yet");
   Expect("y = LayerNormalization<stash_type=7>(a, a)", 17, {"float[5] {0,1,2,3,4}"},
          "stash_type is i64");
 }

@@ -128,6 +128,64 @@ cc_library(
 )
 
 cc_library(
+    name = "layers",
+    srcs = ["layers.cc"],
+    hdrs = ["layers.h"],
+    deps = [
+        ":indices",
+        "//frontend:node_context",
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "sampling",
+    srcs = ["sampling.cc"],
+    hdrs = ["sampling.h"],
+    deps = [
+        ":indices",
+        ":layers",
+        ":shapes",
+        "//ir:math",
+    ],
+)
+
+cc_library(
+    name = "network",
+    srcs = [
+        "attention.cc",
+        "blocks.cc",
+        "conv_transpose.cc",
+        "einsum.cc",
+        "grids.cc",
+        "norms.cc",
+        "optimizers.cc",
+        "positions.cc",
+        "regions.cc",
+        "standardize.cc",
+    ],
+    hdrs = ["network.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":build_loop",
+        ":importers",
+        ":indices",
+        ":layers",
+        ":sampling",
+        ":shapes",
+        "//frontend:faults",
+        "//frontend:node_context",
+        "//frontend:tensor_proto",
+        "//ir:error",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
     name = "control",
     srcs = [
         "if.cc",
@@ -220,19 +278,21 @@ cc_library(
         "sequence_tensor.cc",
         "slice.cc",
         "sliding.cc",
-        "sliding.h",
         "softmax.cc",
         "views.cc",
     ],
     hdrs = [
         "importers.h",
         "optional.h",
+        "reduce.h",
+        "sliding.h",
     ],
     visibility = ["//frontend:__subpackages__"],
     deps = [
         ":build_loop",
         ":convert",
         ":indices",
+        ":layers",
         ":sequence_parts",
         ":shapes",
         "//frontend:node_context",

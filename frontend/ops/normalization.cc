@@ -1,5 +1,6 @@
 #include "frontend/element_type.h"
 #include "frontend/ops/importers.h"
+#include "frontend/ops/reduce.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
 #include "ir/math.h"
@@ -18,10 +19,11 @@ const Value* Deviation(NodeContext& node, const Value* variance) {
 Values ImportBatchNormalization(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
+  // Before opset 14, only the outputs tell the mode.
   bool is_training = node.Flag("training_mode");
-  for (size_t i = 1; i < node.output_count(); ++i) is_training |= node.WantsOutput(i);
-  if (is_training) throw UserError("training mode is not supported yet; export for inference");
-  node.Ignore("momentum");
+  for (size_t i = 1; i < node.output_count() && node.opset() < 14; ++i)
+    is_training |= node.WantsOutput(i);
+  const double momentum = node.Get<float>("momentum");
   node.Ignore("is_test");  // The number of outputs says the same.
   RequireRank(x, 1, "the input");
 
@@ -35,14 +37,33 @@ Values ImportBatchNormalization(NodeContext& node) {
     value = b.Conform(value, own,
                       std::format("{} has the shape {}, but an input of shape {} needs {}", name,
                                   ToString(value->shape()), ToString(x->shape()), ToString(own)));
-    return b.Emit(Reshape{aligned}, {Convert(b, value, x->dtype())});
+    return Formula(b, b.Emit(Reshape{aligned}, {Convert(b, value, x->dtype())}));
   };
-  // In this form, constant statistics fold to one multiply and one add.
-  const Value* factor =
-      b.Apply(Fn::kDiv, {parameter(1, "the scale"), Deviation(node, parameter(4, "the variance"))});
-  const Value* offset = b.Apply(
-      Fn::kSub, {parameter(2, "the bias"), b.Apply(Fn::kMul, {parameter(3, "the mean"), factor})});
-  return {b.Apply(Fn::kAdd, {b.Apply(Fn::kMul, {x, factor}), offset})};
+  const Formula input(b, x), scale = parameter(1, "the scale"), bias = parameter(2, "the bias");
+  const Formula mean = parameter(3, "the mean"), variance = parameter(4, "the variance");
+  auto factor_for = [&](Formula spread) {
+    return scale / Formula(b, Deviation(node, spread.value()));
+  };
+  if (!is_training) {
+    // In this form, constant statistics fold to one multiply and one add.
+    const Formula factor = factor_for(variance);
+    const Formula offset = bias - mean * factor;
+    return {(input * factor + offset).value()};
+  }
+
+  Shape axes = {0};
+  for (int axis = 2; axis < x->rank() && is_spatial; ++axis) axes.emplace_back(axis);
+  const Reducer over(b, x->shape(), Axes(b, axes, x->rank()));
+  const Formula batch_mean = over.Mean(input);
+  const Formula centred = input - batch_mean;
+  const Formula batch_variance = over.Mean(centred * centred);
+  auto statistic = [&](Formula value) {
+    return Convert(b, b.Emit(Reshape{own}, {value.value()}), node.values()[3].dtype());
+  };
+  return {(centred * factor_for(batch_variance) + bias).value(),
+          statistic(mean * momentum + batch_mean * (1 - momentum)),
+          statistic(variance * momentum + batch_variance * (1 - momentum)), statistic(batch_mean),
+          statistic(batch_variance)};
 }
 
 Values ImportLayerNormalization(NodeContext& node) {

@@ -13,18 +13,6 @@ namespace {
 // Each tap adds to the code that finds MaxPool's indices.
 constexpr int64_t kMostIndexedTaps = 4096;
 
-const Value* Pool(Builder& b, const Value* x, const Window& window) {
-  return ToChannelsFirst(b, b.Emit(window, {ToChannelsLast(b, x)}));
-}
-
-const Value* PoolGlobally(Builder& b, const Value* x, Fn combine) {
-  RequireRank(x, 2, "the input");
-  if (x->rank() == 2) return x;
-  const size_t axes = x->rank() - 2;
-  const Sliding once{Ints(axes, 1), Ints(axes, 1), Shape(axes, 0), Shape(axes, 1)};
-  return Pool(b, x, Window{combine, SpatialShape(x), once});
-}
-
 // Each element's flat position, with the spatial axes in row-major or column-major order.
 const Value* Positions(Builder& b, const Value* x, bool column_major) {
   Shape shape = x->shape();

@@ -1,58 +1,71 @@
+#include "frontend/ops/reduce.h"
+
+#include <utility>
+
 #include "frontend/ops/importers.h"
-#include "frontend/ops/shapes.h"
 #include "ir/math.h"
 
 namespace sylvite {
-namespace {
 
-struct Reduced {
-  const Value* value;
-  Shape kept;  // The operand's shape, with 1 for each reduced axis.
-  Dim count;   // Of the elements behind each result.
-};
+Reducer::Reducer(Builder& b, Shape shape, const Axes& axes)
+    : b_(b), axes_(axes), shape_(std::move(shape)) {
+  for (int axis = 0; axis < std::ssize(shape_); ++axis) {
+    const Dim& extent = shape_[axis];
+    auto settled = [&](const Dim& dim) {
+      return axes.is_static() ? dim : SettleExtent(b, dim, Max(extent, 1));
+    };
+    folded_.push_back(settled(Choose(axes.Contains(axis), extent, 1)));
+    kept_.push_back(settled(Choose(axes.Contains(axis), 1, extent)));
+  }
+}
 
 // Each run of adjacent axes is merged, and reduced as one.
-Reduced ReduceStaticAxes(Builder& b, const Value* x, Fn combine, const Axes& axes) {
-  Reduced result{nullptr, x->shape(), 1};
+const Value* Reducer::FoldStaticAxes(Fn combine, const Value* x) const {
   Shape merged;
   Ints runs;
   for (int axis = 0; axis < x->rank(); ++axis) {
-    const Dim& extent = x->shape()[axis];
-    if (axes.Contains(axis) == 0) {
-      merged.push_back(extent);
+    if (axes_.Contains(axis) == 0) {
+      merged.push_back(shape_[axis]);
       continue;
     }
-    if (axes.Contains(axis - 1) == 0) {
+    if (axes_.Contains(axis - 1) == 0) {
       runs.push_back(std::ssize(merged));
       merged.emplace_back(1);
     }
-    merged.back() = merged.back() * extent;
-    result.kept[axis] = 1;
-    result.count = result.count * extent;
+    merged.back() = merged.back() * shape_[axis];
   }
-  result.value = b.Emit(Reshape{merged}, {x});
-  for (int64_t axis : runs) result.value = b.Emit(Reduce{combine, axis}, {result.value});
-  return result;
+  x = b_.Emit(Reshape{merged}, {x});
+  for (int64_t axis : runs) x = b_.Emit(Reduce{combine, axis}, {x});
+  return x;
 }
 
 // Each extent d in turn is split into (1, d) if its axis is listed and (d, 1) if not, and the
 // second of the two is reduced.
-Reduced ReduceRunTimeAxes(Builder& b, const Value* x, Fn combine, const Axes& axes) {
-  Reduced result{x, x->shape(), 1};
-  for (int axis = 0; axis < x->rank(); ++axis) {
-    const Dim& extent = x->shape()[axis];
-    const Dim is_listed = axes.Contains(axis);
-    const Dim folded = SettleExtent(b, Choose(is_listed, extent, 1), Max(extent, 1));
-    result.kept[axis] = SettleExtent(b, Choose(is_listed, 1, extent), Max(extent, 1));
-    result.count = result.count * folded;
-    Shape split = result.kept;
-    split.insert(split.begin() + axis + 1, folded);
-    result.value = b.Emit(Reduce{combine, axis + 1}, {b.Emit(Reshape{split}, {result.value})});
+const Value* Reducer::FoldRunTimeAxes(Fn combine, const Value* x) const {
+  const int rank = x->rank();
+  for (int axis = 0; axis < rank; ++axis) {
+    const Shape split =
+        Join({Subshape(kept_, 0, axis + 1), {folded_[axis]}, Subshape(shape_, axis + 1, rank)});
+    x = b_.Emit(Reduce{combine, axis + 1}, {b_.Emit(Reshape{split}, {x})});
   }
-  return result;
+  return x;
 }
 
-Values ImportReduction(NodeContext& node, Fn combine, bool averages) {
+const Value* Reducer::FoldAxes(Fn combine, const Value* x) const {
+  return axes_.is_static() ? FoldStaticAxes(combine, x) : FoldRunTimeAxes(combine, x);
+}
+
+Formula Reducer::Fold(Fn combine, Formula x) const {
+  return {b_, b_.Emit(Reshape{kept_}, {FoldAxes(combine, x.value())})};
+}
+
+Formula Reducer::Mean(Formula x) const {
+  const Value* mean = DivideByCount(b_, FoldAxes(Fn::kAdd, x.value()), Product(folded_));
+  return {b_, b_.Emit(Reshape{kept_}, {mean})};
+}
+
+Values ImportReduction(NodeContext& node,
+                       const std::function<Formula(const Reducer&, Formula)>& compute) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
   const Value* operand = node.ListOperand("axes", 1);
@@ -60,26 +73,23 @@ Values ImportReduction(NodeContext& node, Fn combine, bool averages) {
   const bool none_means_all = !node.Flag("noop_with_empty_axes");
   const Axes axes = listed.empty() && none_means_all ? Axes::Leading(b, x->rank(), x->rank())
                                                      : Axes(b, listed, x->rank());
-  Reduced reduced = axes.is_static() ? ReduceStaticAxes(b, x, combine, axes)
-                                     : ReduceRunTimeAxes(b, x, combine, axes);
-  if (averages) reduced.value = DivideByCount(b, reduced.value, reduced.count);
-  const Shape shape = node.Flag("keepdims") ? reduced.kept : axes.RemoveFrom(x->shape());
-  return {b.Emit(Reshape{shape}, {reduced.value})};
+  const Reducer reducer(b, x->shape(), axes);
+  const Value* y = compute(reducer, {b, x}).To(x->dtype()).value();
+  return {
+      b.Emit(Reshape{node.Flag("keepdims") ? reducer.kept() : axes.RemoveFrom(x->shape())}, {y})};
 }
-
-}  // namespace
 
 const Value* DivideByCount(Builder& b, const Value* sum, const Dim& count) {
   return b.Apply(Fn::kDiv, {sum, Convert(b, b.DimScalar(count), sum->dtype())});
 }
 
 Importer Reduction(Fn combine) {
-  return
-      [combine](NodeContext& node) { return ImportReduction(node, combine, /*averages=*/false); };
+  return [combine](NodeContext& node) {
+    return ImportReduction(node,
+                           [&](const Reducer& over, Formula x) { return over.Fold(combine, x); });
+  };
 }
 
-Values ImportReduceMean(NodeContext& node) {
-  return ImportReduction(node, Fn::kAdd, /*averages=*/true);
-}
+Values ImportReduceMean(NodeContext& node) { return ImportReduction(node, &Reducer::Mean); }
 
 }  // namespace sylvite

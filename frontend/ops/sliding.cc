@@ -10,21 +10,6 @@
 namespace sylvite {
 namespace {
 
-// Where the attribute is absent, every element is `least`.
-Ints ReadBoundedInts(NodeContext& node, const std::string& name, size_t count, int64_t least) {
-  Ints values = node.Find<Ints>(name).value_or(Ints(count, least));
-  if (values.size() != count) {
-    throw UserError("{} has {} elements, but an input of shape {} needs {}", name, values.size(),
-                    ToString(node.input(0)->shape()), count);
-  }
-  for (int64_t value : values) {
-    if (value < least || value > kMaxDim) {
-      throw UserError("{} holds {}, which is outside {}..{}", name, value, least, kMaxDim);
-    }
-  }
-  return values;
-}
-
 // Rotates the axes after the batch so that `first` leads them.
 const Value* RotateAxes(Builder& b, const Value* x, int first) {
   Ints order(x->rank());
@@ -44,6 +29,33 @@ Shape SpatialShape(const Value* channels_first) {
   return Subshape(channels_first->shape(), 2, channels_first->rank());
 }
 
+Ints ReadBoundedInts(NodeContext& node, const std::string& name, size_t count, int64_t least) {
+  Ints values = node.Find<Ints>(name).value_or(Ints(count, least));
+  if (values.size() != count) {
+    throw UserError("{} has {} elements, but an input of shape {} needs {}", name, values.size(),
+                    ToString(node.input(0)->shape()), count);
+  }
+  for (int64_t value : values) {
+    if (value < least || value > kMaxDim) {
+      throw UserError("{} holds {}, which is outside {}..{}", name, value, least, kMaxDim);
+    }
+  }
+  return values;
+}
+
+std::string ReadAutoPad(NodeContext& node) {
+  std::string mode = node.Find<std::string>("auto_pad").value_or("");
+  if (mode.empty() || mode == "NOTSET") return "NOTSET";
+  if (mode != "SAME_UPPER" && mode != "SAME_LOWER" && mode != "VALID") {
+    throw UserError("auto_pad is {}, but must be NOTSET, SAME_UPPER, SAME_LOWER or VALID",
+                    Quote(mode));
+  }
+  const Ints pads = node.Find<Ints>("pads").value_or(Ints());
+  if (pads != Ints(pads.size(), 0))
+    throw UserError("pads cannot be combined with auto_pad {}", mode);
+  return mode;
+}
+
 std::optional<Shape> ReadKernelShape(NodeContext& node, size_t axes) {
   if (!node.Find<Ints>("kernel_shape")) return std::nullopt;
   Shape taps = ToShape(ReadBoundedInts(node, "kernel_shape", axes, 1));
@@ -56,16 +68,9 @@ WindowPlacement PlaceWindow(NodeContext& node, const Shape& taps) {
   const Shape input = SpatialShape(node.input(0));
   const size_t axes = input.size();
   const Ints pads = ReadBoundedInts(node, "pads", 2 * axes, 0);
-  const auto auto_pad = node.Get<std::string>("auto_pad");
-  const bool is_explicit = auto_pad == "NOTSET" || auto_pad.empty();
-  const bool is_same = auto_pad == "SAME_UPPER" || auto_pad == "SAME_LOWER";
-  if (!is_explicit && !is_same && auto_pad != "VALID") {
-    throw UserError("auto_pad is {}, but must be NOTSET, SAME_UPPER, SAME_LOWER or VALID",
-                    Quote(auto_pad));
-  }
-  if (!is_explicit && pads != Ints(2 * axes, 0)) {
-    throw UserError("pads cannot be combined with auto_pad {}", auto_pad);
-  }
+  const std::string auto_pad = ReadAutoPad(node);
+  const bool is_explicit = auto_pad == "NOTSET";
+  const bool is_same = auto_pad.starts_with("SAME");
   // With auto_pad, the standard's formulas for the two modes give the same extents.
   const bool rounds_up = node.Flag("ceil_mode") && is_explicit;
 
@@ -99,6 +104,18 @@ WindowPlacement PlaceWindow(NodeContext& node, const Shape& taps) {
   }
   RequireFitsMemory(sliding.extents);
   return placement;
+}
+
+const Value* Pool(Builder& b, const Value* x, const Window& window) {
+  return ToChannelsFirst(b, b.Emit(window, {ToChannelsLast(b, x)}));
+}
+
+const Value* PoolGlobally(Builder& b, const Value* x, Fn combine) {
+  RequireRank(x, 2, "the input");
+  if (x->rank() == 2) return x;
+  const size_t axes = x->rank() - 2;
+  const Sliding once{Ints(axes, 1), Ints(axes, 1), Shape(axes, 0), Shape(axes, 1)};
+  return Pool(b, x, Window{combine, SpatialShape(x), once});
 }
 
 }  // namespace sylvite

@@ -16,6 +16,11 @@ const Value* ToChannelsFirst(Builder& b, const Value* x);
 
 Shape SpatialShape(const Value* channels_first);
 
+// An attribute of `count` numbers from `least` up. Where it is absent, each is `least`.
+Ints ReadBoundedInts(NodeContext& node, const std::string& name, size_t count, int64_t least);
+// NOTSET, SAME_UPPER, SAME_LOWER or VALID. With any but the first, no pad is other than 0.
+std::string ReadAutoPad(NodeContext& node);
+
 // The attribute kernel_shape, for `axes` spatial axes.
 std::optional<Shape> ReadKernelShape(NodeContext& node, size_t axes);
 
@@ -27,5 +32,9 @@ struct WindowPlacement {
 
 // Reads strides, dilations, pads, auto_pad and ceil_mode, for a window over input 0.
 WindowPlacement PlaceWindow(NodeContext& node, const Shape& taps);
+
+// These two take and give [batch, channels, spatial...].
+const Value* Pool(Builder& b, const Value* x, const Window& window);
+const Value* PoolGlobally(Builder& b, const Value* x, Fn combine);
 
 }  // namespace sylvite

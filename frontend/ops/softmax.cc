@@ -1,4 +1,5 @@
 #include "frontend/ops/importers.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 #include "ir/math.h"
 
@@ -14,12 +15,10 @@ Values ImportEitherSoftmax(NodeContext& node, bool logarithm) {
     const Dim length = Product(Subshape(shape, axis, x->rank()));
     x = b.Emit(Reshape{Join({Subshape(shape, 0, axis), {length}})}, {x});
   }
+  if (!logarithm) return {b.Emit(Reshape{shape}, {SoftmaxAlong(b, x, axis)})};
   const Value* shifted = b.Apply(Fn::kSub, {x, b.Emit(Reduce{Fn::kMax, axis}, {x})});
-  const Value* powers = Exp(b, shifted);
-  const Value* sum = b.Emit(Reduce{Fn::kAdd, axis}, {powers});
-  const Value* y = logarithm ? b.Apply(Fn::kSub, {shifted, Log(b, sum)})
-                             : b.Apply(Fn::kMul, {powers, Reciprocal(b, sum)});
-  return {b.Emit(Reshape{shape}, {y})};
+  const Value* sum = b.Emit(Reduce{Fn::kAdd, axis}, {Exp(b, shifted)});
+  return {b.Emit(Reshape{shape}, {b.Apply(Fn::kSub, {shifted, Log(b, sum)})})};
 }
 
 }  // namespace

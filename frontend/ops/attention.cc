@@ -1,0 +1,177 @@
+// Scaled dot-product attention. Tensors are [batch, heads, sequence, features].
+
+#include <limits>
+
+#include "frontend/element_type.h"
+#include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
+#include "frontend/ops/network.h"
+#include "frontend/ops/shapes.h"
+#include "ir/error.h"
+#include "ir/math.h"
+
+namespace sylvite {
+namespace {
+
+constexpr double kMasked = -std::numeric_limits<double>::infinity();
+
+const Value* SwapHeadsAndSequence(Builder& b, const Value* x) {
+  return b.Emit(Transpose{{0, 2, 1, 3}}, {x});
+}
+
+const Value* Widened(Builder& b, const Value* x) {
+  return IsStorageOnly(x->dtype()) ? Convert(b, x, DType::kF32) : x;
+}
+
+// The heads that share one of `right` are multiplied as more rows, so that it is not copied.
+const Value* MultiplyHeads(Builder& b, const Value* left, const Value* right) {
+  const Shape& shape = left->shape();
+  const Dim& shared = right->shape()[1];
+  const Dim each = DivideEvenly(b, shape[1], shared, "the number of query heads");
+  left = b.Emit(Reshape{{shape[0], shared, each * shape[2], shape[3]}}, {left});
+  return b.Emit(Reshape{{shape[0], shape[1], shape[2], right->shape()[3]}},
+                {b.Emit(MatMul{}, {left, right})});
+}
+
+// Requires the three to fit each other.
+void ConformHeads(Builder& b, const Value* q, const Value*& k, const Value*& v) {
+  RequireExactRank(q, 4, "Q");
+  RequireExactRank(k, 4, "K");
+  RequireExactRank(v, 4, "V");
+  const Shape keys = {q->shape()[0], k->shape()[1], k->shape()[2]};
+  k = WithShape(b, k, Join({keys, {q->shape()[3]}}), "K");
+  v = WithShape(b, v, Join({keys, {v->shape()[3]}}), "V");
+}
+
+Formula Scores(NodeContext& node, const Value* q, const Value* k) {
+  Builder& b = node.builder();
+  const Formula products(
+      b, MultiplyHeads(b, Widened(b, q), b.Emit(Transpose{{0, 1, 3, 2}}, {Widened(b, k)})));
+  if (const auto scale = node.Find<float>("scale")) return products * *scale;
+  return products * (1.0 / SquareRoot(DimAs(b, q->shape()[3], products.dtype())));
+}
+
+const Value* WeighValues(Builder& b, const Value* weights, const Value* v, DType result) {
+  v = Widened(b, v);
+  return Convert(b, MultiplyHeads(b, Convert(b, weights, v->dtype()), v), result);
+}
+
+// Input `index`, whose heads may be packed into its last axis.
+const Value* ReadHeads(NodeContext& node, size_t index, const std::string& attribute) {
+  Builder& b = node.builder();
+  const Value* x = node.input(index);
+  if (x->rank() != 3) {
+    node.Ignore(attribute);
+    return x;
+  }
+  const int64_t heads = ReadCount(node, attribute);
+  const Shape& shape = x->shape();
+  const Dim size = DivideEvenly(b, shape[2], heads, "a hidden size");
+  return SwapHeadsAndSequence(b, b.Emit(Reshape{{shape[0], shape[1], heads, size}}, {x}));
+}
+
+Formula ApplyMask(NodeContext& node, Formula scores, const Value* mask) {
+  Builder& b = node.builder();
+  const Shape& shape = scores.value()->shape();
+  const bool is_bool = mask->dtype() == DType::kBool;
+  if (!is_bool) mask = Convert(b, mask, scores.dtype());
+  // From opset 24 on, the keys beyond a short mask are left out.
+  if (node.opset() >= 24 && mask->rank() > 0) {
+    Shape whole = mask->shape();
+    b.RequireAtMost(whole.back(), shape[3], "attn_mask is longer than the keys");
+    Pad pad{Shape(mask->rank(), 0), Shape(mask->rank(), 0)};
+    pad.after.back() = Max(shape[3] - whole.back(), 0);
+    whole.back() = shape[3];
+    mask = b.Emit(Reshape{whole},
+                  {b.Emit(pad, {mask, b.Scalar(mask->dtype(), is_bool ? 0 : kMasked)})});
+  }
+  const Formula each(b, BroadcastOnto(b, mask, shape));
+  return is_bool ? Select(each, scores, kMasked) : scores + each;
+}
+
+// Gives `x` to the subgraph, if the node has it.
+const Value* Modify(NodeContext& node, const std::string& attribute, const Value* x) {
+  try {
+    node.Subgraph(attribute);
+  } catch (const UserError&) {
+    return x;
+  }
+  const OnnxValues results =
+      node.ImportSubgraph(attribute, node.builder(), {OnnxValue::OfTensor(x)});
+  if (results.size() != 1 || results[0].tensor() == nullptr || results[0].dtype() != x->dtype()) {
+    throw UserError("{} must give one tensor of type {}", attribute, ToString(x->dtype()));
+  }
+  return WithShape(node.builder(), results[0].tensor(), x->shape(), "the output of " + attribute);
+}
+
+}  // namespace
+
+Values ImportAttention(NodeContext& node) {
+  Builder& b = node.builder();
+  const DType stored = node.input(0)->dtype();
+  const Value* q = ReadHeads(node, 0, "q_num_heads");
+  const Value* k = ReadHeads(node, 1, "kv_num_heads");
+  const Value* v = ReadHeads(node, 2, "kv_num_heads");
+  ConformHeads(b, q, k, v);
+  if ((node.input(4) == nullptr) != (node.input(5) == nullptr)) {
+    throw UserError("past_key and past_value must be given together");
+  }
+  Dim past;
+  if (node.input(4) != nullptr) {
+    RequireExactRank(node.input(4), 4, "past_key");
+    past = node.input(4)->shape()[2];
+    auto append = [&](size_t index, const Value* fresh, std::string_view name) {
+      Shape shape = fresh->shape();
+      shape[2] = past;
+      return b.Emit(Concat{2}, {WithShape(b, node.input(index), shape, name), fresh});
+    };
+    k = append(4, k, "past_key");
+    v = append(5, v, "past_value");
+  }
+
+  Formula scores = Scores(node, q, k);
+  Values stages = {scores.value()};
+  if (const double cap = node.Get<float>("softcap"); cap != 0) {
+    scores = Formula(b, Tanh(b, (scores / cap).value())) * cap;
+  }
+  stages.push_back(scores.value());
+  if (node.input(3) != nullptr) scores = ApplyMask(node, scores, node.input(3));
+  const Formula key = Counting(b, k->shape()[2], 3, 4);
+  if (node.Flag("is_causal")) {
+    const Formula query = Counting(b, q->shape()[2], 2, 4) + DimAs(b, past, DType::kI32);
+    scores = Select(query < key, kMasked, scores);
+  }
+  if (const Value* lengths = node.input(6)) {
+    const Formula length(
+        b, AlongAxis(b, WithShape(b, lengths, {q->shape()[0]}, "nonpad_kv_seqlen"), 0, 4));
+    scores = Select(key.To(DType::kI64) < length, scores, kMasked);
+  }
+  stages.push_back(scores.value());
+  const bool in_f64 = ReadPrecision(node, "softmax_precision") == DType::kF64;
+  stages.push_back(SoftmaxAlong(b, (in_f64 ? scores.To(DType::kF64) : scores).value(), 3));
+
+  const Value* y = WeighValues(b, stages.back(), v, stored);
+  if (node.input(0)->rank() == 3) {
+    const Shape packed = {y->shape()[0], y->shape()[2], y->shape()[1] * y->shape()[3]};
+    y = b.Emit(Reshape{packed}, {SwapHeadsAndSequence(b, y)});
+  }
+  const auto stage = node.Get<int64_t>("qk_matmul_output_mode");
+  if (stage < 0 || stage > 3) throw UserError("qk_matmul_output_mode is {}, not in 0..3", stage);
+  return {y, k, v, Convert(b, stages[stage], stored)};
+}
+
+Values ImportFlexAttention(NodeContext& node) {
+  Builder& b = node.builder();
+  const Value *q = node.input(0), *k = node.input(1), *v = node.input(2);
+  ConformHeads(b, q, k, v);
+  const Formula scores = Scores(node, q, k);
+  // The subgraphs are written for this very type.
+  const std::optional<int64_t> code = node.Find<int64_t>("softmax_precision");
+  ReadPrecision(node, "softmax_precision");
+  const DType precision = code ? FromOnnxType(*code) : scores.dtype();
+  const Value* modified = Modify(node, "score_mod", Convert(b, scores.value(), precision));
+  const Value* weights = Convert(b, SoftmaxAlong(b, Widened(b, modified), 3), precision);
+  return {WeighValues(b, Modify(node, "prob_mod", weights), v, q->dtype())};
+}
+
+}  // namespace sylvite

@@ -1,0 +1,78 @@
+#include "frontend/ops/layers.h"
+
+#include <algorithm>
+
+#include "frontend/element_type.h"
+#include "frontend/ops/indices.h"
+#include "ir/error.h"
+#include "ir/math.h"
+#include "ir/quote.h"
+
+namespace sylvite {
+
+std::string ReadOneOf(NodeContext& node, const std::string& name,
+                      std::initializer_list<std::string_view> choices) {
+  std::string given = node.Find<std::string>(name).value_or(std::string(*choices.begin()));
+  if (std::ranges::count(choices, given) != 0) return given;
+  std::string list;
+  for (std::string_view choice : choices) (list += list.empty() ? "" : ", ") += choice;
+  throw UserError("{} is {}, but must be one of: {}", name, Quote(given), list);
+}
+
+int64_t ReadCount(NodeContext& node, const std::string& name) {
+  const std::optional<int64_t> count = node.Find<int64_t>(name);
+  if (!count) throw UserError("it needs the attribute {}", name);
+  if (*count < 1 || *count > kMaxDim) {
+    throw UserError("{} is {}, which is outside 1..{}", name, *count, kMaxDim);
+  }
+  return *count;
+}
+
+DType ReadPrecision(NodeContext& node, const std::string& name) {
+  const std::optional<int64_t> code = node.Find<int64_t>(name);
+  const DType asked = code ? FromOnnxType(*code) : DType::kF32;
+  if (!IsFloat(asked)) throw UserError("{} is {}, but must be a float", name, ToString(asked));
+  return asked == DType::kF64 ? asked : node.input(0)->dtype();
+}
+
+void RequireExactRank(const Value* value, int rank, std::string_view what) {
+  if (value->rank() != rank) {
+    throw UserError("{} has the shape {}, but needs a rank of {}", what, ToString(value->shape()),
+                    rank);
+  }
+}
+
+const Value* WithShape(Builder& b, const Value* value, const Shape& shape, std::string_view what) {
+  return b.Conform(value, shape,
+                   std::format("{} has the shape {}, but needs {}", what, ToString(value->shape()),
+                               ToString(shape)));
+}
+
+Dim DivideEvenly(Builder& b, const Dim& extent, const Dim& parts, std::string_view what) {
+  Dim share = ExactDiv(extent, parts).value_or(FloorDiv(extent, parts));
+  b.RequireEqual(share * parts, extent,
+                 std::format("{} is {}, which is not a multiple of {}", what, ToString(extent),
+                             ToString(parts)));
+  return share;
+}
+
+const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count) {
+  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  slice.starts[axis] = start;
+  slice.shape[axis] = count;
+  return b.Emit(slice, {x});
+}
+
+Formula Counting(Builder& b, const Dim& count, int axis, int rank) {
+  return Formula(b, AlongAxis(b, b.Emit(Iota{count}, {}), axis, rank)).To(DType::kI32);
+}
+
+Formula SquareRoot(Formula x) { return Apply(Fn::kSqrt, {x}); }
+
+const Value* SoftmaxAlong(Builder& b, const Value* x, int axis) {
+  const Value* powers = Exp(b, b.Apply(Fn::kSub, {x, b.Emit(Reduce{Fn::kMax, axis}, {x})}));
+  const Formula sum(b, b.Emit(Reduce{Fn::kAdd, axis}, {powers}));
+  return (Formula(b, powers) * (1.0 / sum)).value();
+}
+
+}  // namespace sylvite

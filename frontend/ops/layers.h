@@ -1,0 +1,36 @@
+#pragma once
+
+// Parts that the importers of layers are put together from.
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "frontend/node_context.h"
+#include "ir/math/formula.h"
+
+namespace sylvite {
+
+// A string attribute, which must be one of `choices`. Where there is none, the first.
+std::string ReadOneOf(NodeContext& node, const std::string& name,
+                      std::initializer_list<std::string_view> choices);
+// An integer attribute, which must be there and lie in 1..kMaxDim.
+int64_t ReadCount(NodeContext& node, const std::string& name);
+// The type to work in: f64 if the attribute asks for it, and otherwise that of input 0.
+DType ReadPrecision(NodeContext& node, const std::string& name);
+
+void RequireExactRank(const Value* value, int rank, std::string_view what);
+// Builder::Conform, with a message that names the value and both shapes.
+const Value* WithShape(Builder& b, const Value* value, const Shape& shape, std::string_view what);
+// extent / parts, which must leave no remainder.
+Dim DivideEvenly(Builder& b, const Dim& extent, const Dim& parts, std::string_view what);
+
+// Entries start..start+count-1 along `axis`.
+const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count);
+// The i32 numbers 0..count-1, along one axis of a tensor of rank `rank`.
+Formula Counting(Builder& b, const Dim& count, int axis, int rank);
+
+Formula SquareRoot(Formula x);
+const Value* SoftmaxAlong(Builder& b, const Value* x, int axis);
+
+}  // namespace sylvite

@@ -1,0 +1,107 @@
+// Normalisations by statistics of the input itself.
+
+#include "frontend/ops/importers.h"
+#include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
+#include "frontend/ops/network.h"
+#include "frontend/ops/reduce.h"
+#include "frontend/ops/shapes.h"
+#include "ir/math.h"
+
+namespace sylvite {
+namespace {
+
+// What the standard's definition of MeanVarianceNormalization adds to the deviation.
+constexpr double kLeastDeviation = 1e-9;
+
+Formula MeanAlong(Formula x, int axis) {
+  Builder& b = x.builder();
+  const Value* sum = b.Emit(Reduce{Fn::kAdd, axis}, {x.value()});
+  return {b, DivideByCount(b, sum, x.value()->shape()[axis])};
+}
+
+// Each channel's statistics come first, and a group's from those. So the channels and the image are
+// never merged into one axis, which the channels-last layout could not do without a copy.
+Values NormalizeGroups(NodeContext& node, const Dim& groups, const Dim& members,
+                       bool scales_each_channel) {
+  Builder& b = node.builder();
+  const Value* x = node.input(0);
+  const Dim batch = x->shape()[0];
+  const Dim channels = x->shape()[1];
+  const DType working = ReadPrecision(node, "stash_type");
+  auto by_group = [&](Formula each) {
+    return Formula(b, b.Emit(Reshape{{batch, groups, members}}, {each.value()}));
+  };
+  auto by_channel = [&](Formula each) {
+    const Value* spread = b.BroadcastTo(each.value(), {batch, groups, members});
+    return Formula(b, b.Emit(Reshape{{batch, channels, 1}}, {spread}));
+  };
+  auto parameter = [&](size_t index, std::string_view name) {
+    const Shape shape = {1, groups, scales_each_channel ? members : 1};
+    const Value* list =
+        WithShape(b, node.input(index), {scales_each_channel ? channels : groups}, name);
+    return Formula(b, b.Emit(Reshape{shape}, {list})).To(working);
+  };
+
+  const Shape flat = {batch, channels, Product(Subshape(x->shape(), 2, x->rank()))};
+  const Formula rows = Formula(b, b.Emit(Reshape{flat}, {x})).To(working);
+  const Formula own_mean = MeanAlong(rows, 2);
+  Formula variance = by_group(MeanAlong((rows - own_mean) * (rows - own_mean), 2));
+  Formula mean = by_group(own_mean);
+  if (members != 1) {
+    const Formula offset = mean - MeanAlong(mean, 2);
+    variance = MeanAlong(variance + offset * offset, 2);
+    mean = MeanAlong(mean, 2);
+  }
+  const Formula factor =
+      parameter(1, "the scale") / SquareRoot(variance + node.Get<float>("epsilon"));
+  const Formula y =
+      (rows - by_channel(mean)) * by_channel(factor) + by_channel(parameter(2, "the bias"));
+  return {b.Emit(Reshape{x->shape()}, {y.To(x->dtype()).value()})};
+}
+
+}  // namespace
+
+Values ImportGroupNormalization(NodeContext& node) {
+  RequireRank(node.input(0), 2, "the input");
+  const int64_t groups = ReadCount(node, "num_groups");
+  const Dim members =
+      DivideEvenly(node.builder(), node.input(0)->shape()[1], groups, "the number of channels");
+  return NormalizeGroups(node, groups, members, /*scales_each_channel=*/node.opset() >= 21);
+}
+
+Values ImportInstanceNormalization(NodeContext& node) {
+  RequireRank(node.input(0), 2, "the input");
+  return NormalizeGroups(node, node.input(0)->shape()[1], 1, /*scales_each_channel=*/true);
+}
+
+Values ImportMeanVarianceNormalization(NodeContext& node) {
+  Builder& b = node.builder();
+  const Formula x(b, node.input(0));
+  const int rank = node.input(0)->rank();
+  const Shape listed = ToShape(node.Get<Ints>("axes"));
+  const Reducer over(b, node.input(0)->shape(),
+                     listed.empty() ? Axes::Leading(b, rank, rank) : Axes(b, listed, rank));
+  const Formula centred = x - over.Mean(x);
+  return {(centred / (SquareRoot(over.Mean(centred * centred)) + kLeastDeviation)).value()};
+}
+
+Values ImportRmsNormalization(NodeContext& node) {
+  Builder& b = node.builder();
+  const DType result = node.values()[1].dtype();
+  auto widened = [&](const Value* value) {
+    return IsStorageOnly(value->dtype()) ? Convert(b, value, DType::kF32) : value;
+  };
+  const Value* x = node.inputs()[0] = widened(node.input(0));
+  const Value* scale = widened(node.input(1));
+  const int axis = NormalizeAxis(node.Get<int64_t>("axis"), x->rank());
+  const Shape flat =
+      Join({Subshape(x->shape(), 0, axis), {Product(Subshape(x->shape(), axis, x->rank()))}});
+  const Formula rows = Formula(b, b.Emit(Reshape{flat}, {x})).To(ReadPrecision(node, "stash_type"));
+  const Formula inverse =
+      1.0 / SquareRoot(MeanAlong(rows * rows, axis) + node.Get<float>("epsilon"));
+  const Value* y = b.Emit(Reshape{x->shape()}, {(rows * inverse).To(scale->dtype()).value()});
+  return {Convert(b, b.Apply(Fn::kMul, {y, BroadcastOnto(b, scale, x->shape())}), result)};
+}
+
+}  // namespace sylvite
