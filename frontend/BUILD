@@ -18,6 +18,7 @@ cc_library(
     ],
     visibility = USERS + ["//frontend:__subpackages__"],
     deps = [
+        ":faults",
         ":string_tensor",
         "//ir:error",
         "//ir:graph",
@@ -249,12 +250,15 @@ cc_test(
         "microsoft_operators_test.cc",
         "model_test.cc",
         "network_operators_test.cc",
+        "operator_coverage_test.cc",
         "operator_faults_test.cc",
         "operators_test.cc",
         "specialize_test.cc",
     ],
     deps = [
+        ":function_body",
         ":import",
+        ":operators",
         ":testing",
         "//ir:error",
         "//ir:evaluate",

@@ -36,7 +36,7 @@ const Importer* ChooseImporter(const ModelNode& node) {
   return importer;
 }
 
-void CheckInputTypes(const ModelNode& node, const OnnxValues& inputs) {
+void CheckInputTypes(const ModelNode& node, const OnnxValues& inputs, bool in_function_body) {
   std::map<std::string, size_t> first_of_variable;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const InputRule& rule = node.input_rules[i];
@@ -48,7 +48,9 @@ void CheckInputTypes(const ModelNode& node, const OnnxValues& inputs) {
       throw UserError("input {} cannot be {}", Quote(node.inputs[i]), ToString(inputs[i].kind));
     }
     const DType dtype = inputs[i].dtype();
-    if (std::ranges::count(rule.allowed, dtype) == 0) {
+    // Some schemas gained bf16 before the operators in their bodies did.
+    const DType judged = in_function_body && dtype == DType::kBF16 ? DType::kF16 : dtype;
+    if (std::ranges::count(rule.allowed, dtype) + std::ranges::count(rule.allowed, judged) == 0) {
       std::string list;
       for (DType allowed : rule.allowed) (list += list.empty() ? "" : ", ") += ToString(allowed);
       throw UserError("input {} is {}, but must be one of: {}", Quote(node.inputs[i]),
@@ -220,7 +222,7 @@ std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
     survey_subgraphs();
     return std::nullopt;
   }
-  CheckInputTypes(node, inputs);
+  CheckInputTypes(node, inputs, !caller_.empty());
 
   StringFlow strings(node, inputs);
   if (strings.substitute() != nullptr) importer = strings.substitute();

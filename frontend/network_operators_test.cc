@@ -174,6 +174,23 @@ TEST(FunctionBodies, FollowTheInputsTypesAndOmissions) {
          {"float[1,1,1,2] {-2,1}"});
 }
 
+TEST(FunctionBodies, TakeEveryTypeOfTheirSchema) {
+  Expect("y = SoftmaxCrossEntropyLoss(a, b)", 13, {"bfloat16[1,2] {0,0}", "int64[1] {1}"},
+         {"bfloat16 {16177}"});
+}
+
+TEST(OldOpsets, TheFirstGruRunsForwardByDefault) {
+  const Texts inputs = {"float[2,1,1] {1,2}", "float[1,3,1] {1,2,3}", "float[1,3,1] {3,2,1}"};
+  const std::string node = "y, h = GRU<hidden_size=1>(a, b, c)";
+  EXPECT_EQ(EvaluateNode(node, 1, inputs), EvaluateNode(node, 14, inputs));
+}
+
+TEST(OldOpsets, DeprecatedOperatorsAreImported) {
+  Expect("y = Upsample(a, b)", 13, {"float[2] {1,2}", "float[1] {2}"}, {"float[4] {1,1,2,2}"});
+  Expect("y = Scatter(a, b, c)", 11, {"float[2] {1,2}", "int64[1] {1}", "float[1] {7}"},
+         {"float[2] {1,7}"});
+}
+
 TEST(FunctionBodies, FaultsNameTheModelsNode) {
   const auto path = SaveModel(R"(g (float[2,3] x, int64[5] t) => (float y) {
     [loss] y = SoftmaxCrossEntropyLoss(x, t) })");

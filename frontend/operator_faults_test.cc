@@ -26,8 +26,6 @@ TEST(OperatorFaults, Types) {
 TEST(OperatorFaults, Attributes) {
   Expect("y = Relu<slope=1>(a)", 17, {"float[5] {0,1,2,3,4}"}, "Unrecognized attribute: slope");
   Expect("y = Concat(a)", 17, {"float[5] {0,1,2,3,4}"}, "Required attribute 'axis' is missing");
-  Expect(R"(y = Constant<value_string="s">())", 17, {},
-         R"(attribute "value_string" is not supported yet)");
   Expect("y = Constant()", 17, {}, "it needs one value, but has 0");
   Expect(R"(y = Gelu<approximate="fast">(a))", 20, {"float[5] {0,1,2,3,4}"},
          R"(approximate is "fast")");

@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "frontend/element_type.h"
+#include "frontend/faults.h"
 #include "frontend/map_proto.h"
 #include "frontend/string_tensor.h"
 #include "frontend/tensor_file.h"
@@ -241,8 +242,8 @@ DType FromOnnxType(int64_t code) {
   if (code <= 0 || code > TensorProto::DataType_MAX) {
     throw UserError("{} is not an ONNX element type", code);
   }
-  throw UserError("element type {} is not supported yet",
-                  TensorProto::DataType_Name(static_cast<int>(code)));
+  throw Unsupported("element type {} is not supported yet",
+                    TensorProto::DataType_Name(static_cast<int>(code)));
 }
 
 DType FromOnnxType(const std::string& name) {

@@ -227,6 +227,7 @@ cc_library(
         ":importers",
         ":indices",
         ":shapes",
+        "//frontend:faults",
         "//frontend:node_context",
         "//frontend:tensor_proto",
         "//ir:error",

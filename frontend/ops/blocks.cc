@@ -1,6 +1,5 @@
 // Operators that cut an image into blocks, or put one together.
 
-#include "frontend/faults.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/network.h"
@@ -85,7 +84,6 @@ Values ImportCenterCropPad(NodeContext& node) {
 Values ImportCol2Im(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
-  if (x->dtype() == DType::kString) throw Unsupported("strings cannot be added");
   RequireExactRank(x, 3, "the input");
   const Shape image = ReadShape(b, node.input(1), "image_shape");
   const int axes = static_cast<int>(image.size());

@@ -74,8 +74,6 @@ Values ImportGridSample(NodeContext& node) {
   const std::string mode = ReadInterpolation(node);
   const std::string padding = ReadOneOf(node, "padding_mode", {"zeros", "border", "reflection"});
   const bool aligns = node.Flag("align_corners");
-  if (mode != "nearest" && x->dtype() == DType::kString)
-    throw UserError("strings cannot be interpolated");
   const bool is_wide = ByteSize(x->dtype()) >= (IsFloat(x->dtype()) ? 8 : 4);
   const DType working = is_wide ? DType::kF64 : DType::kF32;
 

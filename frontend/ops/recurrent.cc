@@ -75,7 +75,8 @@ class RecurrentImporter {
         batch_first_(node.Flag("layout")),
         clip_(node.Find<float>("clip")) {
     node.Ignore("output_sequence");  // It only says whether Y may be left out.
-    const auto direction = node.Get<std::string>("direction");
+    auto direction = node.Get<std::string>("direction");
+    if (direction == "foward") direction = "forward";  // The first GRU schema's default.
     if (direction == "forward" || direction == "bidirectional") reversals_.push_back(false);
     if (direction == "reverse" || direction == "bidirectional") reversals_.push_back(true);
     if (reversals_.empty()) {

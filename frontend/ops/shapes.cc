@@ -83,7 +83,7 @@ std::vector<Dim> ReadList(Builder& b, const Value* list, std::string_view what) 
   const std::optional<int64_t> length = list->type.count().constant();
   if (!length) throw Unsupported("the length of {} must be known when compiling", what);
   if (*length > kLongestList) {
-    throw UserError("{} has {} elements, and the limit is {}", what, *length, kLongestList);
+    throw Unsupported("{} has {} elements, and the limit is {}", what, *length, kLongestList);
   }
   std::vector<Dim> elements = b.ReadDims(list);
   for (Dim& element : elements) {

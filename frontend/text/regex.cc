@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "frontend/faults.h"
 #include "frontend/text/letter_case.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -145,7 +146,7 @@ class Parser {
       return "\a\f\n\r\t\v"[index];
     }
     if (letter == 'p' || letter == 'P') {
-      throw UserError("Unicode classes such as \\pL are not supported; list the ranges");
+      throw Unsupported("Unicode classes such as \\pL are not supported; list the ranges");
     }
     if (letter != '_' && IsIdentifierCharacter(letter)) throw UserError("RE2 has no \\{}", letter);
     return code;

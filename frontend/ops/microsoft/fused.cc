@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "frontend/faults.h"
 #include "frontend/ops/importers.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/parts.h"
@@ -60,7 +61,7 @@ Formula Activate(Formula x, const std::string& name, const std::vector<float>& p
   if (name == "Softsign") return x / (Magnitude(x) + 1);
   if (name == "Tanh") return call(Tanh, x);
   if (name == "ThresholdedRelu") return Select(parameter(0) < x, x, 0);
-  throw UserError("the activation {} is not supported", Quote(name));
+  throw Unsupported("the activation {} is not supported", Quote(name));
 }
 
 }  // namespace

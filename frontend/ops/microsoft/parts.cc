@@ -1,5 +1,6 @@
 #include "frontend/ops/microsoft/parts.h"
 
+#include "frontend/faults.h"
 #include "frontend/ops/indices.h"
 #include "ir/error.h"
 #include "ir/math.h"
@@ -61,7 +62,7 @@ int64_t ReadCount(NodeContext& node, const std::string& name) {
 }
 
 void Refuse(bool is_used, std::string_view what) {
-  if (is_used) throw UserError("{} is not supported", what);
+  if (is_used) throw Unsupported("{} is not supported", what);
 }
 
 const Value* Part(Builder& b, const Value* value, int axis, const Dim& start, const Dim& length) {
