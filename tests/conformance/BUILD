@@ -34,3 +34,41 @@ cc_binary(
         "@deps//:llvm",
     ],
 )
+
+cc_library(
+    name = "operators_page",
+    testonly = True,
+    srcs = ["operators_page.cc"],
+    hdrs = ["operators_page.h"],
+    deps = [
+        ":suite",
+        "//frontend:function_body",
+        "//frontend:operators",
+        "//frontend:schemas",
+        "//ir:error",
+        "//targets:files",
+        "@deps//:onnx",
+    ],
+)
+
+cc_binary(
+    name = "write_operators_page",
+    testonly = True,
+    srcs = ["write_operators_page.cc"],
+    deps = [
+        ":operators_page",
+        "//targets:files",
+    ],
+)
+
+cc_test(
+    name = "operators_page_test",
+    size = "small",
+    srcs = ["operators_page_test.cc"],
+    data = ["//docs:operators.md"],
+    deps = [
+        ":operators_page",
+        "//targets:files",
+        "@deps//:gtest_main",
+    ],
+)
