@@ -81,7 +81,7 @@ Values Attend(NodeContext& node, Heads heads, const Value* past_key, const Value
 
 // One of those that are packed as [batch, sequence, heads, count, head size], unsplit.
 const Value* Unpack(Builder& b, const Value* packed, int64_t heads, int count, int index) {
-  const Shape shape = packed->shape();
+  const Shape& shape = packed->shape();
   packed = WithShape(b, packed, {shape[0], shape[1], heads, count, shape[4]}, "a packed input");
   return b.Emit(Reshape{{shape[0], shape[1], heads * shape[4]}}, {Part(b, packed, 3, index, 1)});
 }
