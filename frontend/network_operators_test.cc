@@ -198,6 +198,18 @@ TEST(FunctionBodies, FaultsNameTheModelsNode) {
               ElementsAre(HasSubstr(R"(node "loss" (SoftmaxCrossEntropyLoss, opset 17): )")));
 }
 
+TEST(NetworkOperators, ALimitInALiveArmIsAFaultButABadShapeIsNot) {
+  auto faults_of = [](const std::string& node) {
+    return ExamineModel(
+               SaveModel(
+                   "g (bool c, float[1,2] x) => (y) { y = If<then_branch = t () => (a) { a = " +
+                   node + " }, else_branch = e () => (b) { b = Neg(x) }>(c) }"))
+        .faults;
+  };
+  EXPECT_THAT(faults_of("LRN<size=2000>(x)"), ElementsAre(HasSubstr("the limit is 1024")));
+  EXPECT_THAT(faults_of("MatMul(x, x)"), ElementsAre());
+}
+
 TEST(NetworkOperators, ImageDecoderIsOutOfScope) {
   EXPECT_THAT(FaultOfNode("y = ImageDecoder(a)", 20, {"uint8[1] {0}"}), HasSubstr("out of scope"));
 }
