@@ -78,6 +78,19 @@ void* SylviteAllocateWider(sylvite::BlockPool* pool, const char* source, int64_t
   return memory;
 }
 
+void* SylviteWiden(sylvite::BlockPool* pool, char* source, int64_t rows, int64_t row_bytes,
+                   int64_t new_row_bytes, const char* node) {
+  SylviteRelease(pool, source);
+  // A gap that holds the source starts at or below it, so the new header spares the data.
+  auto* memory = static_cast<char*>(sylvite::Allocate(*pool, rows, new_row_bytes, node));
+  if (memory == nullptr || row_bytes == 0) return memory;
+  if (memory != source) __builtin_memmove(memory, source, rows * row_bytes);
+  for (int64_t row = rows - 1; row > 0; --row) {
+    __builtin_memmove(memory + row * new_row_bytes, memory + row * row_bytes, row_bytes);
+  }
+  return memory;
+}
+
 void SylviteRetain(void* memory) { ++sylvite::HeaderOf(memory)->references; }
 
 void SylviteRelease(sylvite::BlockPool* pool, void* memory) {

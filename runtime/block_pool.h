@@ -37,6 +37,10 @@ void* SylviteAllocateScratch(sylvite::BlockPool* pool, int64_t bytes, const char
 // The same, filled with `rows` rows of `source`, which now lie `new_row_bytes` apart.
 void* SylviteAllocateWider(sylvite::BlockPool* pool, const char* source, int64_t rows,
                            int64_t row_bytes, int64_t new_row_bytes, const char* node);
+// The same, but the reference to `source`, a block, is given up. If that was its last, the new
+// block may overlap it, so a lone buffer grows where it lies.
+void* SylviteWiden(sylvite::BlockPool* pool, char* source, int64_t rows, int64_t row_bytes,
+                   int64_t new_row_bytes, const char* node);
 
 void SylviteRetain(void* memory);
 void SylviteRelease(sylvite::BlockPool* pool, void* memory);

@@ -76,6 +76,21 @@ TEST_F(BlockPoolTest, WideningKeepsEachRow) {
   EXPECT_EQ(std::string(wide, 8), std::string("ab\0cd\0ef", 8));
 }
 
+TEST_F(BlockPoolTest, ALoneBlockWidensWhereItLies) {
+  Open(sizeof(workspace));
+  char* narrow = Allocate(6);
+  std::memcpy(narrow, "abcdef", 6);
+  char* wide = static_cast<char*>(SylviteWiden(&pool, narrow, 3, 2, 100, ""));
+  EXPECT_EQ(wide, narrow);
+  EXPECT_EQ(std::string(wide, 2) + std::string(wide + 100, 2) + std::string(wide + 200, 2),
+            "abcdef");
+
+  SylviteRetain(wide);
+  const char* copy = static_cast<char*>(SylviteWiden(&pool, wide, 3, 100, 101, ""));
+  EXPECT_EQ(std::string(copy + 202, 2), "ef");
+  EXPECT_EQ(std::string(wide + 200, 2), "ef");
+}
+
 TEST_F(BlockPoolTest, BlocksStayIntactAndUseDoesNotCreep) {
   Open(sizeof(workspace));
   struct Held {

@@ -1,5 +1,6 @@
 #include "targets/memory_code.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -128,24 +129,32 @@ void MemoryCode::Widen(const Reserve& reserve, const Node& node) {
   const Value* operand = node.inputs[0];
   steps_.CheckCount(node.output()->type.count(), node.origin);
   const int64_t result = HandleWord(plan_.places.at(node.output()).index);
-  const auto copy = [&] {
+  const auto widen = [&](std::string_view function) {
     const std::span<const Dim> shape = operand->shape();
     const Dim stride = Product(shape.subspan(reserve.axis + 1)) * ByteSize(operand->dtype());
-    steps_.Store(result, Allocate("SylviteAllocateWider",
-                                  {Address(operand), steps_.Get(Product(shape.first(reserve.axis))),
-                                   steps_.Get(shape[reserve.axis] * stride),
-                                   steps_.Get(reserve.capacity * stride)},
-                                  node.origin));
+    return Allocate(
+        function,
+        {Address(operand), steps_.Get(Product(shape.first(reserve.axis))),
+         steps_.Get(shape[reserve.axis] * stride), steps_.Get(reserve.capacity * stride)},
+        node.origin);
   };
+  const auto copy = [&] { steps_.Store(result, widen("SylviteAllocateWider")); };
   // Any other memory is the caller's, read-only, or planned to be used again.
-  if (plan_.places.at(operand).kind != Place::kPool) return copy();
+  const Place& old = plan_.places.at(operand);
+  if (old.kind != Place::kPool) return copy();
 
   const auto share = [&] {
     steps_.CallRuntime("SylviteRetain", {Address(operand)});
     steps_.Store(result, Address(operand));
   };
   llvm::Value* extent = steps_.Get(operand->shape()[reserve.axis]);
-  steps_.Branch(builder_.CreateICmpEQ(extent, steps_.Get(reserve.capacity)), share, copy);
+  llvm::Value* fits = builder_.CreateICmpEQ(extent, steps_.Get(reserve.capacity));
+  const auto dying = plan_.releases.find(&node);
+  if (dying == plan_.releases.end() || std::ranges::count(dying->second, old.index) == 0) {
+    return steps_.Branch(fits, share, copy);
+  }
+  steps_.Branch(fits, [] {}, [&] { steps_.Store(HandleWord(old.index), widen("SylviteWiden")); });
+  share();
 }
 
 void MemoryCode::Finish(const Node& node) {
