@@ -23,10 +23,14 @@ cc_library(
 cc_library(
     name = "runner",
     srcs = ["runner.cc"],
-    copts = [
-        "-fno-exceptions",
-        "-fno-rtti",
-    ],
+    # The host only lints it, and must keep to the flags of its precompiled header.
+    copts = select({
+        "//toolchains:is_host": [],
+        "//conditions:default": [
+            "-fno-exceptions",
+            "-fno-rtti",
+        ],
+    }),
     deps = [
         ":pool_interface",
         ":protocol",
