@@ -75,6 +75,27 @@ cc_library(
 )
 
 cc_library(
+    name = "profile",
+    srcs = ["profile.cc"],
+    hdrs = ["profile.h"],
+    deps = [
+        ":compiled_model",
+        "//schedule:kernels",
+    ],
+)
+
+cc_library(
+    name = "peak",
+    srcs = ["peak.cc"],
+    hdrs = ["peak.h"],
+    visibility = [
+        "//benchmarks:__pkg__",
+        "//driver/commands:__pkg__",
+    ],
+    deps = ["//targets:target"],
+)
+
+cc_library(
     name = "compile",
     srcs = ["compile.cc"],
     hdrs = ["compile.h"],
@@ -82,10 +103,14 @@ cc_library(
         ":runtime_bitcode",
         "//runtime:sylvite.h",
     ],
-    visibility = TESTS + ["//driver/commands:__pkg__"],
+    visibility = TESTS + [
+        "//benchmarks:__pkg__",
+        "//driver/commands:__pkg__",
+    ],
     deps = [
         ":compiled_model",
         ":kernels",
+        ":profile",
         ":runfiles",
         "//ir:error",
         "//ir:graph",
@@ -111,7 +136,10 @@ cc_library(
         for prefix in ("//runtime/os:runner_", "//runtime/os:libc_")
         for arch in ARCHITECTURES
     ],
-    visibility = TESTS + ["//driver/commands:__pkg__"],
+    visibility = TESTS + [
+        "//benchmarks:__pkg__",
+        "//driver/commands:__pkg__",
+    ],
     deps = [
         ":compiled_model",
         ":runfiles",

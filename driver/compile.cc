@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "driver/kernels.h"
+#include "driver/profile.h"
 #include "driver/runfiles.h"
 #include "ir/error.h"
 #include "ir/passes/passes.h"
@@ -42,6 +43,7 @@ struct PlannedModel {
       : target(*options.target),
         signature(MakeSignature(graph, options.name)),
         scheduled(Schedule(RunPasses(std::move(graph)), target)),
+        steps(options.profile ? MarkSteps(scheduled) : std::vector<Step>()),
         plan(PlanMemory(scheduled.graph)) {}
 
   LibrarySource Source() const {
@@ -57,6 +59,7 @@ struct PlannedModel {
   const Target& target;
   Signature signature;
   ScheduledGraph scheduled;
+  std::vector<Step> steps;
   MemoryPlan plan;
 };
 
@@ -73,7 +76,8 @@ CompiledModel Compile(Graph graph, const CompileOptions& options) {
           .header = std::move(library.header),
           .code_bytes = library.code_bytes,
           .stack_bytes = library.stack_bytes,
-          .memory = Summarize(model.plan)};
+          .memory = Summarize(model.plan),
+          .steps = model.steps};
 }
 
 MemoryUse MeasureMemory(Graph graph, const Target& target) {

@@ -17,6 +17,7 @@ struct CompileOptions {
   std::string name = "model";  // Any text: ModelIdentifier makes a C name of it.
   const Target* target = nullptr;
   bool progress = false;  // Count kernels on stderr, if that is a terminal.
+  bool profile = false;   // Have the runner time each step.
 };
 
 CompiledModel Compile(Graph graph, const CompileOptions& options);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "ir/dim.h"
 #include "targets/signature.h"
@@ -20,6 +21,13 @@ struct MemoryUse {
   std::optional<int64_t> workspace_bound;
 };
 
+// A launch of a kernel or a routine, as a profile names it.
+struct Step {
+  std::string method;  // The schedule, or the routine's name.
+  std::string result;  // Its type.
+  std::vector<std::string> origins;
+};
+
 struct CompiledModel {
   Signature signature;  // With the model's C name.
   const Target* target = nullptr;
@@ -28,6 +36,7 @@ struct CompiledModel {
   int64_t code_bytes = 0;
   int64_t stack_bytes = 0;
   MemoryUse memory;
+  std::vector<Step> steps;  // If it was compiled for a profile.
 };
 
 }  // namespace sylvite

@@ -203,7 +203,7 @@ struct Executable::Reply {
 };
 
 Executable::Executable(const CompiledModel& model)
-    : signature_(model.signature), target_(model.target) {
+    : signature_(model.signature), target_(model.target), steps_(std::ssize(model.steps)) {
   const std::string_view arch = ArchName(target_->arch);
   const auto libc = [&](const char* file) {
     return FindRunfile(std::format("runtime/os/libc_{}/{}", arch, file));
@@ -239,7 +239,7 @@ Executable::Executable(const CompiledModel& model)
 Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const RunOptions& options,
                                     double seconds) const {
   RunnerRequest header = {options.threads, Placement::kPlain, static_cast<int64_t>(seconds * 1e9),
-                          options.seed};
+                          options.seed, steps_};
   if (seconds < 0) {
     header.placement =
         options.guard == Guard::kHigh ? Placement::kBelowGuard : Placement::kAboveGuard;
@@ -269,6 +269,8 @@ Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const Run
     reply.timing.milliseconds.push_back(static_cast<double>(nanoseconds) / 1e6);
   }
   std::ranges::sort(reply.timing.milliseconds);
+  reply.timing.steps.resize(steps_);
+  reader.Blob().copy(reinterpret_cast<char*>(reply.timing.steps.data()), steps_ * sizeof(StepCost));
   return reply;
 }
 

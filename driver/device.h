@@ -11,6 +11,7 @@
 #include "driver/compiled_model.h"
 #include "ir/error.h"
 #include "ir/tensor.h"
+#include "runtime/os/protocol.h"
 #include "runtime/sylvite.h"
 #include "targets/files.h"
 #include "targets/target.h"
@@ -46,6 +47,7 @@ class RunFailed : public UserError {
 struct Timing {
   std::vector<double> milliseconds;  // Of whole calls, shortest first.
   int64_t workspace_bytes = 0;
+  std::vector<StepCost> steps;  // One for each of the model's.
 };
 
 class Executable {
@@ -67,6 +69,7 @@ class Executable {
 
   Signature signature_;
   const Target* target_;
+  int64_t steps_;
   TemporaryFolder folder_;
 };
 

@@ -167,6 +167,7 @@ int Main(int argc, char** argv) {
         ->type_name("DIR")
         ->check(not_empty);
   }
+  bench->add_flag("--profile", arguments.profile, "Time each kernel too");
   run->add_option("--input", arguments.inputs, "A .npy, .npz or .pb file. May be repeated")
       ->type_name("[NAME=]FILE")
       ->allow_extra_args(false)

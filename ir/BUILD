@@ -2,7 +2,10 @@
 
 package(default_visibility = ["//visibility:private"])
 
-PROJECT = ["//:__subpackages__"]
+PROJECT = [
+    "//benchmarks:__pkg__",
+    "//:__subpackages__",
+]
 
 cc_library(
     name = "error",
@@ -69,11 +72,15 @@ cc_library(
         "evaluator/primitives.h",
         "evaluator/routines.cc",
         "evaluator/scalar.h",
+        "evaluator/winograd.cc",
     ],
     hdrs = ["evaluate.h"],
     # Only kFma may fuse, whatever flags the toolchain is given.
     copts = ["-ffp-contract=off"],
-    implementation_deps = ["//runtime:text_and_ml_routines"],
+    implementation_deps = [
+        ":winograd",
+        "//runtime:text_and_ml_routines",
+    ],
     visibility = PROJECT,
     deps = [
         ":error",
@@ -232,6 +239,14 @@ cc_test(
         ":verify",
         "@deps//:gtest_main",
     ],
+)
+
+cc_library(
+    name = "winograd",
+    srcs = ["winograd.cc"],
+    hdrs = ["winograd.h"],
+    visibility = PROJECT,
+    deps = [":graph"],
 )
 
 cc_library(

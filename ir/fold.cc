@@ -56,7 +56,12 @@ bool IsWorthFolding(const Op& op, const Values& inputs, const Type& result) {
     allowed_bytes =
         std::holds_alternative<Concat>(op) ? allowed_bytes + bytes : std::max(allowed_bytes, bytes);
   }
-  // Half-precision weights widen; 8-bit ones stay as they are.
+  // Half-precision weights widen. 8-bit ones stay as they are, however few, for integer kernels.
+  const auto is_long = [](const Dim& extent) { return extent != 1; };
+  if (op == Op(Cast{DType::kI32}) && IsInteger(inputs[0]->dtype()) &&
+      ByteSize(inputs[0]->dtype()) == 1 && std::ranges::count_if(result.shape, is_long) > 1) {
+    return false;
+  }
   if (std::holds_alternative<Cast>(op)) allowed_bytes *= 2;
   double count = CountOf(result.shape);
   auto stays_small = [&](const Value* input) { return CountOf(input->shape()) <= largest_count; };

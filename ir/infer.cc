@@ -208,8 +208,12 @@ class Inference {
   }
 
   Types Rule(const Winograd& op) {
+    NeedOperands(2);
     Need(In(0).rank() == 4 && In(0).dtype == DType::kF32, "it takes f32 images");
-    return Rule(Conv{op.sliding, 1});
+    Types types = Rule(Conv{op.sliding, 1});
+    const Dim& side = In(1).shape[0];
+    Need(side == In(1).shape[1] && (side == 4 || side == 6), "a tile's side is 4 or 6");
+    return types;
   }
 
   Types Rule(const Window& op) {

@@ -4,11 +4,13 @@ namespace sylvite {
 
 const Sliding& SlidingOf(const Node& node) {
   if (const auto* conv = node.As<Conv>()) return conv->sliding;
+  if (const auto* winograd = node.As<Winograd>()) return winograd->sliding;
   return std::get<Window>(node.op).sliding;
 }
 
 Shape TapsOf(const Node& node) {
   if (const auto* window = node.As<Window>()) return window->taps;
+  if (node.As<Winograd>() != nullptr) return {3, 3};
   const Shape& weights = node.inputs[1]->shape();
   return {weights.begin(), weights.end() - 2};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What Conv and Window nodes have in common.
+// What Conv, Winograd and Window nodes have in common.
 
 #include "ir/graph.h"
 

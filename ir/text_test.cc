@@ -54,6 +54,9 @@ graph(%0: f32[n,s,4] as "x", %1: bool[] as "a flag", %2: i64[] as "i" ?, %3: f32
   %31 = call(%0) symbol="k0" result=f32[n] in_place=false arguments=[n] scratch_bytes=64 useful_tasks=n : f32[n]
   %32, %33 = routine(%3) name="Sort" arguments=[3] results=[f32[3],i64[]] : f32[3], i64[]
   %34 = reserve(%3) axis=0 needed=n capacity=room : f32[room]
+  %35 = seed : u64[]
+  %36 = uninitialized type=f32[4,4,4,4] : f32[4,4,4,4]
+  %37 = winograd(%36, %36) strides=[1,1] dilations=[1,1] before=[0,0] extents=[2,2] : f32[4,2,2,4]
   return %7 as "y" [n,s,4], %22 as "w" ?
 }
 )";

@@ -113,3 +113,9 @@ void SylviteLaunch(const sylvite_context* context, SylviteKernel kernel, void* c
   sylvite::Launch launch{kernel, buffers, arguments, scratch, scratch_bytes, tasks};
   context->parallel_for(context->pool, sylvite::RunTask, &launch, tasks);
 }
+
+extern "C" __attribute__((weak)) void SylviteOnMark(int64_t step, int64_t multiply_adds);
+
+void SylviteMark(void* const* /*buffers*/, const int64_t* arguments) {
+  SylviteOnMark(arguments[0], arguments[1]);
+}

@@ -41,4 +41,7 @@ sylvite_status SylvitePlaceOutput(sylvite_context* context, sylvite_tensor* tens
 void SylviteLaunch(const sylvite_context* context, SylviteKernel kernel, void* const* buffers,
                    const int64_t* arguments, char* scratch, int64_t scratch_bytes,
                    int64_t useful_tasks);
+
+// A Routine, with a step's number and its multiply-adds as arguments. Only the runner can link it.
+void SylviteMark(void* const* buffers, const int64_t* arguments);
 }

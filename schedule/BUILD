@@ -64,6 +64,16 @@ cc_library(
 )
 
 cc_library(
+    name = "prefetch",
+    srcs = ["prefetch.cc"],
+    hdrs = ["prefetch.h"],
+    deps = [
+        "//schedule/schedules:apply",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
     name = "portable_vectors",
     srcs = ["portable_vectors.cc"],
     hdrs = ["portable_vectors.h"],
@@ -88,6 +98,7 @@ cc_library(
         ":calling_convention",
         ":plan",
         ":portable_vectors",
+        ":prefetch",
         ":spell_fma",
         "//ir:error",
         "//schedule/schedules:apply",

@@ -9,6 +9,7 @@
 #include "ir/error.h"
 #include "schedule/calling_convention.h"
 #include "schedule/portable_vectors.h"
+#include "schedule/prefetch.h"
 #include "schedule/schedules/apply.h"
 #include "schedule/spell_fma.h"
 #include "targets/kernel_bitcode.h"
@@ -24,8 +25,12 @@ Scheduled DefineAndSchedule(const KernelPlan& plan, const Operands& operands) {
   }
   if (const auto* contraction = std::get_if<Contraction>(&family)) {
     const auto& tiling = std::get<ContractionSchedule>(schedule);
-    return Apply(tiling, DefineContraction(operands, *contraction, tiling.columns.width()),
+    return Apply(tiling, DefineContraction(operands, *contraction, tiling.tile.columns.width()),
                  operands);
+  }
+  if (const auto* tiles = std::get_if<WinogradTiles>(&family)) {
+    const auto& tiling = std::get<WinogradSchedule>(schedule);
+    return Apply(tiling, DefineWinograd(operands, *tiles, tiling.tile.columns.width()), operands);
   }
   if (const auto* stencil = std::get_if<Stencil>(&family)) {
     return Apply(std::get<StencilSchedule>(schedule), DefineStencil(operands, *stencil), operands);
@@ -46,9 +51,15 @@ Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& targe
         .set_bounds(0, operands.ExprOf(extents[i]))
         .set_stride(operands.ExprOf(plan.nest.axes[i].strides[Nest::kResult]));
   }
-  const Halide::Module lowered =
-      scheduled.result.compile_to_module(scheduled.result.infer_arguments(), "lowered", target);
-  return AdoptCallingConvention(lowered.get_conceptual_stmt(), plan, operands, scheduled);
+  // Halide would not find an argument that only a schedule uses.
+  std::vector<Halide::Argument> arguments(operands.arguments().begin(), operands.arguments().end());
+  for (const Halide::ImageParam& buffer : operands.buffers()) {
+    if (buffer.defined()) arguments.emplace_back(buffer);
+  }
+  const Halide::Module lowered = scheduled.result.compile_to_module(arguments, "lowered", target);
+  Halide::Internal::Stmt body = lowered.get_conceptual_stmt();
+  if (scheduled.panels) body = PrefetchPanels(body, *scheduled.panels);
+  return AdoptCallingConvention(body, plan, operands, scheduled);
 }
 
 bool ComputesWithF64(const Nest& nest) {

@@ -66,6 +66,8 @@ class NestBuilder {
       nest_.family = ArrangeMatMul(*leader);
     } else if (leader->As<Conv>() != nullptr && !IsDepthwise(*leader)) {
       nest_.family = ArrangeConv(*leader);
+    } else if (leader->As<Winograd>() != nullptr) {
+      nest_.family = ArrangeWinograd(*leader);
     } else {
       nest_.family = ArrangeStencil(*leader);
     }
@@ -86,6 +88,8 @@ class NestBuilder {
     for (const auto& node : region.nodes) {
       if (node->As<Iota>() != nullptr) {
         views_[node->output()] = {node->output(), Dense(node->output()->shape())};
+      } else if (IsWidening(*node) && views_.contains(node->inputs[0])) {
+        views_[node->output()] = View(views_.at(node->inputs[0]));
       } else if (IsView(node->op) && views_.contains(node->inputs[0])) {
         const View source = views_.at(node->inputs[0]);
         if (auto strided = ApplyView(source.strided, node->op)) {
@@ -280,15 +284,40 @@ class NestBuilder {
     return family;
   }
 
+  WinogradTiles ArrangeWinograd(const Node& node) {
+    std::vector<Dim> input = StridesOf(node.inputs[0]);
+    const std::vector<Dim> weights = StridesOf(node.inputs[1]);
+    const Shape& shape = node.inputs[1]->shape();
+    const std::vector<Side> sides = TakeSides(node, input, weights);
+    const Dim channel_stride = std::exchange(input.back(), 0);
+    Contraction family{node.output(),
+                       AddAccess(node.inputs[0], input),
+                       AddAccess(node.inputs[1], {weights.back()}),
+                       {},
+                       {}};
+    family.sums = {Sum(family, shape[2], channel_stride, weights[2]),
+                   Sum(family, shape[0] * shape[1], 0, weights[1])};
+    return {family, sides, static_cast<int>(shape[0].constant().value())};
+  }
+
   Stencil ArrangeStencil(const Node& node) {
     const auto* window = node.As<Window>();
+    std::vector<Dim> input = StridesOf(node.inputs[0]);
+    const std::vector<Dim> weights =
+        window != nullptr ? std::vector<Dim>(window->taps.size(), 0) : StridesOf(node.inputs[1]);
+    const std::vector<Side> sides = TakeSides(node, input, weights);
+    return {node.output(), window != nullptr ? window->combine : Fn::kAdd,
+            AddAccess(node.inputs[0], input),
+            window != nullptr ? -1 : AddAccess(node.inputs[1], {weights.back()}), sides};
+  }
+
+  // Takes the spatial strides out of `input`.
+  static std::vector<Side> TakeSides(const Node& node, std::vector<Dim>& input,
+                                     const std::vector<Dim>& weights) {
     const Sliding& sliding = SlidingOf(node);
     const Shape taps = TapsOf(node);
     const Shape& extents = node.inputs[0]->shape();
-    std::vector<Dim> input = StridesOf(node.inputs[0]);
-    const std::vector<Dim> weights =
-        window != nullptr ? std::vector<Dim>(taps.size(), 0) : StridesOf(node.inputs[1]);
-    std::vector<Stencil::Side> sides;
+    std::vector<Side> sides;
     for (size_t i = taps.size(); i-- > 0;) {
       sides.push_back({.taps = taps[i],
                        .before = sliding.before[i],
@@ -300,9 +329,7 @@ class NestBuilder {
                        .pads_before = sliding.before[i] != 0,
                        .pads_after = !ProvablyAtMost(Overhang(sliding, taps, extents, i), 0)});
     }
-    return {node.output(), window != nullptr ? window->combine : Fn::kAdd,
-            AddAccess(node.inputs[0], input),
-            window != nullptr ? -1 : AddAccess(node.inputs[1], {weights.back()}), sides};
+    return sides;
   }
 
   Nest nest_;

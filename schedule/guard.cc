@@ -27,4 +27,8 @@ VectorLoops Vectorize(Halide::Stage stage, const Halide::Var& var, const Dim& ex
   return loops;
 }
 
+void VectorizeTerms(Halide::Stage stage, const Halide::RVar& terms) {
+  stage.atomic().vectorize(terms);
+}
+
 }  // namespace sylvite

@@ -23,6 +23,9 @@ enum class Overlap : bool { kForbidden, kAllowed };
 VectorLoops Vectorize(Halide::Stage stage, const Halide::Var& var, const Dim& extent,
                       Vectors vectors, Overlap overlap);
 
+// Makes the terms of an integer sum, whose extent is static, part of each lane.
+void VectorizeTerms(Halide::Stage stage, const Halide::RVar& terms);
+
 // How to end a loop over `extent` in steps of `step`, by the same rule.
 Halide::TailStrategy TailFor(const Dim& extent, int step, Overlap overlap);
 

@@ -39,9 +39,8 @@ class Isolated {
       copies[parameter.get()] = graph->body.AddParameter(type);
     }
     // Weights are packed at compile time, so where they are sliced must stay known.
-    const bool may_pack = std::ranges::any_of(region.nodes, [](const auto& node) {
-      return node->template As<MatMul>() != nullptr || node->template As<Conv>() != nullptr;
-    });
+    const bool may_pack =
+        std::ranges::any_of(region.nodes, [](const auto& node) { return IsProduct(node->op); });
     for (const auto& node : region.nodes) {
       Op op = node->op;
       if (auto* insert = std::get_if<Insert>(&op)) {
@@ -106,6 +105,16 @@ std::string SymbolFor(const std::string& description) {
   return "sylvite_kernel_" + llvm::toHex(llvm::ArrayRef(digest).take_front(12), /*LowerCase=*/true);
 }
 
+// That of the kernel itself comes first.
+std::vector<std::string> OriginsOf(const Node& kernel) {
+  std::vector<std::string> origins = {kernel.origin};
+  for (const auto& node : kernel.regions[0].nodes) {
+    if (std::ranges::find(origins, node->origin) == origins.end()) origins.push_back(node->origin);
+  }
+  std::erase(origins, "");
+  return origins;
+}
+
 class Scheduler {
  public:
   explicit Scheduler(const Target& target) : target_(target) {}
@@ -123,14 +132,16 @@ class Scheduler {
         if (nest.accesses[access].base == body.parameters[i].get()) sources[access] = inputs[i];
       }
     }
-    const auto* contraction = std::get_if<Contraction>(&nest.family);
+    const Contraction* contraction = nest.contraction();
     const Value* rhs = contraction != nullptr ? sources[contraction->rhs] : nullptr;
     const Constant* weights = rhs != nullptr ? rhs->From<Constant>() : nullptr;
     const bool pack = weights != nullptr && CanPack(nest, weights->value);
-    const Schedule schedule = DefaultSchedule(nest, target_, pack);
+    const Schedule schedule =
+        DefaultSchedule(nest, target_, {pack, pack && target_.pairs_products && CanPair(nest)});
     if (pack) {
-      const int width = std::get<ContractionSchedule>(schedule.family).columns.width();
-      sources[contraction->rhs] = builder.Literal(PackWeights(nest, weights->value, width));
+      const RegisterTile& tile = *schedule.tile();
+      sources[contraction->rhs] =
+          builder.Literal(PackWeights(nest, weights->value, tile.columns.width(), tile.pairs));
     }
     const KernelPlan plan(std::move(nest), schedule, in_place);
 
@@ -150,6 +161,8 @@ class Scheduler {
                       }});
     }
 
+    uses.push_back({ToString(schedule), OriginsOf(node), kernel.Restore(MultiplyAdds(plan.nest))});
+
     Values operands(inputs.begin(), inputs.begin() + (in_place ? 1 : 0));
     std::ranges::copy_if(sources, std::back_inserter(operands),
                          [](const Value* source) { return source != nullptr; });
@@ -157,6 +170,7 @@ class Scheduler {
   }
 
   std::vector<KernelJob> jobs;
+  std::vector<KernelUse> uses;
 
  private:
   const Target& target_;
@@ -172,7 +186,7 @@ ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target) {
     if (node.As<Kernel>() != nullptr) outputs = Values{scheduler.Lower(builder, node, inputs)};
     return outputs;
   });
-  return {std::move(scheduled), std::move(scheduler.jobs)};
+  return {std::move(scheduled), std::move(scheduler.jobs), std::move(scheduler.uses)};
 }
 
 }  // namespace sylvite

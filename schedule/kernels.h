@@ -20,9 +20,17 @@ struct KernelJob {
   std::function<std::string()> emit_bitcode;
 };
 
+// What a profile says of one Call.
+struct KernelUse {
+  std::string schedule;
+  std::vector<std::string> origins;
+  Dim multiply_adds;
+};
+
 struct ScheduledGraph {
   Graph graph;
   std::vector<KernelJob> jobs;
+  std::vector<KernelUse> uses;  // One for each Call, in order.
 };
 
 // Chooses an algorithm and a schedule for each Kernel of a graph that has been through RunPasses,

@@ -4,6 +4,13 @@
 
 namespace sylvite {
 
+Contraction* Nest::contraction() {
+  auto* tiles = std::get_if<WinogradTiles>(&family);
+  return tiles != nullptr ? tiles : std::get_if<Contraction>(&family);
+}
+
+const Contraction* Nest::contraction() const { return const_cast<Nest*>(this)->contraction(); }
+
 Shape Nest::StoredExtents() const {
   Shape extents;
   for (const Axis& axis : axes) extents.push_back(axis.extent);
@@ -33,14 +40,17 @@ void ForEachDim(const Nest& nest, const std::function<void(const Dim&)>& visit) 
   visit_axes(nest.axes);
   for (const Access& access : nest.accesses) visit(access.offset);
   for (const auto& [node, table] : nest.tables) visit_all({table.extent, table.stride});
-  if (const auto* contraction = std::get_if<Contraction>(&nest.family)) {
-    visit_axes(contraction->sums);
-    for (const auto& digit : contraction->digits) visit_all({digit.extent, digit.stride});
-  } else if (const auto* stencil = std::get_if<Stencil>(&nest.family)) {
-    for (const Stencil::Side& side : stencil->sides) {
+  auto visit_sides = [&](const std::vector<Side>& sides) {
+    for (const Side& side : sides) {
       visit_all({side.taps, side.before, side.input_extent, side.input_stride, side.weight_stride});
     }
+  };
+  if (const Contraction* contraction = nest.contraction()) {
+    visit_axes(contraction->sums);
+    for (const auto& digit : contraction->digits) visit_all({digit.extent, digit.stride});
   }
+  if (const auto* tiles = std::get_if<WinogradTiles>(&nest.family)) visit_sides(tiles->sides);
+  if (const auto* stencil = std::get_if<Stencil>(&nest.family)) visit_sides(stencil->sides);
 }
 
 }  // namespace sylvite

@@ -15,7 +15,7 @@ namespace sylvite {
 // One stream of elements that the kernel reads or writes.
 struct Access {
   const Value* base;  // A parameter of the region, or an Iota, or null for the result.
-  DType dtype;
+  DType dtype;        // As it is used. The base's may be narrower.
   Dim offset;
 };
 
@@ -52,6 +52,25 @@ struct Contraction {
   std::vector<Digit> digits;
   // Whether the right operand has been packed in panels; see pack_weights.h.
   bool packed = false;
+  // Whether sums[0] is then two terms that lie side by side in each column, for one instruction.
+  bool paired = false;
+};
+
+// How taps move along one spatial axis.
+struct Side {
+  Dim taps, before, input_extent, input_stride, weight_stride;
+  int64_t stride, dilation;
+  bool pads_before, pads_after;
+};
+
+// A Winograd. The axes are a Stencil's. It is one contraction for each position in a tile, and its
+// `sums` are the input channels and those positions. Its weights are always packed.
+struct WinogradTiles : Contraction {
+  std::vector<Side> sides;
+  int side;
+
+  // How many results a tile has along each axis.
+  int step() const { return side - 2; }
 };
 
 // A Window or a depthwise Conv. The axes are the channels, the spatial ones from last to first,
@@ -60,12 +79,7 @@ struct Stencil {
   const Value* folded;
   Fn combine;
   int input;
-  int weights;  // An access, or -1 for a Window.
-  struct Side {
-    Dim taps, before, input_extent, input_stride, weight_stride;
-    int64_t stride, dilation;
-    bool pads_before, pads_after;
-  };
+  int weights;              // An access, or -1 for a Window.
   std::vector<Side> sides;  // One for each spatial axis, in the nest's order.
 };
 
@@ -85,8 +99,11 @@ struct Nest {
   std::unordered_map<const Value*, int> loads;
   std::vector<std::pair<const Node*, Table>> tables;
   std::vector<const Node*> computed;  // In order.
-  std::variant<Pointwise, Rows, Contraction, Stencil> family;
+  std::variant<Pointwise, Rows, Contraction, WinogradTiles, Stencil> family;
 
+  // The family if it is a Contraction or WinogradTiles, else null.
+  Contraction* contraction();
+  const Contraction* contraction() const;
   // The extents of the axes over which the result is written.
   Shape StoredExtents() const;
   // The widest element that it computes with.

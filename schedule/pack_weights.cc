@@ -14,7 +14,7 @@ struct Layout {
 };
 
 Layout LayoutOf(const Nest& nest) {
-  const auto& contraction = std::get<Contraction>(nest.family);
+  const Contraction& contraction = *nest.contraction();
   Layout layout;
   auto add = [&](const Axis& axis) {
     layout.extents.push_back(axis.extent);
@@ -28,17 +28,43 @@ Layout LayoutOf(const Nest& nest) {
   return layout;
 }
 
+// Interleaves the rows of the panels two by two, and splits the innermost sum to match.
+Tensor Pair(Contraction& contraction, const Tensor& packed, int64_t width) {
+  Axis pair = contraction.sums[0];
+  Axis& pairs = contraction.sums[0];
+  pairs.extent = FloorDiv(pairs.extent, 2);
+  for (Dim& stride : pairs.strides) stride = stride * 2;
+  pair.extent = 2;
+  pair.strides[contraction.rhs] = 1;
+  contraction.sums.insert(contraction.sums.begin(), pair);
+  contraction.paired = true;
+  return packed.Strided({packed.count() / (2 * width), width, 2}, {2 * width, 1, width}, 0)
+      .Reshaped(packed.extents());
+}
+
 }  // namespace
 
 bool CanPack(const Nest& nest, const Tensor& weights) {
   const Layout layout = LayoutOf(nest);
-  return nest.accesses[std::get<Contraction>(nest.family).rhs].offset.constant() &&
+  return nest.accesses[nest.contraction()->rhs].offset.constant() &&
          StaticExtents(layout.strides) && StaticExtents(layout.extents) &&
          ProvablyAtMost(Product(layout.extents), weights.count());
 }
 
-Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width) {
-  auto& contraction = std::get<Contraction>(nest.family);
+bool CanPair(const Nest& nest) {
+  const Contraction& contraction = *nest.contraction();
+  const auto is_narrow = [&](int access) {
+    const DType dtype = nest.accesses[access].base->dtype();
+    return dtype == DType::kI8 || dtype == DType::kI16;
+  };
+  const Axis& inner = contraction.sums[0];
+  return contraction.product->dtype() == DType::kI32 && is_narrow(contraction.lhs) &&
+         is_narrow(contraction.rhs) && inner.strides[contraction.lhs] == 1 &&
+         inner.extent.constant().value_or(1) % 2 == 0;
+}
+
+Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, bool in_pairs) {
+  Contraction& contraction = *nest.contraction();
   Access& access = nest.accesses[contraction.rhs];
   const Layout layout = LayoutOf(nest);
   const Tensor plain =
@@ -72,7 +98,7 @@ Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width) {
                   std::min<int64_t>(panel_width, columns - first) * size);
     }
   }
-  return packed;
+  return in_pairs ? Pair(contraction, packed, panel_width) : packed;
 }
 
 }  // namespace sylvite

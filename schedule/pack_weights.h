@@ -12,7 +12,10 @@ namespace sylvite {
 // element twice.
 bool CanPack(const Nest& nest, const Tensor& weights);
 
+// Whether it sums 16-bit integers into 32 bits, two neighbouring terms at a time.
+bool CanPair(const Nest& nest);
+
 // Gives the packed weights, and changes the nest to read them.
-Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width);
+Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, bool in_pairs);
 
 }  // namespace sylvite

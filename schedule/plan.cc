@@ -19,6 +19,8 @@ KernelPlan::KernelPlan(Nest nest_to_plan, Schedule chosen, bool in_place)
     }
   };
   ForEachDim(nest, need);
+  if (const auto* s = std::get_if<WinogradSchedule>(&schedule.family))
+    need(StorageOf(nest, *s).tiles);
   for (const Dim& size : ScratchSizes(nest, schedule)) {
     need(scratch_offsets.back());
     scratch_offsets.push_back(scratch_offsets.back() + RoundUp(size, 64));

@@ -53,6 +53,16 @@ void ResetAlignments(llvm::Function& kernel, const Target& target) {
   }
 }
 
+// Halide's prefetches say that the data is used once, and x86 then keeps it out of L2.
+void KeepPrefetchedData(llvm::Function& kernel) {
+  constexpr int kAllCaches = 3;
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::prefetch) continue;
+    call->setArgOperand(2, llvm::IRBuilder<>(call).getInt32(kAllCaches));
+  }
+}
+
 void ExportOnly(llvm::Module& module, llvm::Function& kernel, const std::string& symbol) {
   for (llvm::GlobalObject& global : module.global_objects()) {
     global.setComdat(nullptr);
@@ -83,6 +93,7 @@ MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, c
   if (target.arch == Arch::kRiscV64) UsePlainVectors(*kernel);
   RestoreFma(*kernel, /*has_real_f64=*/with_f64 != nullptr);
   ResetAlignments(*kernel, target);
+  KeepPrefetchedData(*kernel);
   Ensure(!llvm::verifyModule(module, &llvm::errs()), "a repaired kernel is not valid LLVM");
   Optimize(module, target, kCleanUp);
   for (const llvm::Function& function : module) {

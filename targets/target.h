@@ -26,6 +26,8 @@ struct Target {
   int vector_registers;
   // Whether a multiply-add can take one factor straight from a scalar register.
   bool scalar_operands;
+  // Whether one instruction adds the products of two neighbouring 16-bit integers.
+  bool pairs_products;
   // The least VLEN that RISC-V vector code is right for, in bits; otherwise 0.
   int min_vlen;
   int l1_bytes;

@@ -18,6 +18,7 @@ cc_library(
         "//driver:compare",
         "//driver:compile",
         "//driver:device",
+        "//driver:peak",
         "//driver:tensor_files",
         "//driver:values",
         "//frontend:import",

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -7,6 +8,7 @@
 #include "driver/commands/report.h"
 #include "driver/compile.h"
 #include "driver/device.h"
+#include "driver/peak.h"
 #include "driver/tensor_files.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -46,6 +48,44 @@ std::vector<Tensor> InventInputs(const Graph& graph) {
   return inputs;
 }
 
+// The steps that ran, slowest first. `peak` is in multiply-adds a second.
+nlohmann::ordered_json ProfileOf(const std::vector<Step>& steps, const Timing& timing,
+                                 double peak) {
+  std::vector<nlohmann::ordered_json> rows;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const StepCost& cost = timing.steps[i];
+    if (cost.launches == 0) continue;
+    const double seconds = static_cast<double>(std::max<int64_t>(cost.nanoseconds, 1)) / 1e9;
+    rows.push_back({{"ms", 1e3 * seconds},
+                    {"launches", cost.launches},
+                    {"multiply_adds", cost.multiply_adds},
+                    {"share_of_peak", static_cast<double>(cost.multiply_adds) / seconds / peak},
+                    {"result", steps[i].result},
+                    {"method", steps[i].method},
+                    {"nodes", steps[i].origins}});
+  }
+  std::ranges::stable_sort(rows, std::greater(),
+                           [](const auto& row) { return row["ms"].template get<double>(); });
+  return rows;
+}
+
+void PrintProfile(const nlohmann::ordered_json& rows) {
+  constexpr std::string_view kColumns = "{:>10}{:>7}{:>10}{:>9}  {}\n";
+  double total = 0;
+  for (const auto& row : rows) total += row["ms"].get<double>();
+  std::cout << '\n' << std::format(kColumns, "ms", "share", "launches", "of peak", "kernel");
+  auto percent = [](double share) { return share > 0 ? std::format("{:.1f}%", 100 * share) : "-"; };
+  for (const auto& row : rows) {
+    const double ms = row["ms"];
+    std::cout << std::format(
+        kColumns, std::format("{:.4f}", ms), percent(ms / total), row["launches"].get<int64_t>(),
+        percent(row["share_of_peak"]),
+        row["result"].get<std::string>() + " " + row["method"].get<std::string>());
+    for (const auto& node : row["nodes"])
+      std::cout << std::format(kColumns, "", "", "", "", "  " + node.get<std::string>());
+  }
+}
+
 nlohmann::ordered_json Measure(const Arguments& arguments, const Target& target) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
@@ -55,17 +95,23 @@ nlohmann::ordered_json Measure(const Arguments& arguments, const Target& target)
       arguments.data_folder.empty()
           ? InventInputs(graph)
           : interface.ToPorts(ReadDataSet(arguments.data_folder, "input", interface.inputs()));
-  const CompiledModel model = Compile(std::move(graph), {.target = &target, .progress = true});
+  const CompiledModel model = Compile(
+      std::move(graph), {.target = &target, .progress = true, .profile = arguments.profile});
   const std::chrono::duration<double> compile_time = Clock::now() - start;
   const Timing timing = Executable(model).Time(inputs, {.threads = arguments.threads});
-  return {{"target", target.name},
-          {"threads", arguments.threads},
-          {"compile_s", compile_time.count()},
-          {"code_bytes", model.code_bytes},
-          {"weight_bytes", model.memory.weight_bytes},
-          {"workspace_bytes", timing.workspace_bytes},
-          {"min_ms", timing.milliseconds.front()},
-          {"median_ms", timing.milliseconds[timing.milliseconds.size() / 2]}};
+  nlohmann::ordered_json row = {{"target", target.name},
+                                {"threads", arguments.threads},
+                                {"compile_s", compile_time.count()},
+                                {"code_bytes", model.code_bytes},
+                                {"weight_bytes", model.memory.weight_bytes},
+                                {"workspace_bytes", timing.workspace_bytes},
+                                {"min_ms", timing.milliseconds.front()},
+                                {"median_ms", timing.milliseconds[timing.milliseconds.size() / 2]}};
+  if (arguments.profile) {
+    row["profile"] =
+        ProfileOf(model.steps, timing, MeasureMultiplyAddPeak(target) * arguments.threads);
+  }
+  return row;
 }
 
 }  // namespace
@@ -78,14 +124,14 @@ int BenchCommand(const Arguments& arguments) {
       throw UserError("bench times only on the host, which cannot run {} itself", name);
     }
   }
-  constexpr std::string_view kColumns = "{:<12}{:>8}{:>11}{:>11}{:>11}{:>11}{:>11}{:>11}\n";
+  constexpr std::string_view kColumns = "{:<15}{:>7}{:>11}{:>11}{:>11}{:>11}{:>11}{:>11}\n";
   for (size_t i = 0; i < targets.size(); ++i) {
     const nlohmann::ordered_json row = Measure(arguments, *targets[i]);
     if (arguments.json) {
       std::cout << row.dump() << '\n';
       continue;
     }
-    if (i == 0) {
+    if (i == 0 || arguments.profile) {
       std::cout << std::format(kColumns, "target", "threads", "min ms", "median ms", "compile s",
                                "code", "weights", "workspace");
     }
@@ -93,6 +139,7 @@ int BenchCommand(const Arguments& arguments) {
     std::cout << std::format(kColumns, targets[i]->name, arguments.threads, number("min_ms"),
                              number("median_ms"), number("compile_s"), ByteText(row["code_bytes"]),
                              ByteText(row["weight_bytes"]), ByteText(row["workspace_bytes"]));
+    if (arguments.profile) PrintProfile(row["profile"]);
   }
   return kExitOk;
 }

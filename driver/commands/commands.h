@@ -29,6 +29,7 @@ struct Arguments {
   std::string data_folder;
   bool json = false;
   uint64_t seed = 0;
+  bool profile = false;
 };
 
 int BenchCommand(const Arguments& arguments);

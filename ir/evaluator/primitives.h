@@ -39,6 +39,9 @@ Tensor Compute(const MatMul& op, const Tensors& in, const Ints& extents);
 Tensor Compute(const Conv& op, const Tensors& in, const Ints& extents);
 Tensor Compute(const Window& op, const Tensors& in, const Ints& extents);
 
+// winograd.cc
+Tensor Compute(const Winograd& op, const Tensors& in, const Ints& extents);
+
 // The product of extents[begin..end).
 inline int64_t CountBetween(const Ints& extents, size_t begin, size_t end) {
   int64_t count = 1;

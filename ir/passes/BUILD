@@ -83,6 +83,50 @@ cc_library(
 )
 
 cc_library(
+    name = "use_winograd",
+    srcs = ["use_winograd.cc"],
+    hdrs = ["use_winograd.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+        "//ir:winograd",
+    ],
+)
+
+cc_library(
+    name = "tile_attention",
+    srcs = ["tile_attention.cc"],
+    hdrs = ["tile_attention.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_library(
+    name = "narrow_products",
+    srcs = ["narrow_products.cc"],
+    hdrs = ["narrow_products.h"],
+    deps = [
+        ":groups",
+        "//ir:evaluate",
+        "//ir:fold",
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_library(
+    name = "settle_operands",
+    srcs = ["settle_operands.cc"],
+    hdrs = ["settle_operands.h"],
+    deps = [
+        "//ir:graph",
+        "//ir:rewrite",
+    ],
+)
+
+cc_library(
     name = "hoist",
     srcs = ["hoist.cc"],
     hdrs = ["hoist.h"],
@@ -117,11 +161,28 @@ cc_test(
     ],
 )
 
+cc_test(
+    name = "products_test",
+    size = "small",
+    srcs = ["products_test.cc"],
+    deps = [
+        ":narrow_products",
+        ":settle_operands",
+        ":tile_attention",
+        ":use_winograd",
+        "//ir:evaluate",
+        "//ir:text",
+        "//ir:verify",
+        "@deps//:gtest_main",
+    ],
+)
+
 cc_library(
     name = "lower_copies",
     srcs = ["lower_copies.cc"],
     hdrs = ["lower_copies.h"],
     deps = [
+        ":groups",
         "//ir:graph",
         "//ir:rewrite",
         "//ir:sliding",
@@ -135,6 +196,7 @@ cc_library(
     visibility = ["//schedule:__pkg__"],
     deps = [
         "//ir:graph",
+        "//ir:sliding",
         "//ir:strided",
     ],
 )
@@ -165,12 +227,7 @@ cc_library(
     name = "passes",
     srcs = ["passes.cc"],
     hdrs = ["passes.h"],
-    visibility = [
-        "//driver:__pkg__",
-        "//schedule:__subpackages__",
-        "//tests:__subpackages__",
-    ],
-    deps = [
+    implementation_deps = [
         ":append_in_place",
         ":flush_denormals",
         ":fuse",
@@ -178,9 +235,18 @@ cc_library(
         ":layout",
         ":learn_from_checks",
         ":lower_copies",
+        ":narrow_products",
+        ":settle_operands",
+        ":tile_attention",
+        ":use_winograd",
         "//ir:error",
-        "//ir:graph",
         "//ir:rewrite",
         "//ir:verify",
     ],
+    visibility = [
+        "//driver:__pkg__",
+        "//schedule:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//ir:graph"],
 )

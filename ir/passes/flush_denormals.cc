@@ -31,7 +31,7 @@ const Value* Flushed(Builder& builder, const Value* weights) {
 Graph FlushDenormalWeights(const Graph& graph) {
   return Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
-    if (node.As<MatMul>() != nullptr || node.As<Conv>() != nullptr) {
+    if (IsProduct(node.op)) {
       outputs = builder.EmitAll(node.op, {inputs[0], Flushed(builder, inputs[1])});
     }
     return outputs;

@@ -10,7 +10,8 @@ namespace {
 using ValueMap = std::unordered_map<const Value*, const Value*>;
 
 bool IsFreeView(const Node& node, const Groups& groups) {
-  return (IsView(node.op) || node.As<Iota>() != nullptr) && !groups.contains(&node);
+  return (IsView(node.op) || node.As<Iota>() != nullptr || IsWidening(node)) &&
+         !groups.contains(&node);
 }
 
 // Fills of a run-time length that take their value from memory can all share one kernel.
@@ -57,7 +58,7 @@ class Outliner {
       inputs.push_back(
           Copy(node->inputs[i], from_memory || ReadsFromMemory(*node, i) || IsRunTimeFill(*node)));
     }
-    if (node->As<MatMul>() != nullptr || node->As<Conv>() != nullptr) origin = node->origin;
+    if (IsProduct(node->op)) origin = node->origin;
     return copies[value] = region.Append(node->op, inputs, node->origin).output();
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "ir/sliding.h"
 #include "ir/strided.h"
 
 namespace sylvite {
@@ -13,9 +14,7 @@ constexpr int kMaxGroupCost = 400;
 constexpr int kReduceCost = 40;
 
 // The ops that set a kernel's loops, and read their operands from memory.
-bool IsAnchor(const Node& node) {
-  return node.As<MatMul>() != nullptr || node.As<Conv>() != nullptr || node.As<Window>() != nullptr;
-}
+bool IsAnchor(const Node& node) { return IsProduct(node.op) || node.As<Window>() != nullptr; }
 
 bool IsPointwise(const Node& node) {
   return IsElementwise(node.op) || node.As<Gather>() != nullptr;
@@ -23,6 +22,13 @@ bool IsPointwise(const Node& node) {
 
 bool IsComputed(const Node& node) {
   return IsPointwise(node) || IsAnchor(node) || node.As<Reduce>() != nullptr;
+}
+
+// A product takes its left operand one element at a time, and converting each to a float costs too
+// much.
+bool ReadsNarrow(const Node& node, const Value* operand) {
+  return IsProduct(node.op) &&
+         (operand == node.inputs[1] || IsInteger(operand->dtype()) || IsDepthwise(node));
 }
 
 bool SameRows(const Node& a, const Node& b) {
@@ -62,13 +68,22 @@ class Grouper {
       order_.push_back(node.get());
       Facts& facts = facts_[node.get()];
       facts = {.region = &region, .position = static_cast<int>(order_.size())};
+      const bool may_be_free =
+          IsFreeKind(*node) || (IsWidening(*node) && FeedsProduct(node->output()));
+      if (may_be_free && !IsNeededInMemory(node->output())) facts.view = ViewOf(*node);
       FindLeader(*node, facts);
-      if (IsFreeKind(*node) && !IsNeededInMemory(node->output())) facts.view = ViewOf(*node);
       for (const Region& inner : node->regions) Survey(inner);
     }
   }
 
   static bool IsFreeKind(const Node& node) { return IsView(node.op) || node.As<Iota>() != nullptr; }
+
+  bool FeedsProduct(const Value* value) {
+    return std::ranges::any_of(users_[value], [&](const Node* user) {
+      return user != nullptr &&
+             (ReadsNarrow(*user, value) || (IsView(user->op) && FeedsProduct(user->output())));
+    });
+  }
 
   bool IsNeededInMemory(const Value* value) {
     return std::ranges::any_of(users_[value], [](const Node* user) {
@@ -80,7 +95,8 @@ class Grouper {
   std::optional<Strided> ViewOf(const Node& node) {
     if (node.inputs.empty()) return Dense(node.output()->shape());
     const std::optional<Strided>& source = facts_[node.inputs[0]->producer].view;
-    return ApplyView(source ? *source : Dense(node.inputs[0]->shape()), node.op);
+    const Strided read = source ? *source : Dense(node.inputs[0]->shape());
+    return IsView(node.op) ? ApplyView(read, node.op) : read;
   }
 
   void FindLeader(const Node& node, Facts& facts) {
@@ -92,7 +108,7 @@ class Grouper {
       const Node* latest = facts_[input->producer].latest;
       if (facts_[latest].position > facts_[facts.latest].position) facts.latest = latest;
     }
-    if (!IsPointwise(node) && !SpreadsOverRows(node)) return;
+    if (IsPointwise(node) ? facts.view.has_value() : !SpreadsOverRows(node)) return;
     for (const Value* input : node.inputs) {
       if (facts_[input->producer].leader == facts.latest) facts.leader = facts.latest;
     }
@@ -108,11 +124,11 @@ class Grouper {
   }
 
   void Place(const Node& node) {
-    if (roots_.contains(&node)) return;
+    if (roots_.contains(&node) || facts_[&node].view) return;
     if (IsComputed(node)) {
       const Node* root = SoleConsumer(node.output());
       if (root == nullptr || !Join(node, root)) Start(node);
-    } else if (node.As<Insert>() != nullptr || (IsFreeKind(node) && !facts_[&node].view)) {
+    } else if (node.As<Insert>() != nullptr || IsFreeKind(node)) {
       Start(node);
     }
   }
@@ -203,6 +219,12 @@ class Grouper {
 };
 
 }  // namespace
+
+bool IsWidening(const Node& node) {
+  const auto* cast = node.As<Cast>();
+  return cast != nullptr && (cast->to == DType::kI32 || cast->to == DType::kF32) &&
+         IsInteger(node.inputs[0]->dtype()) && ByteSize(node.inputs[0]->dtype()) <= 2;
+}
 
 bool ReadsFromMemory(const Node& node, size_t operand) {
   return IsAnchor(node) ||

@@ -8,12 +8,16 @@ namespace sylvite {
 
 // Decides which nodes share a kernel. Maps each node that a kernel computes to the last node of
 // its group, whose result is the only one that reaches memory. A group is elementwise work and
-// gathers, with at most one MatMul, Conv or Window before them, or any Reduces along the same
+// gathers, with at most one product or Window before them, or any Reduces along the same
 // rows among them; an Insert, or a Reshape and a Transpose, may say where the result goes.
 //
-// Views and Iotas that are left out cost nothing: each kernel that needs one reads through it.
+// Views and Iotas that are left out cost nothing: each kernel that needs one reads through it. So
+// does a widening that a product reads.
 using Groups = std::unordered_map<const Node*, const Node*>;
 Groups FindGroups(const Graph& graph);
+
+// Whether the node casts narrow integers to i32 or f32, which a kernel can do as it loads them.
+bool IsWidening(const Node& node);
 
 // Whether a kernel takes this operand from memory, as opposed to element by element.
 bool ReadsFromMemory(const Node& node, size_t operand);

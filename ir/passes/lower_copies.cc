@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ir/passes/groups.h"
 #include "ir/rewrite.h"
 #include "ir/sliding.h"
 
@@ -36,7 +37,12 @@ const Value* PadForSliding(Builder& builder, Sliding& sliding, const Shape& taps
     pad.after[i + 1] = Max(Overhang(sliding, taps, input->shape(), i), 0);
     pad.before[i + 1] = std::exchange(sliding.before[i], 0);
   }
-  return LowerPad(builder, pad, input, builder.Literal(Identity(combine, input->dtype())));
+  const bool is_widened = combine == Fn::kAdd && input->dtype() == DType::kI32 &&
+                          input->producer != nullptr && IsWidening(*input->producer);
+  const Value* stored = is_widened ? input->operand() : input;
+  const Value* padded =
+      LowerPad(builder, pad, stored, builder.Literal(Identity(combine, stored->dtype())));
+  return builder.Emit(Cast{input->dtype()}, {padded});
 }
 
 // A kernel supplies padding by reading the nearest element and discarding it, so there must be one.

@@ -11,6 +11,10 @@
 #include "ir/passes/layout.h"
 #include "ir/passes/learn_from_checks.h"
 #include "ir/passes/lower_copies.h"
+#include "ir/passes/narrow_products.h"
+#include "ir/passes/settle_operands.h"
+#include "ir/passes/tile_attention.h"
+#include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
 #include "ir/verify.h"
 
@@ -25,10 +29,14 @@ struct Pass {
 constexpr auto kPasses = std::to_array<Pass>({
     {"fold", [](const Graph& graph) { return Rewrite(graph); }},
     {"learn-from-checks", LearnFromChecks},
+    {"winograd", UseWinograd},
     {"flush-denormals", FlushDenormalWeights},
     {"layout", SinkLayoutChanges},
+    {"narrow-products", NarrowProducts},
     {"hoist", HoistInvariants},
     {"append-in-place", AppendInPlace},
+    {"tile-attention", TileAttention},
+    {"settle-operands", SettleOperands},
     {"lower-copies", LowerCopies},
     {"fuse", Fuse},
 });

@@ -6,7 +6,7 @@
 // Request: a RunnerRequest; a word for each of the model's dimensions; a blob for each input.
 // Reply: the status; the workspace needed; blobs of the failed node and the message. Then, if the
 // status is OK: for each output, blobs of its extents and its elements; a blob of the state, if the
-// model has any; and a blob of each timed call's nanoseconds.
+// model has any; a blob of each timed call's nanoseconds; and a blob of a StepCost for each step.
 
 #include <stdint.h>
 
@@ -19,6 +19,14 @@ struct RunnerRequest {
   Placement placement;
   int64_t nanoseconds;  // How long to time calls for, or negative for one untimed call.
   uint64_t seed;
+  int64_t steps;  // How many the model marks, if it was compiled for a profile.
+};
+
+// The totals over one call: the one in which this step took least.
+struct StepCost {
+  int64_t nanoseconds;
+  int64_t launches;
+  int64_t multiply_adds;
 };
 
 // The runner's exit status when the machine refuses it memory, threads or a file. It has said why.

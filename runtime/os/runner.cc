@@ -71,6 +71,51 @@ int64_t Nanoseconds() {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
+// The time from each mark to the next goes to the step that it names.
+class Profile {
+ public:
+  void Start(size_t steps) {
+    steps_ = steps;
+    current_ = static_cast<StepCost*>(calloc(2 * steps + 1, sizeof(StepCost)));
+    Require(current_ != nullptr, "allocate memory");
+    least_ = current_ + steps;
+  }
+
+  void Mark(int64_t step, int64_t multiply_adds) {
+    Leave();
+    running_ = current_ + step;
+    ++running_->launches;
+    running_->multiply_adds += multiply_adds;
+  }
+
+  void EndCall(bool succeeded) {
+    if (steps_ != 0) Leave();
+    for (size_t i = 0; i < steps_; ++i) {
+      if (succeeded && (least_[i].launches == 0 || current_[i].nanoseconds < least_[i].nanoseconds))
+        least_[i] = current_[i];
+      current_[i] = {};
+    }
+  }
+
+  const StepCost* least() const { return least_; }
+
+ private:
+  void Leave() {
+    const int64_t now = Nanoseconds();
+    if (running_ != nullptr) running_->nanoseconds += now - since_;
+    running_ = nullptr;
+    since_ = now;
+  }
+
+  size_t steps_ = 0;
+  StepCost* current_ = nullptr;
+  StepCost* least_ = nullptr;
+  StepCost* running_ = nullptr;
+  int64_t since_ = 0;
+};
+
+Profile profile;
+
 class Runner {
  public:
   Runner(const char* request, const char* reply)
@@ -82,6 +127,7 @@ class Runner {
   void Serve() {
     Read(&request_, sizeof(request_));
     ReadInputs();
+    profile.Start(request_.steps);
     errno = SylvitePoolStart(&context_, static_cast<int>(request_.threads));
     Require(errno == 0, "start threads");
     context_.seed = request_.seed;
@@ -141,13 +187,19 @@ class Runner {
     }
   }
 
+  sylvite_status Call() {
+    const sylvite_status status = model_.run(&context_, inputs_, outputs_);
+    profile.EndCall(status == SYLVITE_OK);
+    return status;
+  }
+
   sylvite_status CallWithEnoughWorkspace() {
     for (size_t bytes = model_.workspace_bytes(inputs_, context_.threads);;) {
       const Buffer workspace(bytes, request_.placement);
       context_.workspace = workspace.data;
       context_.workspace_bytes = bytes;
       PrepareOutputs();
-      const sylvite_status status = model_.run(&context_, inputs_, outputs_);
+      const sylvite_status status = Call();
       if (status != SYLVITE_WORKSPACE_TOO_SMALL) return status;
       workspace.Free();
       // Doubling keeps the tries few when one tensor after another asks for more.
@@ -178,17 +230,18 @@ class Runner {
     size_t count = 0;
     if (request_.nanoseconds >= 0) {
       const int64_t warm = Nanoseconds() + request_.nanoseconds / 10;
-      while (Nanoseconds() < warm) model_.run(&context_, inputs_, outputs_);
+      while (Nanoseconds() < warm) Call();
       int64_t now = Nanoseconds();
       const int64_t end = now + request_.nanoseconds;
       while (count < kMinSamples || (now < end && count < kMaxSamples)) {
         const int64_t start = now;
-        model_.run(&context_, inputs_, outputs_);
+        Call();
         now = Nanoseconds();
         samples[count++] = now - start;
       }
     }
     WriteBlob(samples, count * sizeof(int64_t));
+    WriteBlob(profile.least(), request_.steps * sizeof(StepCost));
   }
 
   const sylvite_model& model_ = kSylviteModel;
@@ -202,6 +255,10 @@ class Runner {
 
 }  // namespace
 }  // namespace sylvite
+
+extern "C" void SylviteOnMark(int64_t step, int64_t multiply_adds) {
+  sylvite::profile.Mark(step, multiply_adds);
+}
 
 int main(int argc, char** argv) {
   if (argc != 3) {

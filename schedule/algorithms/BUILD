@@ -30,12 +30,14 @@ cc_library(
         "contraction.cc",
         "rows.cc",
         "stencil.cc",
+        "winograd.cc",
     ],
     hdrs = ["algorithms.h"],
     visibility = ["//schedule:__subpackages__"],
     deps = [
         ":operands",
         ":scalar",
+        "//ir:winograd",
         "@deps//:halide",
     ],
 )

@@ -42,6 +42,21 @@ struct ContractionAlgorithm {
 ContractionAlgorithm DefineContraction(const Operands& operands, const Contraction& contraction,
                                        int panel_width);
 
+// The stages in order. Each is over (channel, tile, across, down, [panel,] image), where the tiles
+// of an image are numbered by rows, and are defined beyond the last. From `sum` on, the channel is
+// the one within its panel.
+struct WinogradAlgorithm {
+  Halide::Var tile{"tile"}, across{"across"}, down{"down"}, panel{"panel"};
+  Halide::Func half_inputs{"half_inputs"}, inputs{"inputs"};
+  Halide::Func sum{"sum"}, sums{"sums"};
+  Halide::Func half_outputs{"half_outputs"}, outputs{"outputs"};
+  Halide::Func result;
+  Halide::RDom terms;
+};
+
+WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& tiles,
+                                 int panel_width);
+
 struct StencilAlgorithm {
   Halide::Func result;
   // Over the nest's axes, and defined beyond the end of a spatial one that is not static.

@@ -21,14 +21,22 @@ Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr 
   return distance;
 }
 
-Expr ColumnDistance(const Operands& operands, const Contraction& contraction, const Expr& column,
-                    const Expr& panel, int panel_width) {
+// `row` is the distance to the right operand's row.
+Expr LoadColumn(const Operands& operands, const Contraction& contraction, const Expr& row,
+                const Expr& column, const Expr& panel, int panel_width) {
   const Axis& columns = operands.nest().axes[0];
   const Expr stride = operands.ExprOf(columns.strides[contraction.rhs]);
-  if (contraction.packed) return panel * stride + column;
+  auto load = [&](const Expr& distance) { return operands.Load(contraction.rhs, row + distance); };
+  if (contraction.packed) return load(panel * stride + column * (contraction.paired ? 2 : 1));
   const Expr wanted = panel * panel_width + column;
-  if (columns.extent == RoundUp(columns.extent, panel_width)) return wanted * stride;
-  return Halide::min(wanted, operands.ExprOf(columns.extent) - 1) * stride;
+  if (columns.extent == RoundUp(columns.extent, panel_width)) return load(wanted * stride);
+  const Expr count = operands.ExprOf(columns.extent);
+  // Unlike a select, this loads only one way, so whole panels are read as whole vectors.
+  using Halide::Internal::Call;
+  const Expr clamped = load(Halide::min(wanted, count - 1) * stride);
+  return Call::make(clamped.type(), Call::if_then_else,
+                    {panel < count / panel_width, load(wanted * stride), clamped},
+                    Call::PureIntrinsic);
 }
 
 }  // namespace
@@ -62,10 +70,10 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   for (int i = 0; i < terms.dimensions(); ++i) term.emplace_back(terms[i]);
 
   const Halide::Func panel("panel_of_rhs");
-  panel(arguments(column, term_vars, panel_index)) = operands.Load(
-      contraction.rhs, batch(contraction.rhs) +
-                           operands.Distance(contraction.rhs, contraction.sums, term_vars) +
-                           ColumnDistance(operands, contraction, column, panel_index, panel_width));
+  const Expr rhs_row =
+      batch(contraction.rhs) + operands.Distance(contraction.rhs, contraction.sums, term_vars);
+  panel(arguments(column, term_vars, panel_index)) =
+      LoadColumn(operands, contraction, rhs_row, column, panel_index, panel_width);
   const Expr lhs = operands.Load(contraction.lhs,
                                  batch(contraction.lhs) + RowDistance(operands, contraction, row) +
                                      operands.Distance(contraction.lhs, contraction.sums, term));
@@ -73,7 +81,9 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   const Halide::Func sum("sum");
   const std::vector<Expr> here = arguments(column, {row}, panel_index);
   sum(here) = Halide::Internal::make_zero(lhs.type());
-  sum(here) = MultiplyAdd(lhs, panel(arguments(column, term, panel_index)), sum(here));
+  const Expr rhs = panel(arguments(column, term, panel_index));
+  // Halide finds the instruction for pairs only in this plain form.
+  sum(here) = contraction.paired ? sum(here) + lhs * rhs : MultiplyAdd(lhs, rhs, sum(here));
 
   const Expr product = sum(arguments(column % panel_width, {row}, column / panel_width));
   return {operands.Result({{contraction.product, product}}), sum, panel, panel_index, terms};

@@ -16,8 +16,8 @@ Operands::Operands(const KernelPlan& plan) : plan_(plan), buffers_(plan.buffers.
   }
   for (size_t i = Nest::kResult + 1; i < buffers_.size(); ++i) {
     if (plan.buffers[i] < 0) continue;
-    buffers_[i] =
-        Halide::ImageParam(StorageType(nest().accesses[i].dtype), 1, std::format("operand{}", i));
+    buffers_[i] = Halide::ImageParam(StorageType(nest().accesses[i].base->dtype()), 1,
+                                     std::format("operand{}", i));
     buffers_[i].dim(0).set_min(0);
   }
 }
@@ -40,7 +40,8 @@ Expr Operands::Load(int access, const Expr& distance) const {
   const Access& source = nest().accesses[access];
   const Expr index = ExprOf(source.offset) + distance;
   if (!buffers_[access].defined()) return Halide::cast<int64_t>(index);  // An Iota.
-  return FromStorage(buffers_[access](index), source.dtype);
+  return FromStorage(Halide::cast(StorageType(source.dtype), buffers_[access](index)),
+                     source.dtype);
 }
 
 Expr Operands::Compute(const Value* value, Provided provided) const {

@@ -11,15 +11,14 @@ StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil)
     return operands.Distance(access, operands.nest().axes, operands.coordinates());
   };
   Halide::Region bounds;
-  for (const Stencil::Side& side : stencil.sides)
-    bounds.emplace_back(0, operands.ExprOf(side.taps));
+  for (const Side& side : stencil.sides) bounds.emplace_back(0, operands.ExprOf(side.taps));
   const Halide::RDom taps(bounds, "taps");
 
   Expr inside = Halide::Internal::const_true();
   Expr input_distance = distance(stencil.input);
   Expr tap_distance = 0;
   for (int i = 0; i < taps.dimensions(); ++i) {
-    const Stencil::Side& side = stencil.sides[i];
+    const Side& side = stencil.sides[i];
     Expr pixel = vars[i + 1];
     if (const Dim& pixels = operands.nest().axes[i + 1].extent; !pixels.constant()) {
       pixel = Halide::min(pixel, operands.ExprOf(pixels) - 1);

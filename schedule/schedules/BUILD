@@ -15,6 +15,7 @@ cc_library(
     visibility = ["//schedule:__subpackages__"],
     deps = [
         ":schedule",
+        "//ir:error",
         "//schedule:nest",
         "//targets:target",
     ],

@@ -19,17 +19,18 @@ std::vector<Var> ThenAxes(std::vector<Var> first, const Operands& operands, int 
 }
 
 // Holds one register tile of `accumulator`, whose first two axes it spans, while all of `terms`
-// run over it.
-void AccumulateInRegisters(Func accumulator, const Operands& operands, const Dim& width,
-                           Vectors vectors, int height, const Loops& terms) {
-  const Var& across = operands.vars()[0];
-  const Var& down = operands.vars()[1];
+// run over it. `within_lane` are terms too.
+void AccumulateInRegisters(Func accumulator, const Dim& width, Vectors vectors, int height,
+                           const Loops& terms, Loops within_lane = {}) {
+  const Var across = accumulator.args()[0];
+  const Var down = accumulator.args()[1];
   accumulator.bound_extent(down, height);
   Vectorize(accumulator, across, width, vectors, Overlap::kForbidden);
   accumulator.unroll(down);
   const VectorLoops loops =
       Vectorize(accumulator.update(), across, width, vectors, Overlap::kForbidden);
-  Loops order = {loops.lane, loops.vector, down};
+  Loops order = std::move(within_lane);
+  order.insert(order.end(), {loops.lane, loops.vector, down});
   order.insert(order.end(), terms.begin(), terms.end());
   order.emplace_back(loops.step);
   accumulator.update().reorder(order).unroll(down);
@@ -39,6 +40,47 @@ Loops LoopsOf(const Halide::RDom& domain) {
   Loops loops;
   for (int i = 0; i < domain.dimensions(); ++i) loops.emplace_back(domain[i]);
   return loops;
+}
+
+void SumInRegisters(Func sum, const Halide::RDom& domain, const RegisterTile& tile) {
+  Loops terms = LoopsOf(domain);
+  Loops pair;
+  if (tile.pairs) {
+    pair = {terms[0]};
+    terms.erase(terms.begin());
+    VectorizeTerms(sum.update(), domain.x);
+  }
+  if (tile.sum_unroll > 1) {
+    const Halide::RVar unrolled("unrolled");
+    sum.update().split(terms[0], terms[0], unrolled, tile.sum_unroll).unroll(unrolled);
+    terms.insert(terms.begin(), unrolled);
+  }
+  sum.bound(sum.args()[0], 0, tile.columns.width());
+  AccumulateInRegisters(sum, tile.columns.width(), tile.columns, tile.rows, terms, pair);
+}
+
+// `depth` is how many terms a panel has.
+std::optional<PanelStream> StreamOf(const Operands& operands, const RegisterTile& tile,
+                                    const Var& panel_loop, const Var& tile_loop, const Dim& depth) {
+  if (!tile.prefetch) return std::nullopt;
+  const Halide::ImageParam& weights = operands.buffers()[operands.nest().contraction()->rhs];
+  const int row_bytes = tile.columns.width() * weights.type().bytes();
+  return PanelStream{weights.name(), panel_loop.name(), tile_loop.name(),
+                     row_bytes * static_cast<int>(depth.constant().value()),
+                     row_bytes * tile.sum_unroll * (tile.pairs ? 2 : 1)};
+}
+
+// Computes `half` and then `whole`, the two passes of a transform, for one vector of one tile.
+void TransformInRegisters(Func half, Func whole, const WinogradAlgorithm& algorithm,
+                          const Dim& channels, int lanes) {
+  const Var channel = whole.args()[0];
+  const VectorLoops loops = Vectorize(whole, channel, channels, {lanes, 1}, Overlap::kAllowed);
+  whole.reorder(loops.lane, loops.vector, algorithm.across, algorithm.down, loops.step,
+                algorithm.tile);
+  Vectorize(half.compute_at(whole, loops.step), channel, StepWidth(channels, lanes), {lanes, 1},
+            Overlap::kForbidden);
+  half.bound_storage(channel, lanes);
+  for (Func pass : {half, whole}) pass.unroll(algorithm.across).unroll(algorithm.down);
 }
 
 Scheduled ApplyAlongRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
@@ -101,6 +143,7 @@ Scheduled ApplyAcrossRows(Vectors vectors, RowsAlgorithm& algorithm, const Opera
 Scheduled Apply(const PointwiseSchedule& schedule, Func result, const Operands& operands) {
   const VectorLoops loops = Vectorize(result, operands.vars()[0], operands.nest().axes[0].extent,
                                       schedule.vectors, Overlap::kAllowed);
+  if (schedule.inner_axis != 0) result.reorder(operands.vars()[schedule.inner_axis], loops.step);
   return {result, ThenAxes({loops.step}, operands, 1), {}};
 }
 
@@ -115,16 +158,17 @@ Scheduled Apply(const ContractionSchedule& schedule, ContractionAlgorithm algori
   const Nest& nest = operands.nest();
   const auto& contraction = std::get<Contraction>(nest.family);
   const Var& column = operands.vars()[0];
-  const int width = schedule.columns.width();
+  const int width = schedule.tile.columns.width();
   const Var row("row");
   const Var tile("tile");
   const Var block("block");
 
   Func& result = algorithm.result;
-  const VectorLoops loops =
-      Vectorize(result, column, nest.axes[0].extent, schedule.columns, Overlap::kForbidden);
-  result.split(operands.vars()[1], tile, row, schedule.rows,
-               TailFor(nest.axes[1].extent, schedule.rows, Overlap::kAllowed));
+  const VectorLoops loops = Vectorize(
+      result, column, nest.axes[0].extent,
+      schedule.wide_stores ? Vectors{width, 1} : schedule.tile.columns, Overlap::kForbidden);
+  result.split(operands.vars()[1], tile, row, schedule.tile.rows,
+               TailFor(nest.axes[1].extent, schedule.tile.rows, Overlap::kAllowed));
   result.reorder(loops.lane, loops.vector, row, tile, loops.step);
   std::vector<Var> outer_loops = {tile, loops.step};
   if (schedule.tiles_per_block > 0) {
@@ -136,25 +180,72 @@ Scheduled Apply(const ContractionSchedule& schedule, ContractionAlgorithm algori
   if (schedule.unroll_stores) result.unroll(row);
 
   Func& sum = algorithm.sum;
-  sum.compute_at(result, tile).bound(column, 0, width).bound_extent(algorithm.panel_index, 1);
-  Loops terms = LoopsOf(algorithm.terms);
-  if (schedule.sum_unroll > 1) {
-    const Halide::RVar unrolled("unrolled");
-    sum.update().split(terms[0], terms[0], unrolled, schedule.sum_unroll).unroll(unrolled);
-    terms.insert(terms.begin(), unrolled);
-  }
-  AccumulateInRegisters(sum, operands, width, schedule.columns, schedule.rows, terms);
+  sum.compute_at(result, tile).bound_extent(algorithm.panel_index, 1);
+  SumInRegisters(sum, algorithm.terms, schedule.tile);
 
-  Scheduled scheduled{result, ThenAxes(outer_loops, operands, 2), {}};
+  Scheduled scheduled{result,
+                      ThenAxes(outer_loops, operands, 2),
+                      {},
+                      StreamOf(operands, schedule.tile, loops.step, tile, SumLength(contraction))};
   if (schedule.copy_panel) {
     Func& panel = scheduled.scratch.emplace_back(algorithm.panel);
     panel.compute_at(result, loops.step).bound(column, 0, width);
     panel.bound_extent(algorithm.panel_index, 1);
     if (nest.axes[0].strides[contraction.rhs] == 1) {
-      Vectorize(panel, column, width, schedule.columns, Overlap::kForbidden);
+      Vectorize(panel, column, width, schedule.tile.columns, Overlap::kForbidden);
     }
   }
   return scheduled;
+}
+
+Scheduled Apply(const WinogradSchedule& schedule, WinogradAlgorithm algorithm,
+                const Operands& operands) {
+  const Nest& nest = operands.nest();
+  const auto& tiles = std::get<WinogradTiles>(nest.family);
+  const Var& channel = operands.vars()[0];
+  const Vectors columns = schedule.tile.columns;
+  const Var x("x"), y("y"), tile_x("tile_x"), tile_y("tile_y"), block("block"), group("group"),
+      row("row");
+
+  Func& result = algorithm.result;
+  const VectorLoops loops =
+      Vectorize(result, channel, nest.axes[0].extent, columns, Overlap::kForbidden);
+  result
+      .split(operands.vars()[1], tile_x, x, tiles.step(),
+             TailFor(nest.axes[1].extent, tiles.step(), Overlap::kForbidden))
+      .split(operands.vars()[2], tile_y, y, tiles.step(),
+             TailFor(nest.axes[2].extent, tiles.step(), Overlap::kForbidden))
+      .split(tile_y, block, tile_y, schedule.rows_per_block, Halide::TailStrategy::GuardWithIf)
+      .reorder(loops.lane, loops.vector, x, y, tile_x, tile_y, loops.step, block)
+      .never_partition_all();
+
+  const WinogradStorage storage = StorageOf(nest, schedule);
+  const Dim& depth = tiles.sums[0].extent;
+  Func& inputs = algorithm.inputs;
+  inputs.compute_at(result, block).never_partition_all();
+  inputs.bound_storage(channel, static_cast<int>(storage.channels))
+      .bound_storage(algorithm.tile, operands.ExprOf(storage.tiles));
+  TransformInRegisters(algorithm.half_inputs, inputs, algorithm, depth, columns.lanes);
+
+  Func& sums = algorithm.sums;
+  sums.compute_at(result, loops.step)
+      .bound(channel, 0, columns.width())
+      .bound_extent(algorithm.panel, 1);
+  sums.bound_storage(algorithm.tile, operands.ExprOf(storage.tiles));
+  Vectorize(sums, channel, columns.width(), columns, Overlap::kForbidden);
+  sums.split(algorithm.tile, group, row, schedule.tile.rows, Halide::TailStrategy::RoundUp)
+      .unroll(row);
+  SumInRegisters(algorithm.sum.compute_at(sums, group), algorithm.terms, schedule.tile);
+
+  Func& outputs = algorithm.outputs;
+  outputs.compute_at(result, tile_x).bound(channel, 0, columns.width());
+  outputs.bound(algorithm.across, 0, tiles.step()).bound(algorithm.down, 0, tiles.step());
+  outputs.bound_extent(algorithm.tile, 1).bound_extent(algorithm.panel, 1);
+  TransformInRegisters(algorithm.half_outputs, outputs, algorithm, columns.width(), columns.lanes);
+  return {result,
+          ThenAxes({loops.step, block}, operands, 3),
+          {inputs, sums},
+          StreamOf(operands, schedule.tile, algorithm.across, group, depth)};
 }
 
 Scheduled Apply(const StencilSchedule& schedule, StencilAlgorithm algorithm,
@@ -177,7 +268,7 @@ Scheduled Apply(const StencilSchedule& schedule, StencilAlgorithm algorithm,
   Func& folded = algorithm.folded;
   folded.compute_at(result, loops.step).bound_storage(channel, schedule.channels.width());
   const Loops taps = LoopsOf(algorithm.taps);
-  AccumulateInRegisters(folded, operands, StepWidth(axes[0].extent, schedule.channels.width()),
+  AccumulateInRegisters(folded, StepWidth(axes[0].extent, schedule.channels.width()),
                         schedule.channels, schedule.pixels, taps);
   if (schedule.unroll_taps) {
     for (const Halide::VarOrRVar& tap : taps) folded.update().unroll(tap);

@@ -4,6 +4,8 @@
 
 #include <Halide.h>
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "schedule/algorithms/algorithms.h"
@@ -11,15 +13,27 @@
 
 namespace sylvite {
 
+// How a kernel walks its packed weights, for prefetching.
+struct PanelStream {
+  std::string operand;
+  std::string panel_loop;
+  std::string tile_loop;  // Within that. Each of its trips reads the same panel.
+  int panel_bytes;
+  int step_bytes;  // What one trip of the innermost loop reads.
+};
+
 struct Scheduled {
   Halide::Func result;
   std::vector<Halide::Var> outer_loops;  // One for each of OuterLoops.
   std::vector<Halide::Func> scratch;     // One for each of ScratchSizes.
+  std::optional<PanelStream> panels;
 };
 
 Scheduled Apply(const PointwiseSchedule& schedule, Halide::Func result, const Operands& operands);
 Scheduled Apply(const RowsSchedule& schedule, RowsAlgorithm algorithm, const Operands& operands);
 Scheduled Apply(const ContractionSchedule& schedule, ContractionAlgorithm algorithm,
+                const Operands& operands);
+Scheduled Apply(const WinogradSchedule& schedule, WinogradAlgorithm algorithm,
                 const Operands& operands);
 Scheduled Apply(const StencilSchedule& schedule, StencilAlgorithm algorithm,
                 const Operands& operands);

@@ -2,13 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <utility>
+
+#include "ir/error.h"
 
 namespace sylvite {
 namespace {
 
 // Two multiply-add pipes, each four cycles deep, are kept busy by this many independent sums.
 constexpr int kSumsInFlight = 8;
+// Each row of a register tile may need an address register.
+constexpr int kMostRows = 8;
+// A block reads every panel again, or even copies it, which fewer rows would not repay.
+constexpr int kFewestBlockRows = 32;
+constexpr int kFewestRowsPerCopy = 144;
+constexpr int kPerLine = 16;  // Of f32.
 // What to plan for where an extent is known only at run time.
 constexpr int64_t kTypicalExtent = 96;
 // Some ten microseconds of work, in multiply-adds: below that, waking a thread costs more.
@@ -40,13 +50,23 @@ Vectors Fit(int lanes, int count, const Dim& extent) {
 
 class Chooser {
  public:
-  Chooser(const Nest& nest, const Target& target, bool will_pack)
+  Chooser(const Nest& nest, const Target& target, Packing packing)
       : nest_(nest),
         target_(target),
-        will_pack_(will_pack),
+        packing_(packing),
         lanes_(std::max(target.vector_bytes / nest.ElementBytes(), 1)) {}
 
   Schedule operator()(const Pointwise&) const {
+    // Where an operand is transposed, a few of its rows are read to their ends, and whole cache
+    // lines written.
+    for (size_t access = Nest::kResult + 1; access < nest_.accesses.size(); ++access) {
+      const Dim& stride = nest_.axes[0].strides[access];
+      for (int axis = 1; axis < std::ssize(nest_.axes) && std::abs(Typical(stride)) >= kPerLine;
+           ++axis) {
+        if (nest_.axes[axis].strides[access] == 1)
+          return {PointwiseSchedule{Fit(lanes_, 1, extent(0)), axis}};
+      }
+    }
     return {PointwiseSchedule{Fit(lanes_, 1, extent(0))}};
   }
 
@@ -57,45 +77,84 @@ class Chooser {
   }
 
   Schedule operator()(const Contraction& contraction) const {
-    ContractionSchedule s = RegisterTile();
-    const int64_t bytes = nest_.ElementBytes();
-    const int64_t row_bytes = Typical(SumLength(contraction)) * bytes;
-    const bool whole_tiles = extent(0).constant() && Typical(extent(0)) % s.columns.width() == 0;
-    const bool one_tile = extent(1).constant() && Typical(extent(1)) <= s.rows;
-    const bool contiguous = whole_tiles && nest_.axes[0].strides[contraction.rhs] == 1;
-    s.copy_panel = !will_pack_ && !(contiguous && one_tile);
+    ContractionSchedule s{.tile = BestTile([&](int rows) { return Steps(extent(1), rows); },
+                                           AtMost(kMostRows, extent(1)), kSumsInFlight)
+                                      .first};
+    const int width = s.tile.columns.width();
+    const int64_t depth = Typical(SumLength(contraction));
+    const bool whole_tiles = extent(0).constant() && Typical(extent(0)) % width == 0;
+    const bool one_tile = extent(1).constant() && Typical(extent(1)) <= s.tile.rows;
+    const bool contiguous = nest_.axes[0].strides[contraction.rhs] == 1;
+    s.copy_panel = !packing_.panels && !(contiguous && whole_tiles && one_tile);
 
-    if (will_pack_ && row_bytes * Typical(extent(0)) <= target_.l1_bytes * 3 / 4) {
+    if (packing_.panels &&
+        depth * Typical(extent(0)) * BytesOf(contraction.rhs) <= target_.l1_bytes * 3 / 4) {
       s.tiles_per_block = 1;  // All panels stay in L1, so write each row in one go.
     } else {
       // A block of rows stays in L2 while the panels stream past it.
       // A convolution's rows overlap, and so take less room than their length.
       const Dim step = contraction.digits.empty() ? 0 : contraction.digits[0].stride;
-      const int64_t new_bytes = std::min(row_bytes, 2 * std::abs(Typical(step)) * bytes);
-      const int64_t tile_bytes = (new_bytes + s.columns.width() * bytes) * s.rows;
-      const int64_t fit = std::max<int64_t>(target_.l2_bytes / 2 / tile_bytes, 1);
-      const auto tiles = static_cast<int64_t>(Steps(extent(1), s.rows));
+      const int64_t new_bytes =
+          std::min(depth, 2 * std::abs(Typical(step))) * BytesOf(contraction.lhs);
+      const int64_t tile_bytes = (new_bytes + width * BytesOf(Nest::kResult)) * s.tile.rows;
+      const int64_t fit =
+          std::max<int64_t>(target_.l2_bytes / 2 / tile_bytes,
+                            (s.copy_panel ? kFewestRowsPerCopy : kFewestBlockRows) / s.tile.rows);
+      const auto tiles = static_cast<int64_t>(Steps(extent(1), s.tile.rows));
       const int64_t blocks = (tiles + fit - 1) / fit;
       s.tiles_per_block = static_cast<int>(!extent(1).constant() ? fit
                                            : blocks <= 1         ? 0
                                                                  : (tiles + blocks - 1) / blocks);
+      s.tile.prefetch = packing_.panels && !one_tile;
     }
 
-    const int64_t innermost = contraction.sums[0].extent.constant().value_or(1);
-    // A larger tile hides the loop's overhead anyway, and unrolled it would spill.
-    if (s.rows * s.columns.count <= 2 * kSumsInFlight) {
-      s.sum_unroll = innermost % 2 == 0 ? 2 : innermost % 3 == 0 ? 3 : 1;
-    }
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
-    s.unroll_stores = whole_tiles && extent(1).constant() && nest_.computed.size() <= 6 &&
-                      Typical(SumLength(contraction)) <= 256;
+    s.unroll_stores =
+        whole_tiles && extent(1).constant() && nest_.computed.size() <= 6 && depth <= 256;
+    s.wide_stores = whole_tiles && target_.pairs_products && s.tile.columns.count == 2 &&
+                    BytesOf(Nest::kResult) < nest_.ElementBytes();
     return {s};
+  }
+
+  Schedule operator()(const WinogradTiles& tiles) const {
+    // A wider tile of results would not fit a kernel's stack.
+    constexpr int kMostVectors = 4;
+    // In issue slots, for each vector of weights that a block reads again.
+    constexpr double kRereadCost = 1.5;
+    Ensure(packing_.panels, "a Winograd's weights are not constant");
+    const int64_t per_row = Typical(CeilDiv(extent(1), tiles.step()));
+    const int64_t rows = Typical(CeilDiv(extent(2), tiles.step()));
+    const int64_t row_bytes = per_row * Typical(SumLength(tiles)) * BytesOf(tiles.lhs);
+    const int64_t weight_bytes =
+        Typical(extent(0)) * Typical(SumLength(tiles)) * BytesOf(tiles.rhs);
+    WinogradSchedule best;
+    double least = std::numeric_limits<double>::infinity();
+    for (int block = 1; block <= rows && (block == 1 || block * row_bytes <= 2 * target_.l2_bytes);
+         ++block) {
+      const int64_t whole_blocks = rows / block;
+      auto [tile, cost] = BestTile(
+          [&](int height) {
+            return static_cast<double>(whole_blocks) * Steps(block * per_row, height) +
+                   (rows % block == 0 ? 0 : Steps(rows % block * per_row, height));
+          },
+          kMostRows, kMostVectors);
+      cost += kRereadCost * Steps(rows, block) * Steps(extent(0), lanes_);
+      // Past half of L2 the inputs are read from further away, which matters unless the weights
+      // are.
+      if (block * row_bytes > std::max<int64_t>(target_.l2_bytes / 2, weight_bytes / 2))
+        cost *= 1.15;
+      if (cost >= least) continue;
+      least = cost;
+      best = {tile, block};
+    }
+    best.tile.prefetch = true;
+    return {best};
   }
 
   Schedule operator()(const Stencil& stencil) const {
     StencilSchedule s;
     Dim taps = 1;
-    for (const Stencil::Side& side : stencil.sides) taps = taps * side.taps;
+    for (const Side& side : stencil.sides) taps = taps * side.taps;
     s.unroll_taps = taps.constant() && Typical(taps) <= 25;
     // Neighbouring pixels share weights and, at stride 1, inputs.
     const int most = Typical(taps) <= 9 ? kSumsInFlight : kSumsInFlight / 2;
@@ -111,32 +170,55 @@ class Chooser {
  private:
   const Dim& extent(int axis) const { return nest_.axes[axis].extent; }
 
-  // The tile that fits the registers and covers the result in the fewest issue slots.
-  ContractionSchedule RegisterTile() const {
-    constexpr int kMostRows = 8;  // Each may need an address register.
-    constexpr double kLoadCost = 0.4;
+  int64_t BytesOf(int access) const {
+    const Access& stream = nest_.accesses[access];
+    return ByteSize(stream.base != nullptr ? stream.base->dtype() : stream.dtype);
+  }
+
+  // For the left operand, of which scalar code loads several at once, and for a product of pairs.
+  int SpareRegisters() const {
+    if (target_.vector_bytes == 0) return 3;
+    return (target_.scalar_operands ? 0 : 1) + (packing_.pairs ? 1 : 0);
+  }
+
+  // The tile that fits the registers and covers the result in the fewest issue slots, and those for
+  // each term. `steps` says how many tiles of a height cover the rows.
+  std::pair<RegisterTile, double> BestTile(const std::function<double(int)>& steps, int most_rows,
+                                           int most_vectors) const {
+    // The left operand is in L1 more often than the panel is.
+    constexpr double kRowLoadCost = 0.3;
+    constexpr double kVectorLoadCost = 0.6;
     constexpr double kLoopCost = 0.5;
-    ContractionSchedule best;
+    // A transposed operand is copied to its panel one element at a time.
+    const bool gathers = !packing_.panels && nest_.axes[0].strides[nest_.contraction()->rhs] != 1;
+    RegisterTile best;
     double least = std::numeric_limits<double>::infinity();
-    for (int rows = 1; rows <= AtMost(kMostRows, extent(1)); ++rows) {
-      for (int vectors = 1; vectors <= kSumsInFlight; ++vectors) {
-        const int operands = (rows == 1 ? 1 : vectors) + (target_.scalar_operands ? 0 : 1);
+    for (int rows = 1; rows <= most_rows; ++rows) {
+      for (int vectors = 1; vectors <= most_vectors; ++vectors) {
+        const int operands = (rows == 1 ? 1 : vectors) + SpareRegisters();
         if (rows * vectors + operands > target_.vector_registers) break;
-        const double step =
-            std::max(rows * vectors, kSumsInFlight) + kLoadCost * (rows + vectors) + kLoopCost;
-        const double cost = step * Steps(extent(1), rows) * Steps(extent(0), vectors * lanes_);
+        const double step = std::max(rows * vectors, kSumsInFlight) + kRowLoadCost * rows +
+                            kVectorLoadCost * vectors + kLoopCost;
+        const double copy = gathers ? 4.0 * vectors * lanes_ : 0;
+        const double cost = (step * steps(rows) + copy) * Steps(extent(0), vectors * lanes_);
         if (cost < least) {
           least = cost;
-          best = {.columns = {lanes_, vectors}, .rows = rows};
+          best = {.columns = {lanes_, vectors}, .rows = rows, .pairs = packing_.pairs};
         }
       }
     }
-    return best;
+    const int64_t trips =
+        nest_.contraction()->sums[0].extent.constant().value_or(1) / (best.pairs ? 2 : 1);
+    // A larger tile hides the loop's overhead anyway, and unrolled it would spill.
+    if (best.rows * best.columns.count <= 2 * kSumsInFlight && !best.pairs) {
+      best.sum_unroll = trips % 2 == 0 ? 2 : trips % 3 == 0 ? 3 : 1;
+    }
+    return {best, least};
   }
 
   const Nest& nest_;
   const Target& target_;
-  bool will_pack_;
+  Packing packing_;
   int lanes_;
 };
 
@@ -157,22 +239,29 @@ int ChooseTaskLoop(const std::vector<Dim>& loops) {
 
 }  // namespace
 
-Schedule DefaultSchedule(const Nest& nest, const Target& target, bool will_pack) {
-  Schedule schedule = std::visit(Chooser(nest, target, will_pack), nest.family);
-  schedule.task_loop = ChooseTaskLoop(OuterLoops(nest, schedule));
+Schedule DefaultSchedule(const Nest& nest, const Target& target, Packing packing) {
+  Schedule schedule = std::visit(Chooser(nest, target, packing), nest.family);
+  const std::vector<Dim> loops = OuterLoops(nest, schedule);
+  schedule.task_loop = ChooseTaskLoop(loops);
+  // Tasks that share a block of Winograd's would each transform its inputs.
+  if (std::holds_alternative<WinogradTiles>(nest.family) && Typical(loops[1]) >= 4)
+    schedule.task_loop = 1;
   return schedule;
 }
 
 Dim UsefulTasks(const Nest& nest, const Schedule& schedule) {
   const Dim results = Product(nest.StoredExtents());
   Dim work = kWorkPerElement + 2 * std::ssize(nest.computed);
-  if (const auto* contraction = std::get_if<Contraction>(&nest.family)) {
-    work = work + SumLength(*contraction);
+  if (const auto* tiles = std::get_if<WinogradTiles>(&nest.family)) {
+    work = work + FloorDiv(SumLength(*tiles), tiles->step() * tiles->step());
+  } else if (const auto* contraction = std::get_if<Contraction>(&nest.family)) {
+    // With few rows, the time goes into reading the right operand.
+    work = work + SumLength(*contraction) * (ProvablyAtMost(nest.axes[1].extent, 2) ? 4 : 1);
   } else if (const auto* rows = std::get_if<Rows>(&nest.family)) {
     if (!rows->stores_whole_rows) work = work * nest.axes[rows->axis()].extent;
   } else if (const auto* stencil = std::get_if<Stencil>(&nest.family)) {
     Dim taps = 2;
-    for (const Stencil::Side& side : stencil->sides) taps = taps * side.taps;
+    for (const Side& side : stencil->sides) taps = taps * side.taps;
     work = work + taps;
   }
   const Dim worthwhile =

@@ -6,9 +6,14 @@
 
 namespace sylvite {
 
-// A schedule from the nest's extents and the target's row. `will_pack` says that the right operand
-// of a contraction will be packed for it.
-Schedule DefaultSchedule(const Nest& nest, const Target& target, bool will_pack);
+// What will be done to the right operand of a contraction.
+struct Packing {
+  bool panels = false;
+  bool pairs = false;
+};
+
+// A schedule from the nest's extents and the target's row.
+Schedule DefaultSchedule(const Nest& nest, const Target& target, Packing packing);
 
 // How many tasks are worth starting for the kernel; 0 if it has nothing to write.
 Dim UsefulTasks(const Nest& nest, const Schedule& schedule);

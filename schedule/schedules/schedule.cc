@@ -10,18 +10,26 @@ std::string ToString(const Vectors& vectors) {
 }
 
 std::string Describe(const PointwiseSchedule& s) {
-  return std::format("pointwise vectors={}", ToString(s.vectors));
+  return std::format("pointwise vectors={} inner_axis={}", ToString(s.vectors), s.inner_axis);
 }
 
 std::string Describe(const RowsSchedule& s) {
   return std::format("rows vectors={}", ToString(s.vectors));
 }
 
+std::string ToString(const RegisterTile& tile) {
+  return std::format("columns={} rows={} sum_unroll={}{}{}", ToString(tile.columns), tile.rows,
+                     tile.sum_unroll, tile.pairs ? " pairs" : "", tile.prefetch ? " prefetch" : "");
+}
+
 std::string Describe(const ContractionSchedule& s) {
-  return std::format(
-      "contraction columns={} rows={} tiles_per_block={} sum_unroll={} unroll_stores={} "
-      "copy_panel={}",
-      ToString(s.columns), s.rows, s.tiles_per_block, s.sum_unroll, s.unroll_stores, s.copy_panel);
+  return std::format("contraction {} tiles_per_block={}{}{}{}", ToString(s.tile), s.tiles_per_block,
+                     s.unroll_stores ? " unroll_stores" : "", s.wide_stores ? " wide_stores" : "",
+                     s.copy_panel ? " copy_panel" : "");
+}
+
+std::string Describe(const WinogradSchedule& s) {
+  return std::format("winograd {} rows_per_block={}", ToString(s.tile), s.rows_per_block);
 }
 
 std::string Describe(const StencilSchedule& s) {
@@ -41,10 +49,17 @@ void Tile(const Nest& nest, const RowsSchedule& s, Shape& loops) {
 
 // The loops are the tiles of a block, the panels, any blocks, and then the batches.
 void Tile(const Nest&, const ContractionSchedule& s, Shape& loops) {
-  const Dim tiles = CeilDiv(loops[1], s.rows);
-  loops[1] = CeilDiv(loops[0], s.columns.width());
+  const Dim tiles = CeilDiv(loops[1], s.tile.rows);
+  loops[1] = CeilDiv(loops[0], s.tile.columns.width());
   loops[0] = s.tiles_per_block == 0 ? tiles : s.tiles_per_block;
   if (s.tiles_per_block > 0) loops.insert(loops.begin() + 2, CeilDiv(tiles, s.tiles_per_block));
+}
+
+// The loops are the panels, the blocks and the batch.
+void Tile(const Nest& nest, const WinogradSchedule& s, Shape& loops) {
+  const int step = std::get<WinogradTiles>(nest.family).step();
+  loops = {CeilDiv(loops[0], s.tile.columns.width()), CeilDiv(loops[2], step * s.rows_per_block),
+           loops[3]};
 }
 
 void Tile(const Nest&, const StencilSchedule& s, Shape& loops) {
@@ -53,6 +68,12 @@ void Tile(const Nest&, const StencilSchedule& s, Shape& loops) {
 }
 
 }  // namespace
+
+const RegisterTile* Schedule::tile() const {
+  if (const auto* s = std::get_if<WinogradSchedule>(&family)) return &s->tile;
+  const auto* s = std::get_if<ContractionSchedule>(&family);
+  return s != nullptr ? &s->tile : nullptr;
+}
 
 std::string ToString(const Schedule& schedule) {
   return std::format("{} task_loop={}",
@@ -77,11 +98,38 @@ std::vector<Dim> ScratchSizes(const Nest& nest, const Schedule& schedule) {
   } else if (const auto* s = std::get_if<ContractionSchedule>(&schedule.family)) {
     const auto& contraction = std::get<Contraction>(nest.family);
     if (s->copy_panel) {
-      sizes.push_back(SumLength(contraction) * s->columns.width() *
+      sizes.push_back(SumLength(contraction) * s->tile.columns.width() *
                       ByteSize(contraction.product->dtype()));
     }
+  } else if (const auto* s = std::get_if<WinogradSchedule>(&schedule.family)) {
+    const WinogradStorage storage = StorageOf(nest, *s);
+    const Dim per_channel =
+        storage.tiles * nest.contraction()->sums[1].extent * ByteSize(DType::kF32);
+    sizes = {per_channel * storage.channels, per_channel * s->tile.columns.width()};
   }
   return sizes;
+}
+
+WinogradStorage StorageOf(const Nest& nest, const WinogradSchedule& schedule) {
+  constexpr int64_t kPerLine = 16;
+  const auto& tiles = std::get<WinogradTiles>(nest.family);
+  const int64_t lines = CeilDiv(tiles.sums[0].extent, kPerLine).constant().value();
+  const int rows = schedule.tile.rows;
+  const Dim per_block = CeilDiv(nest.axes[1].extent, tiles.step()) * schedule.rows_per_block;
+  return {(lines | 1) * kPerLine, FloorDiv(RoundUp(per_block, rows), 2) * 2 + 1};
+}
+
+Dim MultiplyAdds(const Nest& nest) {
+  Shape extents = nest.StoredExtents();
+  if (const auto* tiles = std::get_if<WinogradTiles>(&nest.family)) {
+    for (const int axis : {1, 2}) extents[axis] = CeilDiv(extents[axis], tiles->step());
+  }
+  if (const Contraction* contraction = nest.contraction())
+    return Product(extents) * SumLength(*contraction);
+  const auto* stencil = std::get_if<Stencil>(&nest.family);
+  if (stencil == nullptr || stencil->weights < 0) return 0;
+  for (const Side& side : stencil->sides) extents.push_back(side.taps);
+  return Product(extents);
 }
 
 Dim SumLength(const Contraction& contraction) {

@@ -22,7 +22,7 @@ cc_library(
         srcs = [family + "_test.cc"],
         deps = [":differential"],
     )
-    for family in ("contraction", "pointwise", "rows", "stencil")
+    for family in ("contraction", "pointwise", "rows", "stencil", "winograd")
 ]
 
 cc_test(

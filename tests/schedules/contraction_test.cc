@@ -48,6 +48,48 @@ TEST_P(ContractionTest, OtherTypes) {
   CheckStatic(Dense("rhs", "i32"), {{"m", 5}, {"k", 7}, {"n", lanes() + 1}});
 }
 
+TEST_P(ContractionTest, NarrowIntegers) {
+  constexpr std::string_view kText = R"(
+    symbols m, k, n
+    graph(%special: u8[m,k], %weights: i8[k,n]) {
+      %wide = cast(%special) to=i32
+      %wide_weights = cast(%weights) to=i32
+      %sums = matmul(%wide, %wide_weights)
+      %y = cast(%sums) to=i16
+      return %y
+    })";
+  CheckStatic(kText, {{"m", 53}, {"k", 600}, {"n", 6 * lanes()}});
+  CheckStatic(kText, {{"m", 3}, {"k", 7}, {"n", lanes() + 1}});
+  Check(kText, {{"k", 6}, {"n", 3 * lanes() + 1}}, {{{"m", 1}}, {{"m", 13}}});
+}
+
+TEST_P(ContractionTest, ConvsOfNarrowIntegers) {
+  CheckStatic(R"(
+    graph(%special: i8[1,6,5,10], %weights: i8[3,3,10,9], %weights_depthwise: i8[3,3,1,10]) {
+      %x = cast(%special) to=i32
+      %dense = cast(%weights) to=i32
+      %depthwise = cast(%weights_depthwise) to=i32
+      %a = conv(%x, %dense) strides=[1,1] dilations=[1,1] before=[1,1] extents=[6,5] groups=1
+      %b = conv(%x, %depthwise) strides=[1,1] dilations=[1,1] before=[1,1] extents=[6,5] groups=10
+      return %a, %b
+    })");
+}
+
+TEST_P(ContractionTest, AttentionInTiles) {
+  Check(R"(
+    symbols s
+    graph(%q: f32[2,s,4], %k: f32[2,s,4]) {
+      %keys = transpose(%k) order=[0,2,1]
+      %scores = matmul(%q, %keys)
+      %top = reduce(%scores) combine=max axis=2
+      %tops = broadcast(%top) shape=[2,s,s]
+      %shares = map(%scores, %tops) fn=sub
+      %y = matmul(%shares, %k)
+      return %y
+    })",
+        {}, {{{"s", 0}}, {{"s", 5}}, {{"s", 145}}});
+}
+
 TEST_P(ContractionTest, BatchesThroughTransposes) {
   CheckDynamic(R"(
     symbols b=0..2, s

@@ -83,6 +83,8 @@ std::vector<const Target*> TestedTargets() {
   }();
   std::vector<const Target*> targets;
   for (const Target& target : AllTargets()) {
+    // This row differs from the one before in LLVM's choice of an instruction alone.
+    if (target.name == "x86-64-v4-vnni" && !CanRun(target)) continue;
     targets.push_back(target.name == "x86-64-v4" && !CanRun(target) ? &kWideOnAvx2 : &target);
   }
   return targets;

@@ -114,6 +114,26 @@ TEST_P(InnerLoopTest, AllDynamic) {
     })");
 }
 
+TEST(IntegerInnerLoop, MultipliesPairsOnX86) {
+  constexpr std::string_view kText = R"(
+    graph(%x: u8[120,400]) {
+      %weights = constant value=i8[400,192]{2}
+      %wide = cast(%x) to=i32
+      %wide_weights = cast(%weights) to=i32
+      %y = matmul(%wide, %wide_weights)
+      return %y
+    })";
+  for (const auto& [target, instruction] : {std::pair("x86-64-v3", "vpmaddwd.*%ymm"),
+                                            {"x86-64-v4", "vpmaddwd.*%zmm"},
+                                            {"x86-64-v4-vnni", "vpdpwssd.*%zmm"}}) {
+    const Target* row = FindTarget(target);
+    const std::string assembly = CompileToAssembly(Parse(kText), {.target = row});
+    EXPECT_TRUE(std::ranges::any_of(InnermostLoops(assembly), [&](const Lines& loop) {
+      return Count(loop, std::regex(instruction)) >= 8 && Count(loop, PatternsFor(*row).store) == 0;
+    })) << assembly;
+  }
+}
+
 std::vector<const Target*> EveryRow() {
   std::vector<const Target*> rows;
   for (const Target& target : AllTargets()) rows.push_back(&target);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "driver/compiled_model.h"
+#include "schedule/kernels.h"
+
+namespace sylvite {
+
+// Puts a mark before each kernel and routine, at which the runner reads its clock, and describes
+// each in the order of the marks' numbers.
+std::vector<Step> MarkSteps(ScheduledGraph& scheduled);
+
+}  // namespace sylvite

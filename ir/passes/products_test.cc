@@ -1,0 +1,208 @@
+// The passes that change how a product is computed: what they choose, and the numbers.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <random>
+
+#include "ir/evaluate.h"
+#include "ir/passes/narrow_products.h"
+#include "ir/passes/settle_operands.h"
+#include "ir/passes/tile_attention.h"
+#include "ir/passes/use_winograd.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+
+namespace sylvite {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// As the text form spells a constant's elements, from -limit to limit.
+std::string Elements(int count, int limit) {
+  std::mt19937 random(2);
+  std::string text;
+  for (int i = 0; i < count; ++i) {
+    text += std::format("{}{}", i == 0 ? "" : ", ",
+                        static_cast<int>(random() % (2 * limit + 1)) - limit);
+  }
+  return "{" + text + "}";
+}
+
+// Gives the text of what `pass` makes. No result may move by more than `tolerance` of the largest.
+std::string Rewritten(Graph (*pass)(const Graph&), std::string_view text, double tolerance = 0,
+                      int64_t run_time_extent = 9) {
+  const Graph before = Parse(text);
+  const Graph after = pass(before);
+  Verify(after);
+  std::mt19937 random(1);
+  std::vector<Tensor> inputs;
+  for (const auto& parameter : before.body.parameters) {
+    Ints extents;
+    for (const Dim& extent : parameter->shape())
+      extents.push_back(extent.constant().value_or(run_time_extent));
+    std::vector<double> values(Tensor(parameter->dtype(), extents).count());
+    for (double& value : values) value = std::uniform_real_distribution<>(-300, 300)(random);
+    inputs.push_back(Tensor::FromDoubles(parameter->dtype(), extents, values));
+  }
+  const Tensor want = Evaluate(before, inputs)[0], got = Evaluate(after, inputs)[0];
+  EXPECT_EQ(got.type(), want.type());
+  double largest = 0, error = 0;
+  for (int64_t i = 0; i < want.count(); ++i) {
+    largest = std::max(largest, std::abs(want.DoubleAt(i)));
+    error = std::max(error, std::abs(want.DoubleAt(i) - got.DoubleAt(i)));
+  }
+  EXPECT_GT(largest, 0);
+  EXPECT_LE(error, tolerance * largest);
+  return Print(after, {.large_constants = false});
+}
+
+std::string Convolution(std::string_view size, int channels, int dilation = 1) {
+  return std::format(R"(
+    graph(%x: f32[2,{0},{0},{1}]) {{
+      %w = constant value=f32[3,3,{1},{1}]{2}
+      %y = conv(%x, %w) strides=[1,1] dilations=[{3},1] before=[1,2] extents=[{0},{0}] groups=1
+      return %y
+    }})",
+                     size, channels, Elements(9 * channels * channels, 9), dilation);
+}
+
+TEST(UseWinograd, TakesLargerTilesForLargerImages) {
+  EXPECT_THAT(Rewritten(UseWinograd, Convolution("19", 32), 3e-6), HasSubstr("f32[6,6,32,32]"));
+  EXPECT_THAT(Rewritten(UseWinograd, Convolution("n", 32), 3e-6), HasSubstr("f32[6,6,32,32]"));
+  EXPECT_THAT(Rewritten(UseWinograd, Convolution("6", 96), 1e-6), HasSubstr("f32[4,4,96,96]"));
+}
+
+TEST(UseWinograd, LeavesWhatItWouldNotSpeedUp) {
+  for (const std::string& text :
+       {Convolution("19", 8), Convolution("2", 32), Convolution("19", 32, /*dilation=*/2)}) {
+    EXPECT_THAT(Rewritten(UseWinograd, text), Not(HasSubstr("winograd")));
+  }
+}
+
+// The scale of the weights has the shape `scales`.
+std::string Dequantized(int depth, std::string_view scales) {
+  return std::format(R"(
+    graph(%x: u8[m,{0}]) {{
+      %zero = constant value=i32[1,1]{{131}}
+      %zeros = broadcast(%zero) shape=[m,{0}]
+      %wide = cast(%x) to=i32
+      %centered = map(%wide, %zeros) fn=sub
+      %floats = cast(%centered) to=f32
+      %step = constant value=f32[1,1]{{0.3}}
+      %steps = broadcast(%step) shape=[m,{0}]
+      %left = map(%floats, %steps) fn=mul
+      %w = constant value=i8[6,{0}]{1}
+      %wide_w = cast(%w) to=i32
+      %floats_w = cast(%wide_w) to=f32
+      %scale = constant value=f32[{2}]{{0.1, 0.2, 0.7, 1.1, 1.3, 1.7}}
+      %scales = broadcast(%scale) shape=[6,{0}]
+      %scaled = map(%floats_w, %scales) fn=mul
+      %right = transpose(%scaled) order=[1,0]
+      %product = matmul(%left, %right)
+      %out_steps = broadcast(%step) shape=[m,6]
+      %y = map(%product, %out_steps) fn=div
+      return %y
+    }})",
+                     depth, Elements(6 * depth, 127), scales);
+}
+
+TEST(NarrowProducts, MultipliesTheIntegersOfDequantizedOperands) {
+  const std::string even = Rewritten(NarrowProducts, Dequantized(8, "6,1"), 1e-6);
+  EXPECT_THAT(even, testing::ContainsRegex(R"(matmul\([^)]*\) : i32)"));
+  EXPECT_THAT(even, HasSubstr("i8[8,6]"));
+  EXPECT_THAT(even, Not(HasSubstr("fn=div")));
+  EXPECT_THAT(Rewritten(NarrowProducts, Dequantized(7, "6,1"), 1e-6),
+              testing::ContainsRegex(R"(matmul\([^)]*\) : f32)"));
+}
+
+TEST(NarrowProducts, LeavesAScaleThatVariesAlongTheSum) {
+  EXPECT_THAT(Rewritten(NarrowProducts, Dequantized(6, "1,6")), HasSubstr("fn=div"));
+}
+
+TEST(NarrowProducts, UsesFloatsForIntegersOnlyWhereTheyAreExact) {
+  auto product = [](int depth) {
+    return Rewritten(NarrowProducts, std::format(R"(
+      graph(%a: u8[3,{0}], %b: u8[{0},2]) {{
+        %wide_a = cast(%a) to=i32
+        %wide_b = cast(%b) to=i32
+        %y = matmul(%wide_a, %wide_b)
+        return %y
+      }})",
+                                                 depth));
+  };
+  EXPECT_THAT(product(258), HasSubstr("f32"));
+  EXPECT_THAT(product(259), Not(HasSubstr("f32")));
+}
+
+TEST(NarrowProducts, SkipsAZeroPointOnlyIfNothingCanWrap) {
+  auto round_trip = [](int most) {
+    return Rewritten(NarrowProducts, std::format(R"(
+      graph(%x: f32[64]) {{
+        %least = constant value=f32[1]{{-3}}
+        %most = constant value=f32[1]{{{}}}
+        %shifter = constant value=f32[1]{{12582912}}
+        %zero = constant value=i32[1]{{3}}
+        %low = broadcast(%least) shape=[64]
+        %high = broadcast(%most) shape=[64]
+        %shifters = broadcast(%shifter) shape=[64]
+        %zeros = broadcast(%zero) shape=[64]
+        %above = map(%low, %x) fn=lt
+        %raised = map(%above, %x, %low) fn=select
+        %below = map(%raised, %high) fn=lt
+        %clamped = map(%below, %raised, %high) fn=select
+        %rounded = map(%clamped, %shifters) fn=add
+        %bits = bitcast(%rounded) to=i32
+        %moved = map(%bits, %zeros) fn=add
+        %stored = cast(%moved) to=u8
+        %wide = cast(%stored) to=i32
+        %centered = map(%wide, %zeros) fn=sub
+        %y = cast(%centered) to=f32
+        return %y
+      }})",
+                                                 most));
+  };
+  EXPECT_THAT(round_trip(252), Not(HasSubstr("u8")));
+  EXPECT_THAT(round_trip(253), HasSubstr("u8"));
+}
+
+std::string Attention(std::string_view length, std::string_view results = "%y") {
+  return std::format(R"(
+    graph(%q: f32[2,{0},2], %k: f32[2,{0},2], %mask: f32[1,{0},{0}]) {{
+      %keys = transpose(%k) order=[0,2,1]
+      %scores = matmul(%q, %keys)
+      %masks = broadcast(%mask) shape=[2,{0},{0}]
+      %masked = map(%scores, %masks) fn=add
+      %top = reduce(%masked) combine=max axis=2
+      %tops = broadcast(%top) shape=[2,{0},{0}]
+      %shares = map(%masked, %tops) fn=sub
+      %y = matmul(%shares, %k)
+      return {1}
+    }})",
+                     length, results);
+}
+
+TEST(TileAttention, CutsLargeScoresByHeadsAndRows) {
+  EXPECT_THAT(Rewritten(TileAttention, Attention("513")), HasSubstr("f32[1,132,513]"));
+  EXPECT_THAT(Rewritten(TileAttention, Attention("n"), 0, /*run_time_extent=*/150),
+              HasSubstr("loop"));
+}
+
+TEST(TileAttention, LeavesScoresThatAreSmallOrWanted) {
+  EXPECT_THAT(Rewritten(TileAttention, Attention("200")), Not(HasSubstr("loop")));
+  EXPECT_THAT(Rewritten(TileAttention, Attention("n", "%y, %masked")), Not(HasSubstr("loop")));
+}
+
+TEST(SettleOperands, TransposesKeysBeforeALoopOnly) {
+  auto in_tiles = [](const Graph& graph) { return SettleOperands(TileAttention(graph)); };
+  const std::string text = Rewritten(in_tiles, Attention("n"));
+  EXPECT_LT(text.find("insert"), text.find("loop"));
+  EXPECT_THAT(Rewritten(SettleOperands, Attention("n")), Not(HasSubstr("insert")));
+}
+
+}  // namespace
+}  // namespace sylvite

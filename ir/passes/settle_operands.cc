@@ -1,0 +1,46 @@
+#include "ir/passes/settle_operands.h"
+
+#include <unordered_set>
+
+#include "ir/rewrite.h"
+
+namespace sylvite {
+namespace {
+
+using Nodes = std::unordered_set<const Node*>;
+
+// Adds the Transposes outside `body` that move the last axis of a right operand within it.
+void FindOuterTransposes(const Region& body, Nodes& found) {
+  Nodes inside;
+  ForEachNode(body, [&](const Node& node) {
+    inside.insert(&node);
+    if (node.As<MatMul>() == nullptr) return;
+    const Value* right = node.inputs[1];
+    while (right->From<Slice>() != nullptr) right = right->operand();
+    const auto* transpose = right->From<Transpose>();
+    if (transpose != nullptr && transpose->order.back() != right->rank() - 1 &&
+        !inside.contains(right->producer)) {
+      found.insert(right->producer);
+    }
+  });
+}
+
+}  // namespace
+
+Graph SettleOperands(const Graph& graph) {
+  Nodes transposes;
+  ForEachNode(graph.body, [&](const Node& node) {
+    if (node.As<Loop>() != nullptr) FindOuterTransposes(node.regions[0], transposes);
+  });
+  return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
+    std::optional<Values> outputs;
+    if (transposes.contains(&node)) {
+      const Value* view = builder.Emit(node.op, inputs);
+      outputs = builder.EmitAll(Insert{Shape(view->rank(), 0)},
+                                {builder.Emit(Uninitialized{view->type}, {}), view});
+    }
+    return outputs;
+  });
+}
+
+}  // namespace sylvite

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/graph.h"
+
+namespace sylvite {
+
+// A MatMul reads a transposed right operand one element at a time. Where a loop would do that to
+// the same operand on every trip, as with attention's keys, this writes it out transposed
+// beforehand.
+Graph SettleOperands(const Graph& graph);
+
+}  // namespace sylvite

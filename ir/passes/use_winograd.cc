@@ -1,0 +1,78 @@
+#include "ir/passes/use_winograd.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/rewrite.h"
+#include "ir/winograd.h"
+
+namespace sylvite {
+namespace {
+
+// Costs are in multiply-adds. This is for transforming one input or one sum.
+constexpr double kTransformCost = 16;
+// Reading a weight from main memory.
+constexpr double kWeightCost = 16;
+// With fewer channels than the widest vector has lanes, the transforms do not vectorise.
+constexpr int64_t kFewestChannels = 16;
+constexpr int64_t kTypicalExtent = 48;
+
+double Tiles(const Sliding& sliding, int step) {
+  double tiles = 1;
+  for (const Dim& extent : sliding.extents) {
+    tiles *= std::ceil(static_cast<double>(std::min(extent.range().max,
+                                                    extent.constant().value_or(kTypicalExtent))) /
+                       step);
+  }
+  return tiles;
+}
+
+// A side of 3 stands for the direct method.
+double Cost(const Sliding& sliding, const Ints& weights, int side) {
+  const auto filters = static_cast<double>(weights[2] * weights[3]);
+  const double transforms =
+      side == 3 ? 0 : kTransformCost * static_cast<double>(weights[2] + weights[3]);
+  const double arithmetic = Tiles(sliding, side - 2) * (filters + transforms);
+  const double reading = filters * kWeightCost;
+  // The two overlap, but not wholly.
+  return side * side * (std::max(arithmetic, reading) + std::min(arithmetic, reading) / 3);
+}
+
+bool Suits(const Conv& conv, const Value* images, const Tensor& weights) {
+  const Ints& extents = weights.extents();
+  const Ints ones = {1, 1};
+  if (weights.dtype() != DType::kF32 || conv.groups != 1 || conv.sliding.strides != ones ||
+      conv.sliding.dilations != ones || extents[0] != 3 || extents[1] != 3 ||
+      std::min(extents[2], extents[3]) < kFewestChannels) {
+    return false;
+  }
+  // The kernel supplies padding by reading the nearest element, so there must be one.
+  return std::ranges::all_of(Ints{0, 1}, [&](int64_t axis) {
+    const Dim& extent = images->shape()[axis + 1];
+    return ProvablyAtMost(1, extent) || ProvablyAtMost(conv.sliding.extents[axis], extent);
+  });
+}
+
+const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs) {
+  const auto* weights = inputs[1]->From<Constant>();
+  if (weights == nullptr || !Suits(conv, inputs[0], weights->value)) return nullptr;
+  const int side = std::ranges::min({3, 4, 6}, {}, [&](int candidate) {
+    return Cost(conv.sliding, weights->value.extents(), candidate);
+  });
+  if (side == 3) return nullptr;
+  return builder.Emit(
+      Winograd{conv.sliding},
+      {inputs[0], builder.Literal(winograd::TransformWeights(weights->value, side))});
+}
+
+}  // namespace
+
+Graph UseWinograd(const Graph& graph) {
+  return Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
+    const auto* conv = node.As<Conv>();
+    const Value* replaced = conv != nullptr ? Replace(builder, *conv, inputs) : nullptr;
+    return replaced != nullptr ? std::optional(Values{replaced}) : std::nullopt;
+  });
+}
+
+}  // namespace sylvite

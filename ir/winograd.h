@@ -1,0 +1,54 @@
+#pragma once
+
+// The arithmetic of the Winograd primitive, written once for the evaluator and for kernels.
+//
+// Tiles of results start at the origin. A tile's side-by-side inputs, with zeros outside the image,
+// go through TransformInputs down each column and then along each row. At each of the positions,
+// the products with the weights are summed over the input channels as MatMul does it. The sums go
+// through TransformSums, again by columns and then by rows.
+//
+// A side of 4 interpolates at 0, 1, -1 and infinity. One of 6 uses 0, ±kNear, ±kFar and infinity,
+// which round less than the usual ±1 and ±2, and whose powers f32 holds exactly.
+
+#include <vector>
+
+#include "ir/tensor.h"
+
+namespace sylvite::winograd {
+
+inline constexpr float kNear = 0.625F;
+inline constexpr float kFar = 1.5F;
+inline constexpr float kNear2 = kNear * kNear;
+inline constexpr float kFar2 = kFar * kFar;
+
+// `fma` takes a float and two of T.
+template <typename T, typename Fma>
+std::vector<T> TransformInputs(const std::vector<T>& d, Fma fma) {
+  if (d.size() == 4) return {d[2] - d[0], d[2] + d[1], d[2] - d[1], d[3] - d[1]};
+  auto end = [&](size_t i) {
+    return fma(kNear2 * kFar2, d[i], fma(-kNear2 - kFar2, d[i + 2], d[i + 4]));
+  };
+  const T near_even = fma(-kFar2, d[2], d[4]), near_odd = fma(-kFar2, d[1], d[3]);
+  const T far_even = fma(-kNear2, d[2], d[4]), far_odd = fma(-kNear2, d[1], d[3]);
+  return {end(0),
+          fma(kNear, near_odd, near_even),
+          fma(-kNear, near_odd, near_even),
+          fma(kFar, far_odd, far_even),
+          fma(-kFar, far_odd, far_even),
+          end(1)};
+}
+
+template <typename T, typename Fma>
+std::vector<T> TransformSums(const std::vector<T>& m, Fma fma) {
+  const T near_even = m[1] + m[2], near_odd = m[1] - m[2];
+  if (m.size() == 4) return {m[0] + near_even, near_odd + m[3]};
+  const T far_even = m[3] + m[4], far_odd = m[3] - m[4];
+  return {m[0] + near_even + far_even, fma(kFar, far_odd, near_odd * kNear),
+          fma(kFar2, far_even, near_even * kNear2),
+          fma(kFar2 * kFar, far_odd, fma(kNear2 * kNear, near_odd, m[5]))};
+}
+
+// From a Conv's f32 weights, [3, 3, input channels, output channels].
+Tensor TransformWeights(const Tensor& weights, int side);
+
+}  // namespace sylvite::winograd
