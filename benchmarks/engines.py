@@ -3,9 +3,11 @@
 import json
 import math
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -75,8 +77,31 @@ def load_onnxruntime(model: Path, threads: int) -> Bind:
     return lambda feed: lambda: session.run(None, feed)
 
 
+def load_openvino(model: Path, threads: int) -> Bind:
+    # OpenVINO sends usage data unless it fails to import its sender.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino as ov
+
+    settings = {
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_NUM_THREADS": threads,
+    }
+    request = ov.Core().compile_model(model, "CPU", settings).create_infer_request()
+
+    def bind(feed: Tensors) -> Run:
+        for name, array in feed.items():
+            request.set_tensor(name, ov.Tensor(array))
+        return lambda: list(request.infer(share_outputs=True).values())
+
+    return bind
+
+
 # A new peer is a loader and a line here.
-PEERS = {f"ONNX Runtime {ort.__version__}": load_onnxruntime}
+PEERS = {
+    f"ONNX Runtime {ort.__version__}": load_onnxruntime,
+    f"OpenVINO {version('openvino')}": load_openvino,
+}
 
 
 def least_ms(run: Run) -> float:
