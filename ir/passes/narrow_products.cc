@@ -37,8 +37,11 @@ const Value* Unbroadcast(const Value* value) {
 // Quantised weights less their zero points are not folded, since that would widen them.
 bool IsMadeOfConstants(const Value* value) {
   if (value->From<Constant>() != nullptr) return true;
-  return (IsViewed(value) || value->From<Cast>() != nullptr || Is(value, Fn::kSub)) &&
-         std::ranges::all_of(value->producer->inputs, IsMadeOfConstants);
+  if (!IsViewed(value) && value->From<Cast>() == nullptr && !Is(value, Fn::kSub)) return false;
+  Op op = value->producer->op;
+  bool is_static = true;
+  ForEachDim(op, [&](const Dim& dim) { is_static = is_static && dim.constant(); });
+  return is_static && std::ranges::all_of(value->producer->inputs, IsMadeOfConstants);
 }
 
 Tensor Evaluated(const Value* value) {
@@ -108,7 +111,7 @@ class Narrower {
     if (IsViewed(integers)) return Viewed(integers, Narrowed(integers->operand()));
     std::optional<Interval> range = RangeOf(integers);
     if (!range) return std::nullopt;
-    if (IsMadeOfConstants(integers) && StaticExtents(integers->shape())) {
+    if (IsMadeOfConstants(integers)) {
       const Tensor weights = Evaluated(integers);
       range = RangeOf(weights);
       integers =
@@ -147,7 +150,7 @@ class Narrower {
   // Integer instructions win where they take neighbouring terms together, from packed weights.
   static bool FavoursIntegers(const Value* weights) {
     const Dim& depth = weights->shape()[weights->rank() - 2];
-    return IsMadeOfConstants(weights) && depth.constant().value_or(1) % 2 == 0;
+    return IsMadeOfConstants(Unbroadcast(weights)) && depth.constant().value_or(1) % 2 == 0;
   }
 
   const Value* Multiply(const Op& op, DType dtype, const Value* left, const Value* right) {

@@ -139,6 +139,20 @@ TEST(NarrowProducts, UsesFloatsForIntegersOnlyWhereTheyAreExact) {
   EXPECT_THAT(product(259), Not(HasSubstr("f32")));
 }
 
+TEST(NarrowProducts, TakesWeightsThatAreChosenAtRunTime) {
+  const std::string text = std::format(R"(
+    graph(%a: u8[n,4]) {{
+      %all = constant value=i8[4,12]{}
+      %chosen = slice(%all) starts=[0,min(n,10)] steps=[1,1] shape=[4,2]
+      %wide_a = cast(%a) to=i32
+      %wide_b = cast(%chosen) to=i32
+      %y = matmul(%wide_a, %wide_b)
+      return %y
+    }})",
+                                       Elements(48, 127));
+  EXPECT_THAT(Rewritten(NarrowProducts, text), HasSubstr("i16[4,2]"));
+}
+
 TEST(NarrowProducts, SkipsAZeroPointOnlyIfNothingCanWrap) {
   auto round_trip = [](int most) {
     return Rewritten(NarrowProducts, std::format(R"(

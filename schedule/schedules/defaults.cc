@@ -57,17 +57,7 @@ class Chooser {
         lanes_(std::max(target.vector_bytes / nest.ElementBytes(), 1)) {}
 
   Schedule operator()(const Pointwise&) const {
-    // Where an operand is transposed, a few of its rows are read to their ends, and whole cache
-    // lines written.
-    for (size_t access = Nest::kResult + 1; access < nest_.accesses.size(); ++access) {
-      const Dim& stride = nest_.axes[0].strides[access];
-      for (int axis = 1; axis < std::ssize(nest_.axes) && std::abs(Typical(stride)) >= kPerLine;
-           ++axis) {
-        if (nest_.axes[axis].strides[access] == 1)
-          return {PointwiseSchedule{Fit(lanes_, 1, extent(0)), axis}};
-      }
-    }
-    return {PointwiseSchedule{Fit(lanes_, 1, extent(0))}};
+    return {PointwiseSchedule{Fit(lanes_, 1, extent(0)), TransposedAxis()}};
   }
 
   Schedule operator()(const Rows& rows) const {
@@ -121,6 +111,7 @@ class Chooser {
     constexpr int kMostVectors = 4;
     // In issue slots, for each vector of weights that a block reads again.
     constexpr double kRereadCost = 1.5;
+    constexpr double kBeyondL2 = 1.15;
     Ensure(packing_.panels, "a Winograd's weights are not constant");
     const int64_t per_row = Typical(CeilDiv(extent(1), tiles.step()));
     const int64_t rows = Typical(CeilDiv(extent(2), tiles.step()));
@@ -139,10 +130,10 @@ class Chooser {
           },
           kMostRows, kMostVectors);
       cost += kRereadCost * Steps(rows, block) * Steps(extent(0), lanes_);
-      // Past half of L2 the inputs are read from further away, which matters unless the weights
-      // are.
-      if (block * row_bytes > std::max<int64_t>(target_.l2_bytes / 2, weight_bytes / 2))
-        cost *= 1.15;
+      // Inputs that outgrow L2 slow it down, unless the weights dwarf them anyway.
+      if (2 * block * row_bytes > std::max<int64_t>(target_.l2_bytes, weight_bytes)) {
+        cost *= kBeyondL2;
+      }
       if (cost >= least) continue;
       least = cost;
       best = {tile, block};
@@ -169,6 +160,18 @@ class Chooser {
 
  private:
   const Dim& extent(int axis) const { return nest_.axes[axis].extent; }
+
+  // The axis along which an operand lies in memory, if each lane reads another cache line of it.
+  // Going along that first uses up those lines.
+  int TransposedAxis() const {
+    for (size_t access = Nest::kResult + 1; access < nest_.accesses.size(); ++access) {
+      if (std::abs(Typical(nest_.axes[0].strides[access])) < kPerLine) continue;
+      for (int axis = 1; axis < std::ssize(nest_.axes); ++axis) {
+        if (nest_.axes[axis].strides[access] == 1) return axis;
+      }
+    }
+    return 0;
+  }
 
   int64_t BytesOf(int access) const {
     const Access& stream = nest_.accesses[access];
@@ -244,8 +247,9 @@ Schedule DefaultSchedule(const Nest& nest, const Target& target, Packing packing
   const std::vector<Dim> loops = OuterLoops(nest, schedule);
   schedule.task_loop = ChooseTaskLoop(loops);
   // Tasks that share a block of Winograd's would each transform its inputs.
-  if (std::holds_alternative<WinogradTiles>(nest.family) && Typical(loops[1]) >= 4)
+  if (std::holds_alternative<WinogradTiles>(nest.family) && Typical(loops[1]) >= 4) {
     schedule.task_loop = 1;
+  }
   return schedule;
 }
 
