@@ -8,7 +8,7 @@
 namespace sylvite {
 
 int TargetsCommand(const Arguments& /*arguments*/) {
-  constexpr std::string_view kColumns = "{:<14}{:<18}{}\n";
+  constexpr std::string_view kColumns = "{:<16}{:<18}{}\n";
   std::cout << std::format(kColumns, "target", "runs here", "for");
   for (const Target& target : AllTargets()) {
     std::string_view runs = CanRun(target) ? "under QEMU" : "no";

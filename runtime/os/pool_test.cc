@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
+#include <ctime>
 #include <thread>
 #include <vector>
 
@@ -47,6 +48,18 @@ TEST_F(PoolTest, SleepingWorkersWake) {
     context.parallel_for(context.pool, task, &begun, 3);
     EXPECT_EQ(begun, 3);
   }
+}
+
+TEST_F(PoolTest, IdleWorkersUseNoCpu) {
+  RunJobs(10);
+  // However slow the machine, spinning ends, and then a quiet spell comes.
+  bool quiet = false;
+  for (int spell = 0; spell < 100 && !quiet; ++spell) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    quiet = std::clock() - before < CLOCKS_PER_SEC / 1000;
+  }
+  EXPECT_TRUE(quiet);
 }
 
 TEST_F(PoolTest, StopsToOneThreadAndRefusesNone) {
