@@ -1,5 +1,5 @@
-// Times each family of kernels, as a share of this core's multiply-add peak and of its memory's
-// bandwidth. A share of the bandwidth above 1 means that the operands stay in a cache.
+// Times each family of kernels, as a share of this core's multiply-add peak and of the bandwidth
+// that a plain loop reads memory with. Caches, and several streams at once, can exceed the latter.
 
 #include <benchmark/benchmark.h>
 
