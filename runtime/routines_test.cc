@@ -33,7 +33,7 @@ void CheckLeast(Function least) {
     std::vector<Key> keys = RandomKeys<Key>(n, n / 2 + 1);
     Longs order(n);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](int64_t i) { return keys[i]; });
+    std::ranges::sort(order, {}, [&](int64_t i) { return std::pair(keys[i], i); });
     for (const int64_t k : {int64_t{1}, n / 10, n - 1, n}) {
       const int64_t room = std::min(n, 2 * k + 1);
       Longs got(k);
