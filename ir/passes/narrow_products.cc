@@ -199,7 +199,7 @@ class Narrower {
   const Value* Requantized(const Value* dividend, const Value* step) {
     const bool has_bias = Is(dividend, Fn::kAdd);
     const Value* scaled = has_bias ? dividend->operand() : dividend;
-    if (!Is(scaled, Fn::kMul) || !KnownSplat(step)) return nullptr;
+    if (step->dtype() != DType::kF32 || !Is(scaled, Fn::kMul) || !KnownSplat(step)) return nullptr;
     const Value* sums = scaled->operand();
     const Node* product = (sums->From<Cast>() != nullptr ? sums->operand() : sums)->producer;
     if (product == nullptr || !IsProduct(product->op)) return nullptr;

@@ -153,6 +153,23 @@ TEST(NarrowProducts, TakesWeightsThatAreChosenAtRunTime) {
   EXPECT_THAT(Rewritten(NarrowProducts, text), HasSubstr("i16[4,2]"));
 }
 
+TEST(NarrowProducts, KeepsTheOrderOfAnIntegerRescaling) {
+  const std::string text = Rewritten(NarrowProducts, R"(
+    graph(%a: u8[3,300], %b: u8[300,2]) {
+      %wide_a = cast(%a) to=i32
+      %wide_b = cast(%b) to=i32
+      %sums = matmul(%wide_a, %wide_b)
+      %factor = constant value=i32[1,1]{3}
+      %divisor = constant value=i32[1,1]{8}
+      %factors = broadcast(%factor) shape=[3,2]
+      %divisors = broadcast(%divisor) shape=[3,2]
+      %scaled = map(%sums, %factors) fn=mul
+      %y = map(%scaled, %divisors) fn=div
+      return %y
+    })");
+  EXPECT_THAT(text, HasSubstr("fn=div"));
+}
+
 TEST(NarrowProducts, SkipsAZeroPointOnlyIfNothingCanWrap) {
   auto round_trip = [](int most) {
     return Rewritten(NarrowProducts, std::format(R"(
