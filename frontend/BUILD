@@ -246,6 +246,7 @@ cc_test(
 cc_test(
     name = "frontend_test",
     srcs = [
+        "expect_node.h",
         "import_test.cc",
         "microsoft_operators_test.cc",
         "model_test.cc",

@@ -6,6 +6,7 @@
 #include <format>
 #include <random>
 
+#include "frontend/expect_node.h"
 #include "frontend/import.h"
 #include "frontend/testing.h"
 
@@ -14,21 +15,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using Texts = std::vector<std::string>;
-
-void Expect(const std::string& node, int opset, const Texts& inputs, const Texts& outputs) {
-  SCOPED_TRACE(node);
-  std::vector<Tensor> got;
-  ASSERT_NO_THROW(got = EvaluateNode(node, opset, inputs));
-  ASSERT_EQ(got.size(), outputs.size());
-  for (size_t i = 0; i < got.size(); ++i) {
-    const Tensor want = ParseTensor(outputs[i]);
-    ASSERT_EQ(ToString(got[i].type()), ToString(want.type()));
-    for (int64_t k = 0; k < want.count(); ++k) {
-      EXPECT_FLOAT_EQ(got[i].DoubleAt(k), want.DoubleAt(k)) << "at " << k;
-    }
-  }
-}
 
 std::string Text(const std::vector<int>& extents, const std::vector<int>& elements) {
   auto list = [](const std::vector<int>& numbers) {
