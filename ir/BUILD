@@ -15,6 +15,12 @@ cc_library(
 )
 
 cc_library(
+    name = "integer_unit",
+    hdrs = ["integer_unit.h"],
+    visibility = PROJECT,
+)
+
+cc_library(
     name = "quote",
     hdrs = ["quote.h"],
     target_compatible_with = ["//toolchains:is_host"],

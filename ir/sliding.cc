@@ -1,5 +1,7 @@
 #include "ir/sliding.h"
 
+#include <utility>
+
 namespace sylvite {
 
 const Sliding& SlidingOf(const Node& node) {
@@ -25,6 +27,15 @@ Dim Overhang(const Sliding& sliding, const Shape& taps, const Shape& input, size
   const Dim last = (sliding.extents[axis] - 1) * sliding.strides[axis] +
                    (taps[axis] - 1) * sliding.dilations[axis] - sliding.before[axis];
   return last + 1 - input[axis + 1];
+}
+
+Pad TakePadding(Sliding& sliding, const Shape& taps, const Shape& input) {
+  Pad pad{std::vector<Dim>(input.size(), 0), std::vector<Dim>(input.size(), 0)};
+  for (size_t i = 0; i < taps.size(); ++i) {
+    pad.after[i + 1] = Max(Overhang(sliding, taps, input, i), 0);
+    pad.before[i + 1] = std::exchange(sliding.before[i], 0);
+  }
+  return pad;
 }
 
 }  // namespace sylvite

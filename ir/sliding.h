@@ -17,4 +17,7 @@ bool IsDepthwise(const Node& node);
 // How far the last tap reaches beyond the end of `input` on a spatial axis. It may be negative.
 Dim Overhang(const Sliding& sliding, const Shape& taps, const Shape& input, size_t axis);
 
+// The Pad after which every tap lies inside `input`. It is taken out of `sliding`.
+Pad TakePadding(Sliding& sliding, const Shape& taps, const Shape& input);
+
 }  // namespace sylvite

@@ -21,9 +21,11 @@ cc_library(
     name = "pack_weights",
     srcs = ["pack_weights.cc"],
     hdrs = ["pack_weights.h"],
+    implementation_deps = ["//ir/passes:use_quads"],
     deps = [
         ":nest",
         "//ir:graph",
+        "//ir:integer_unit",
     ],
 )
 
@@ -81,6 +83,16 @@ cc_library(
 )
 
 cc_library(
+    name = "quads_in_pairs",
+    srcs = ["quads_in_pairs.cc"],
+    hdrs = ["quads_in_pairs.h"],
+    deps = [
+        "//ir:error",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
     name = "spell_fma",
     srcs = ["spell_fma.cc"],
     hdrs = ["spell_fma.h"],
@@ -99,6 +111,7 @@ cc_library(
         ":plan",
         ":portable_vectors",
         ":prefetch",
+        ":quads_in_pairs",
         ":spell_fma",
         "//ir:error",
         "//schedule/schedules:apply",
@@ -109,22 +122,56 @@ cc_library(
 )
 
 cc_library(
+    name = "schedule_file",
+    srcs = ["schedule_file.cc"],
+    hdrs = ["schedule_file.h"],
+    implementation_deps = [
+        "//ir:error",
+        "//ir:quote",
+        "//targets:target",
+        "@deps//:llvm",
+    ],
+    visibility = [
+        "//driver:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+)
+
+cc_library(
     name = "kernels",
     srcs = ["kernels.cc"],
     hdrs = ["kernels.h"],
+    implementation_deps = [
+        ":bitcode",
+        ":pack_weights",
+        ":plan",
+        "//ir:error",
+        "//ir:rewrite",
+        "//ir:text",
+        "//schedule/schedules:defaults",
+        "//schedule/schedules:legality",
+        "//schedule/schedules:neighbours",
+        "//schedule/schedules:text",
+        "@deps//:llvm",
+    ],
     visibility = [
         "//driver:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
-        ":bitcode",
-        ":pack_weights",
-        ":plan",
+        ":schedule_file",
         "//ir:graph",
-        "//ir:rewrite",
-        "//ir:text",
-        "//schedule/schedules:defaults",
         "//targets:target",
-        "@deps//:llvm",
+    ],
+)
+
+cc_test(
+    name = "schedule_file_test",
+    size = "small",
+    srcs = ["schedule_file_test.cc"],
+    deps = [
+        ":schedule_file",
+        "//ir:error",
+        "@deps//:gtest_main",
     ],
 )

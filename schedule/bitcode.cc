@@ -10,6 +10,7 @@
 #include "schedule/calling_convention.h"
 #include "schedule/portable_vectors.h"
 #include "schedule/prefetch.h"
+#include "schedule/quads_in_pairs.h"
 #include "schedule/schedules/apply.h"
 #include "schedule/spell_fma.h"
 #include "targets/kernel_bitcode.h"
@@ -38,11 +39,11 @@ Scheduled DefineAndSchedule(const KernelPlan& plan, const Operands& operands) {
   return Apply(std::get<PointwiseSchedule>(schedule), operands.Result({}), operands);
 }
 
-Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& target) {
+Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& target, bool has_fma) {
   const Shape extents = plan.nest.StoredExtents();
   if (Product(extents) == 0) return Halide::Internal::Evaluate::make(0);
 
-  const Operands operands(plan);
+  const Operands operands(plan, has_fma);
   Scheduled scheduled = DefineAndSchedule(plan, operands);
   scheduled.result.parallel(scheduled.outer_loops[plan.schedule.task_loop]);
   for (int i = 0; i < std::ssize(extents); ++i) {
@@ -77,9 +78,10 @@ std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
   const Halide::Target halide_target(
       std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.halide_target));
   try {
-    Halide::Internal::Stmt body = Lower(plan, halide_target);
+    Halide::Internal::Stmt body = Lower(plan, halide_target, target.has_fma);
     const bool has_f64 = ComputesWithF64(plan.nest);
     if (target.arch == Arch::kRiscV64) body = KeepVectorsPortable(body);
+    if (target.integers.quad_weight_limit < INT8_MAX) body = SumQuadsInPairs(body);
     if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);

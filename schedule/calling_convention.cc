@@ -12,9 +12,6 @@ namespace hl = Halide::Internal;
 using Halide::Expr;
 using hl::Stmt;
 
-// Register tiles and partial sums are far smaller. Anything larger belongs in the scratch.
-constexpr int64_t kMostStackBytes = 4096;
-
 Expr Argument(Halide::Type type, const char* name) { return hl::Variable::make(type, name); }
 
 Expr Element(Halide::Type type, const char* array, int64_t index) {
@@ -86,7 +83,7 @@ class Adopter : public hl::IRMutator {
     const int64_t bytes = int64_t{op->constant_allocation_size()} * op->type.bytes();
     const auto scratch = scratch_.find(op->name);
     if (scratch == scratch_.end()) {
-      if (bytes == 0 || bytes > kMostStackBytes) {
+      if (bytes == 0 || bytes > kMostTileBytes) {
         throw InternalError("the schedule gives {} no place in the scratch", op->name);
       }
       return IRMutator::visit(op);

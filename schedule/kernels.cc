@@ -8,12 +8,16 @@
 #include <memory>
 #include <set>
 
+#include "ir/error.h"
 #include "ir/rewrite.h"
 #include "ir/text.h"
 #include "schedule/bitcode.h"
 #include "schedule/pack_weights.h"
 #include "schedule/plan.h"
 #include "schedule/schedules/defaults.h"
+#include "schedule/schedules/legality.h"
+#include "schedule/schedules/neighbours.h"
+#include "schedule/schedules/text.h"
 
 namespace sylvite {
 namespace {
@@ -100,9 +104,9 @@ class Isolated {
   std::vector<Dim> originals_;
 };
 
-std::string SymbolFor(const std::string& description) {
-  const auto digest = llvm::SHA256::hash(llvm::arrayRefFromStringRef(description));
-  return "sylvite_kernel_" + llvm::toHex(llvm::ArrayRef(digest).take_front(12), /*LowerCase=*/true);
+std::string HashOf(const std::string& text, size_t bytes) {
+  const auto digest = llvm::SHA256::hash(llvm::arrayRefFromStringRef(text));
+  return llvm::toHex(llvm::ArrayRef(digest).take_front(bytes), /*LowerCase=*/true);
 }
 
 // That of the kernel itself comes first.
@@ -117,7 +121,8 @@ std::vector<std::string> OriginsOf(const Node& kernel) {
 
 class Scheduler {
  public:
-  explicit Scheduler(const Target& target) : target_(target) {}
+  Scheduler(const Target& target, const ScheduleEntries& chosen)
+      : target_(target), chosen_(chosen) {}
 
   const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
     const Isolated kernel(node.regions[0]);
@@ -135,20 +140,29 @@ class Scheduler {
     const Contraction* contraction = nest.contraction();
     const Value* rhs = contraction != nullptr ? sources[contraction->rhs] : nullptr;
     const Constant* weights = rhs != nullptr ? rhs->From<Constant>() : nullptr;
-    const bool pack = weights != nullptr && CanPack(nest, weights->value);
-    const Schedule schedule =
-        DefaultSchedule(nest, target_, {pack, pack && target_.pairs_products && CanPair(nest)});
-    if (pack) {
-      const RegisterTile& tile = *schedule.tile();
-      sources[contraction->rhs] =
-          builder.Literal(PackWeights(nest, weights->value, tile.columns.width(), tile.pairs));
+    Packing packing = {.panels = weights != nullptr && CanPack(nest, weights->value)};
+    if (packing.panels)
+      packing.terms_per_lane = TermsPerLane(nest, weights->value, target_.integers);
+    const std::string group =
+        (packing.panels ? std::format("# packed by {}\n", packing.terms_per_lane) : "") +
+        Print(*kernel.graph, {.origins = false});
+    const std::string id = HashOf(group, 6);
+    const Schedule schedule = Choose(id, nest, packing);
+    auto neighbours = [nest, schedule, packing, graph = kernel.graph, &target = target_] {
+      std::vector<std::string> texts;
+      for (const Schedule& s : Neighbours(nest, schedule, target, packing))
+        texts.push_back(ToString(s));
+      return texts;
+    };
+    if (packing.panels) {
+      sources[contraction->rhs] = builder.Literal(PackWeights(
+          nest, weights->value, schedule.tile()->columns.width(), packing.terms_per_lane));
     }
     const KernelPlan plan(std::move(nest), schedule, in_place);
 
     const std::string description =
-        std::format("# target {}\n# {}{}\n{}", target_.name, ToString(schedule),
-                    pack ? " packed" : "", Print(*kernel.graph, {.origins = false}));
-    Call call{.symbol = SymbolFor(description),
+        std::format("# target {}\n# {}\n{}", target_.name, ToString(schedule), group);
+    Call call{.symbol = "sylvite_kernel_" + HashOf(description, 12),
               .result = node.output()->type,
               .in_place = in_place,
               .arguments = {},
@@ -161,7 +175,8 @@ class Scheduler {
                       }});
     }
 
-    uses.push_back({ToString(schedule), OriginsOf(node), kernel.Restore(MultiplyAdds(plan.nest))});
+    uses.push_back({id, ToString(schedule), neighbours, call.result, OriginsOf(node),
+                    kernel.Restore(MultiplyAdds(plan.nest))});
 
     Values operands(inputs.begin(), inputs.begin() + (in_place ? 1 : 0));
     std::ranges::copy_if(sources, std::back_inserter(operands),
@@ -173,14 +188,29 @@ class Scheduler {
   std::vector<KernelUse> uses;
 
  private:
+  Schedule Choose(const std::string& id, const Nest& nest, Packing packing) const {
+    const Schedule standard = DefaultSchedule(nest, target_, packing);
+    const auto entry = chosen_.find(id);
+    if (entry == chosen_.end()) return standard;
+    try {
+      const Schedule amended = Amend(standard, entry->second.schedule);
+      if (auto fault = FindFault(nest, amended, target_, packing)) throw UserError("{}", *fault);
+      return amended;
+    } catch (const UserError& error) {
+      throw UserError("{}: {}", entry->second.place, error.what());
+    }
+  }
+
   const Target& target_;
+  const ScheduleEntries& chosen_;
   std::set<std::string> symbols_;
 };
 
 }  // namespace
 
-ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target) {
-  Scheduler scheduler(target);
+ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target,
+                               const ScheduleEntries& chosen) {
+  Scheduler scheduler(target, chosen);
   Graph scheduled = Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
     if (node.As<Kernel>() != nullptr) outputs = Values{scheduler.Lower(builder, node, inputs)};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "schedule/schedule_file.h"
 #include "targets/target.h"
 
 namespace sylvite {
@@ -20,9 +21,12 @@ struct KernelJob {
   std::function<std::string()> emit_bitcode;
 };
 
-// What a profile says of one Call.
+// What a profile or the tuner knows of one Call.
 struct KernelUse {
+  std::string id;  // A hash of the group's IR, by which a schedule file names it.
   std::string schedule;
+  std::function<std::vector<std::string>()> neighbours;  // Other schedules worth a try.
+  Type result;
   std::vector<std::string> origins;
   Dim multiply_adds;
 };
@@ -34,7 +38,9 @@ struct ScheduledGraph {
 };
 
 // Chooses an algorithm and a schedule for each Kernel of a graph that has been through RunPasses,
-// packs its constant weights, and puts a Call in its place. Equal kernels share a job.
-ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target);
+// packs its constant weights, and puts a Call in its place. Equal kernels share a job. Throws
+// UserError if one of `chosen` is not legal for its kernel.
+ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target,
+                               const ScheduleEntries& chosen = {});
 
 }  // namespace sylvite

@@ -52,8 +52,8 @@ struct Contraction {
   std::vector<Digit> digits;
   // Whether the right operand has been packed in panels; see pack_weights.h.
   bool packed = false;
-  // Whether sums[0] is then two terms that lie side by side in each column, for one instruction.
-  bool paired = false;
+  // Above 1, sums[0] is so many terms that lie side by side in each column, for one instruction.
+  int terms_per_lane = 1;
 };
 
 // How taps move along one spatial axis.

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <ranges>
 
+#include "ir/passes/use_quads.h"
+
 namespace sylvite {
 namespace {
 
@@ -28,17 +30,18 @@ Layout LayoutOf(const Nest& nest) {
   return layout;
 }
 
-// Interleaves the rows of the panels two by two, and splits the innermost sum to match.
-Tensor Pair(Contraction& contraction, const Tensor& packed, int64_t width) {
-  Axis pair = contraction.sums[0];
-  Axis& pairs = contraction.sums[0];
-  pairs.extent = FloorDiv(pairs.extent, 2);
-  for (Dim& stride : pairs.strides) stride = stride * 2;
-  pair.extent = 2;
-  pair.strides[contraction.rhs] = 1;
-  contraction.sums.insert(contraction.sums.begin(), pair);
-  contraction.paired = true;
-  return packed.Strided({packed.count() / (2 * width), width, 2}, {2 * width, 1, width}, 0)
+// Interleaves each `terms` rows of the panels, and splits the innermost sum to match.
+Tensor Interleave(Contraction& contraction, const Tensor& packed, int64_t width, int terms) {
+  Axis within = contraction.sums[0];
+  Axis& groups = contraction.sums[0];
+  groups.extent = FloorDiv(groups.extent, terms);
+  for (Dim& stride : groups.strides) stride = stride * terms;
+  within.extent = terms;
+  within.strides[contraction.rhs] = 1;
+  contraction.sums.insert(contraction.sums.begin(), within);
+  contraction.terms_per_lane = terms;
+  const int64_t group = terms * width;
+  return packed.Strided({packed.count() / group, width, terms}, {group, 1, width}, 0)
       .Reshaped(packed.extents());
 }
 
@@ -51,19 +54,18 @@ bool CanPack(const Nest& nest, const Tensor& weights) {
          ProvablyAtMost(Product(layout.extents), weights.count());
 }
 
-bool CanPair(const Nest& nest) {
+int TermsPerLane(const Nest& nest, const Tensor& weights, const IntegerUnit& unit) {
   const Contraction& contraction = *nest.contraction();
-  const auto is_narrow = [&](int access) {
-    const DType dtype = nest.accesses[access].base->dtype();
-    return dtype == DType::kI8 || dtype == DType::kI16;
-  };
   const Axis& inner = contraction.sums[0];
-  return contraction.product->dtype() == DType::kI32 && is_narrow(contraction.lhs) &&
-         is_narrow(contraction.rhs) && inner.strides[contraction.lhs] == 1 &&
-         inner.extent.constant().value_or(1) % 2 == 0;
+  if (contraction.product->dtype() != DType::kI32 || inner.strides[contraction.lhs] != 1) return 1;
+  const int64_t terms = inner.extent.constant().value();
+  const DType left = nest.accesses[contraction.lhs].base->dtype();
+  if (terms % 4 == 0 && left == QuadType(unit) && SuitsQuads(weights, unit)) return 4;
+  auto is_narrow = [](DType dtype) { return dtype == DType::kI8 || dtype == DType::kI16; };
+  return unit.pairs && terms % 2 == 0 && is_narrow(left) && is_narrow(weights.dtype()) ? 2 : 1;
 }
 
-Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, bool in_pairs) {
+Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, int terms_per_lane) {
   Contraction& contraction = *nest.contraction();
   Access& access = nest.accesses[contraction.rhs];
   const Layout layout = LayoutOf(nest);
@@ -98,7 +100,7 @@ Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, bool in_p
                   std::min<int64_t>(panel_width, columns - first) * size);
     }
   }
-  return in_pairs ? Pair(contraction, packed, panel_width) : packed;
+  return terms_per_lane > 1 ? Interleave(contraction, packed, panel_width, terms_per_lane) : packed;
 }
 
 }  // namespace sylvite

@@ -3,6 +3,7 @@
 // A contraction's right operand, if constant, is stored as its register tile reads it:
 // [batches..., panels, sums..., panel width], with the last panel filled out by zeros.
 
+#include "ir/integer_unit.h"
 #include "ir/tensor.h"
 #include "schedule/nest.h"
 
@@ -12,10 +13,10 @@ namespace sylvite {
 // element twice.
 bool CanPack(const Nest& nest, const Tensor& weights);
 
-// Whether it sums 16-bit integers into 32 bits, two neighbouring terms at a time.
-bool CanPair(const Nest& nest);
+// How many neighbouring terms of its sums one instruction of `unit` takes: 1, 2 or 4.
+int TermsPerLane(const Nest& nest, const Tensor& weights, const IntegerUnit& unit);
 
 // Gives the packed weights, and changes the nest to read them.
-Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, bool in_pairs);
+Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, int terms_per_lane);
 
 }  // namespace sylvite

@@ -13,6 +13,7 @@ cc_library(
         "//schedule:__subpackages__",
         "//tests:__subpackages__",
     ],
+    deps = ["//ir:integer_unit"],
 )
 
 cc_library(
@@ -207,12 +208,20 @@ cc_test(
 )
 
 cc_library(
+    name = "emulate_fma",
+    srcs = ["emulate_fma.cc"],
+    hdrs = ["emulate_fma.h"],
+    deps = ["@deps//:llvm"],
+)
+
+cc_library(
     name = "kernel_object",
     srcs = ["kernel_object.cc"],
     hdrs = ["kernel_object.h"],
     visibility = USERS,
     deps = [
         ":codegen",
+        ":emulate_fma",
         ":kernel_bitcode",
         ":plain_vectors",
         ":restore_fma",

@@ -134,6 +134,7 @@ void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {
     function.addFnAttr("target-features",
                        baseline ? architecture.baseline_features : target.llvm_features);
     function.removeFnAttr("tune-cpu");
+    if (!target.llvm_tuning.empty()) function.addFnAttr("tune-cpu", target.llvm_tuning);
     // The red zone would be stack that no frame accounts for.
     function.addFnAttr(llvm::Attribute::NoRedZone);
   }

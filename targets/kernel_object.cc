@@ -8,6 +8,7 @@
 #include <llvm/IR/Verifier.h>
 
 #include "ir/error.h"
+#include "targets/emulate_fma.h"
 #include "targets/kernel_bitcode.h"
 #include "targets/plain_vectors.h"
 #include "targets/restore_fma.h"
@@ -21,6 +22,10 @@ constexpr const char* kCleanUp =
     "globaldce,function(adce,sroa,instcombine<no-verify-fixpoint>,early-cse<memssa>,simplifycfg,"
     "loop-mssa(licm),sroa,gvn,dse,instcombine<no-verify-fixpoint>,adce,simplifycfg),"
     "strip-dead-prototypes";
+
+// The neighbouring terms of an unrolled sum then share one load of the left operand.
+constexpr const char* kMergeLoads =
+    "function(load-store-vectorizer,instcombine<no-verify-fixpoint>)";
 
 // Halide takes memory to be aligned to its vectors. A caller's tensor has only its elements'
 // alignment, and a stack frame should not be realigned to 2 kB.
@@ -92,10 +97,12 @@ MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, c
   Retarget(module, target, FeatureLevel::kTarget);
   if (target.arch == Arch::kRiscV64) UsePlainVectors(*kernel);
   RestoreFma(*kernel, /*has_real_f64=*/with_f64 != nullptr);
+  if (!target.has_fma) EmulateFma(*kernel);
   ResetAlignments(*kernel, target);
   KeepPrefetchedData(*kernel);
   Ensure(!llvm::verifyModule(module, &llvm::errs()), "a repaired kernel is not valid LLVM");
   Optimize(module, target, kCleanUp);
+  if (target.shared_factor == SharedFactor::kLane) Optimize(module, target, kMergeLoads);
   for (const llvm::Function& function : module) {
     if (function.isDeclaration() && function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic) {
       throw InternalError("a kernel calls {}", function.getName().str());

@@ -11,20 +11,34 @@ constexpr int kKiB = 1024;
 // Told of vectors this long, Halide keeps ours fixed-width, and so right at every VLEN.
 constexpr std::string_view kHalideRiscV = "riscv-64-linux-rvv-vector_bits_16384";
 
+// pmaddubsw adds two products in 16 bits, which larger weights would saturate.
+constexpr IntegerUnit kSsse3 = {.pairs = true, .quad_weight_limit = 64};
+
 // Cache sizes are those of the smaller cores that each row is met on.
 constexpr std::array kTargets = {
+    Target{.name = "x86-64-v2",
+           .description = "x86-64 with SSE4.2; it has no FMA, so its bits differ",
+           .arch = Arch::kX86_64,
+           .llvm_cpu = "x86-64-v2",
+           .halide_target = "x86-64-linux-sse41",
+           .qemu_cpu = "Nehalem",
+           .vector_bytes = 16,
+           .vector_registers = 16,
+           .shared_factor = SharedFactor::kBroadcast,
+           .integers = kSsse3,
+           .has_fma = false,
+           .l1_bytes = 24 * kKiB,
+           .l2_bytes = 256 * kKiB},
     Target{.name = "x86-64-v3",
            .description = "x86-64 with AVX2 and FMA",
            .arch = Arch::kX86_64,
            .llvm_cpu = "x86-64-v3",
-           .llvm_features = "",
            .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c",
            .qemu_cpu = "max",
            .vector_bytes = 32,
            .vector_registers = 16,
-           .scalar_operands = false,
-           .pairs_products = true,
-           .min_vlen = 0,
+           .shared_factor = SharedFactor::kBroadcast,
+           .integers = kSsse3,
            .l1_bytes = 32 * kKiB,
            .l2_bytes = 512 * kKiB},
     Target{.name = "x86-64-v4",
@@ -33,26 +47,24 @@ constexpr std::array kTargets = {
            .llvm_cpu = "x86-64-v4",
            .llvm_features = "-prefer-256-bit",
            .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake",
-           .qemu_cpu = "",
            .vector_bytes = 64,
            .vector_registers = 32,
-           .scalar_operands = false,
-           .pairs_products = true,
-           .min_vlen = 0,
+           .shared_factor = SharedFactor::kBroadcast,
+           .integers = kSsse3,
            .l1_bytes = 32 * kKiB,
            .l2_bytes = 1024 * kKiB},
+    // Halide knows VNNI only as a part of Zen 4. Our own stage generates the code, without the
+    // rest.
     Target{.name = "x86-64-v4-vnni",
            .description = "x86-64 with AVX-512 and VNNI",
            .arch = Arch::kX86_64,
            .llvm_cpu = "x86-64-v4",
            .llvm_features = "-prefer-256-bit,+avx512vnni,+fast-dpwssd",
-           .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake",
-           .qemu_cpu = "",
+           .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_zen4",
            .vector_bytes = 64,
            .vector_registers = 32,
-           .scalar_operands = false,
-           .pairs_products = true,
-           .min_vlen = 0,
+           .shared_factor = SharedFactor::kBroadcast,
+           .integers = {.pairs = true, .quad_weight_limit = 128},
            .l1_bytes = 32 * kKiB,
            .l2_bytes = 1024 * kKiB},
     Target{.name = "aarch64",
@@ -64,9 +76,21 @@ constexpr std::array kTargets = {
            .qemu_cpu = "cortex-a53",
            .vector_bytes = 16,
            .vector_registers = 32,
-           .scalar_operands = false,
-           .pairs_products = false,
-           .min_vlen = 0,
+           .shared_factor = SharedFactor::kLane,
+           .integers = {.widens = true},
+           .l1_bytes = 32 * kKiB,
+           .l2_bytes = 256 * kKiB},
+    Target{.name = "aarch64-dotprod",
+           .description = "Armv8-A with NEON and the int8 dot product",
+           .arch = Arch::kAArch64,
+           .llvm_cpu = "generic",
+           .llvm_features = "+neon,+dotprod",
+           .halide_target = "arm-64-linux-arm_dot_prod",
+           .qemu_cpu = "cortex-a76",
+           .vector_bytes = 16,
+           .vector_registers = 32,
+           .shared_factor = SharedFactor::kLane,
+           .integers = {.widens = true, .quad_weight_limit = 128, .quads_are_signed = true},
            .l1_bytes = 32 * kKiB,
            .l2_bytes = 256 * kKiB},
     Target{.name = "rv64gc",
@@ -78,9 +102,7 @@ constexpr std::array kTargets = {
            .qemu_cpu = "rv64",
            .vector_bytes = 0,
            .vector_registers = 32,
-           .scalar_operands = false,
-           .pairs_products = false,
-           .min_vlen = 0,
+           .shared_factor = SharedFactor::kScalar,
            .l1_bytes = 32 * kKiB,
            .l2_bytes = 256 * kKiB},
     // The RVV rows work with pairs of registers (LMUL 2), which halves the instructions.
@@ -93,8 +115,8 @@ constexpr std::array kTargets = {
            .qemu_cpu = "rv64,v=true,vlen=128,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
            .vector_bytes = 32,
            .vector_registers = 16,
-           .scalar_operands = true,
-           .pairs_products = false,
+           .shared_factor = SharedFactor::kScalar,
+           .integers = {.widens = true},
            .min_vlen = 128,
            .l1_bytes = 32 * kKiB,
            .l2_bytes = 256 * kKiB},
@@ -107,20 +129,56 @@ constexpr std::array kTargets = {
            .qemu_cpu = "rv64,v=true,vlen=256,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
            .vector_bytes = 64,
            .vector_registers = 16,
-           .scalar_operands = true,
-           .pairs_products = false,
+           .shared_factor = SharedFactor::kScalar,
+           .integers = {.widens = true},
            .min_vlen = 256,
            .l1_bytes = 32 * kKiB,
            .l2_bytes = 512 * kKiB},
+};
+
+// `name` is LLVM's for the CPU. `l2_kib` is one core's share on the boards named.
+constexpr Target Cpu(std::string_view name, std::string_view instruction_set, int l1_kib,
+                     int l2_kib, std::string_view boards) {
+  Target cpu = *std::ranges::find(kTargets, instruction_set, &Target::name);
+  cpu.name = cpu.llvm_tuning = name;
+  cpu.description = boards;
+  cpu.l1_bytes = l1_kib * kKiB;
+  cpu.l2_bytes = l2_kib * kKiB;
+  return cpu;
+}
+
+// One register holds what two do at VLEN 256.
+constexpr Target AtVlen512(Target cpu) {
+  cpu.llvm_features = "+m,+a,+f,+d,+c,+v,+zvl512b";
+  cpu.qemu_cpu = "rv64,v=true,vlen=512,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
+  cpu.vector_registers = 31;
+  cpu.min_vlen = 512;
+  return cpu;
+}
+
+constexpr std::array kCpus = {
+    Cpu("cortex-a53", "aarch64", 32, 128, "Raspberry Pi 3 and Zero 2 W, i.MX 8M"),
+    Cpu("cortex-a55", "aarch64-dotprod", 32, 128, "RK3566 and RK3568 boards, ODROID-C4, i.MX 93"),
+    Cpu("cortex-a72", "aarch64", 32, 256, "Raspberry Pi 4, RK3399 boards"),
+    Cpu("cortex-a76", "aarch64-dotprod", 64, 512, "Raspberry Pi 5, RK3588 boards"),
+    Cpu("neoverse-n1", "aarch64-dotprod", 64, 1024, "Ampere Altra, AWS Graviton2"),
+    Cpu("sifive-u74", "rv64gc", 32, 512, "VisionFive 2, Milk-V Mars, HiFive Unmatched"),
+    Cpu("spacemit-x60", "rv64gcv-256", 32, 128, "Banana Pi BPI-F3, Milk-V Jupiter, Orange Pi RV2"),
+    AtVlen512(Cpu("sifive-x280", "rv64gcv-256", 32, 256, "Tenstorrent Blackhole, PIC64-HPSC")),
 };
 
 }  // namespace
 
 std::span<const Target> AllTargets() { return kTargets; }
 
+std::span<const Target> AllCpus() { return kCpus; }
+
 const Target* FindTarget(std::string_view name) {
-  const auto* row = std::ranges::find(kTargets, name, &Target::name);
-  return row == kTargets.end() ? nullptr : row;
+  for (const std::span<const Target> rows : {AllTargets(), AllCpus()}) {
+    const auto row = std::ranges::find(rows, name, &Target::name);
+    if (row != rows.end()) return &*row;
+  }
+  return nullptr;
 }
 
 }  // namespace sylvite

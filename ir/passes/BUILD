@@ -104,12 +104,50 @@ cc_library(
 )
 
 cc_library(
+    name = "patterns",
+    hdrs = ["patterns.h"],
+    deps = ["//ir:graph"],
+)
+
+cc_library(
     name = "narrow_products",
     srcs = ["narrow_products.cc"],
     hdrs = ["narrow_products.h"],
     deps = [
         ":groups",
+        ":patterns",
         "//ir:evaluate",
+        "//ir:fold",
+        "//ir:graph",
+        "//ir:integer_unit",
+        "//ir:rewrite",
+    ],
+)
+
+cc_library(
+    name = "use_quads",
+    srcs = ["use_quads.cc"],
+    hdrs = ["use_quads.h"],
+    implementation_deps = [
+        ":patterns",
+        "//ir:evaluate",
+        "//ir:fold",
+        "//ir:rewrite",
+        "//ir:sliding",
+    ],
+    visibility = ["//schedule:__pkg__"],
+    deps = [
+        "//ir:graph",
+        "//ir:integer_unit",
+    ],
+)
+
+cc_library(
+    name = "skip_zero_points",
+    srcs = ["skip_zero_points.cc"],
+    hdrs = ["skip_zero_points.h"],
+    deps = [
+        ":patterns",
         "//ir:fold",
         "//ir:graph",
         "//ir:rewrite",
@@ -168,7 +206,9 @@ cc_test(
     deps = [
         ":narrow_products",
         ":settle_operands",
+        ":skip_zero_points",
         ":tile_attention",
+        ":use_quads",
         ":use_winograd",
         "//ir:evaluate",
         "//ir:text",
@@ -237,7 +277,9 @@ cc_library(
         ":lower_copies",
         ":narrow_products",
         ":settle_operands",
+        ":skip_zero_points",
         ":tile_attention",
+        ":use_quads",
         ":use_winograd",
         "//ir:error",
         "//ir:rewrite",
@@ -248,5 +290,8 @@ cc_library(
         "//schedule:__subpackages__",
         "//tests:__subpackages__",
     ],
-    deps = ["//ir:graph"],
+    deps = [
+        "//ir:graph",
+        "//ir:integer_unit",
+    ],
 )

@@ -110,8 +110,18 @@ class Grouper {
     }
     if (IsPointwise(node) ? facts.view.has_value() : !SpreadsOverRows(node)) return;
     for (const Value* input : node.inputs) {
-      if (facts_[input->producer].leader == facts.latest) facts.leader = facts.latest;
+      if (facts_[input->producer].leader == facts.latest && !EndsKernel(input)) {
+        facts.leader = facts.latest;
+      }
     }
+  }
+
+  // Whether an anchor reads the value, which is then its own kernel's one result.
+  bool EndsKernel(const Value* value) {
+    return std::ranges::any_of(users_[value], [&](const Node* user) {
+      return user != nullptr &&
+             (IsAnchor(*user) || (IsWidening(*user) && FeedsProduct(user->output())));
+    });
   }
 
   // Whether the node repeats, along the rows that they came from, the results of a Reduce.

@@ -1,7 +1,5 @@
 #include "ir/passes/lower_copies.h"
 
-#include <utility>
-
 #include "ir/passes/groups.h"
 #include "ir/rewrite.h"
 #include "ir/sliding.h"
@@ -32,11 +30,7 @@ const Value* LowerConcat(Builder& builder, int64_t axis, const Values& parts, co
 // Pads `input` so that every tap lies inside it, and takes the padding out of `sliding`.
 const Value* PadForSliding(Builder& builder, Sliding& sliding, const Shape& taps,
                            const Value* input, Fn combine) {
-  Pad pad{std::vector<Dim>(input->rank(), 0), std::vector<Dim>(input->rank(), 0)};
-  for (size_t i = 0; i < taps.size(); ++i) {
-    pad.after[i + 1] = Max(Overhang(sliding, taps, input->shape(), i), 0);
-    pad.before[i + 1] = std::exchange(sliding.before[i], 0);
-  }
+  const Pad pad = TakePadding(sliding, taps, input->shape());
   const bool is_widened = combine == Fn::kAdd && input->dtype() == DType::kI32 &&
                           input->producer != nullptr && IsWidening(*input->producer);
   const Value* stored = is_widened ? input->operand() : input;

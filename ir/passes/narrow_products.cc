@@ -7,6 +7,7 @@
 #include "ir/evaluate.h"
 #include "ir/fold.h"
 #include "ir/passes/groups.h"
+#include "ir/passes/patterns.h"
 #include "ir/rewrite.h"
 
 namespace sylvite {
@@ -21,17 +22,8 @@ bool Within(const std::optional<Interval>& range, Interval limits) {
   return range && limits.min <= range->min && range->max <= limits.max;
 }
 
-bool Is(const Value* value, Fn fn) {
-  const auto* map = value->From<Map>();
-  return map != nullptr && map->fn == fn;
-}
-
 bool IsViewed(const Value* value) {
   return value->producer != nullptr && IsView(value->producer->op);
-}
-
-const Value* Unbroadcast(const Value* value) {
-  return value->From<Broadcast>() != nullptr ? value->operand() : value;
 }
 
 // Quantised weights less their zero points are not folded, since that would widen them.
@@ -86,7 +78,7 @@ struct Factor {
 
 class Narrower {
  public:
-  explicit Narrower(Builder& builder) : b_(builder) {}
+  Narrower(Builder& builder, const IntegerUnit& unit) : b_(builder), unit_(unit) {}
 
   const Value* Rewritten(const Op& op, const Values& inputs) {
     if (std::holds_alternative<MatMul>(op) || std::holds_alternative<Conv>(op)) {
@@ -153,6 +145,14 @@ class Narrower {
     return IsMadeOfConstants(Unbroadcast(weights)) && depth.constant().value_or(1) % 2 == 0;
   }
 
+  // Only where f32 is exact, and so gives the same sums, may the CPU have a say.
+  DType ExactType(const Op& op, const Factor& left, const Factor& right) const {
+    const bool widens = unit_.widens && IsMadeOfConstants(Unbroadcast(right.integers));
+    return widens || FavoursIntegers(right.integers) || MostSum(op, left, right) > kExactInF32
+               ? DType::kI32
+               : DType::kF32;
+  }
+
   const Value* Multiply(const Op& op, DType dtype, const Value* left, const Value* right) {
     return b_.Emit(op, {To(dtype, left), To(dtype, right)});
   }
@@ -160,10 +160,8 @@ class Narrower {
   const Value* IntegerProduct(const Op& op, const Values& inputs) {
     const std::optional<Factor> left = Narrowed(inputs[0]), right = Narrowed(inputs[1]);
     if (!left || !right) return nullptr;
-    const bool in_f32 =
-        !FavoursIntegers(right->integers) && MostSum(op, *left, *right) <= kExactInF32;
     return To(DType::kI32,
-              Multiply(op, in_f32 ? DType::kF32 : DType::kI32, left->integers, right->integers));
+              Multiply(op, ExactType(op, *left, *right), left->integers, right->integers));
   }
 
   // The scale, if all the terms of each sum have the same one.
@@ -186,9 +184,10 @@ class Narrower {
       return b_.Apply(Fn::kMul,
                       {Multiply(op, DType::kF32, inputs[0], right->integers), right_scale});
     }
-    const bool in_i32 = FavoursIntegers(right->integers) && MostSum(op, *left, *right) <= INT32_MAX;
-    const Value* sums =
-        Multiply(op, in_i32 ? DType::kI32 : DType::kF32, left->integers, right->integers);
+    const bool is_exact =
+        MostSum(op, *left, *right) <= (FavoursIntegers(right->integers) ? INT32_MAX : kExactInF32);
+    const Value* sums = Multiply(op, is_exact ? ExactType(op, *left, *right) : DType::kF32,
+                                 left->integers, right->integers);
     const Value* scale = b_.Emit(Map{Fn::kMul}, {b_.BroadcastTo(left_scale, sums->shape()),
                                                  b_.BroadcastTo(right_scale, sums->shape())});
     return b_.Emit(Map{Fn::kMul}, {To(DType::kF32, sums), scale});
@@ -212,63 +211,15 @@ class Narrower {
   }
 
   Builder& b_;
+  const IntegerUnit& unit_;
 };
-
-// The bound that `clamped` has, if it is `select(x < bound, x, bound)` or `select(bound < x, x,
-// bound)`.
-std::optional<double> BoundOf(const Value* clamped, bool is_upper) {
-  if (!Is(clamped, Fn::kSelect) || !Is(clamped->operand(), Fn::kLt)) return std::nullopt;
-  const Value* test = clamped->operand();
-  const std::optional<Tensor> bound = KnownSplat(clamped->operand(2));
-  if (!bound || test->operand(is_upper ? 0 : 1) != clamped->operand(1) ||
-      test->operand(is_upper ? 1 : 0) != clamped->operand(2)) {
-    return std::nullopt;
-  }
-  return bound->DoubleAt(0);
-}
-
-// Quantising clamps a float, rounds it into the low bits of a sum, adds the zero point and narrows.
-// Where `centered` only widens that and takes the zero point off, this gives the bits of the sum.
-const Value* BeforeZeroPoint(const Value* centered) {
-  if (!Is(centered, Fn::kSub) || centered->dtype() != DType::kI32 ||
-      centered->operand()->From<Cast>() == nullptr)
-    return nullptr;
-  const Value* stored = centered->operand()->operand();
-  if (stored->From<Cast>() == nullptr || !Is(stored->operand(), Fn::kAdd)) return nullptr;
-  const Value* bits = stored->operand()->operand();
-  const std::optional<Tensor> zero = KnownSplat(centered->operand(1));
-  if (!zero || zero != KnownSplat(stored->operand()->operand(1)) ||
-      bits->From<Bitcast>() == nullptr || !Is(bits->operand(), Fn::kAdd)) {
-    return nullptr;
-  }
-  const std::optional<Tensor> shifter = KnownSplat(bits->operand()->operand(1));
-  const Value* clamped = bits->operand()->operand();
-  const std::optional<double> most = BoundOf(clamped, /*is_upper=*/true);
-  const std::optional<double> least =
-      most ? BoundOf(clamped->operand(1), /*is_upper=*/false) : std::nullopt;
-  const std::optional<Interval> room =
-      ByteSize(stored->dtype()) == 1 ? RangeOf(stored) : std::nullopt;
-  if (!shifter || shifter->dtype() != DType::kF32 || shifter->DoubleAt(0) != 0x1.8p23 || !least ||
-      !room)
-    return nullptr;
-  const bool fits = *least <= *most &&
-                    *least + zero->DoubleAt(0) >= static_cast<double>(room->min) &&
-                    *most + zero->DoubleAt(0) <= static_cast<double>(room->max);
-  return fits ? bits : nullptr;
-}
 
 }  // namespace
 
-Graph NarrowProducts(const Graph& graph) {
-  const Graph narrowed =
-      Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
-        const Value* value = Narrower(builder).Rewritten(node.op, inputs);
-        return value != nullptr ? std::optional(Values{value}) : std::nullopt;
-      });
-  // This comes last, as it hides the ranges that the above relies on.
-  return Rewrite(narrowed, [](Builder& builder, const Node& node, const Values& inputs) {
-    const Value* bits = node.op == Op(Cast{DType::kI16}) ? BeforeZeroPoint(inputs[0]) : nullptr;
-    return bits != nullptr ? std::optional(builder.EmitAll(node.op, {bits})) : std::nullopt;
+Graph NarrowProducts(const Graph& graph, const IntegerUnit& unit) {
+  return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
+    const Value* value = Narrower(builder, unit).Rewritten(node.op, inputs);
+    return value != nullptr ? std::optional(Values{value}) : std::nullopt;
   });
 }
 

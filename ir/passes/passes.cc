@@ -1,7 +1,8 @@
 #include "ir/passes/passes.h"
 
-#include <array>
+#include <functional>
 #include <string_view>
+#include <vector>
 
 #include "ir/error.h"
 #include "ir/passes/append_in_place.h"
@@ -13,7 +14,9 @@
 #include "ir/passes/lower_copies.h"
 #include "ir/passes/narrow_products.h"
 #include "ir/passes/settle_operands.h"
+#include "ir/passes/skip_zero_points.h"
 #include "ir/passes/tile_attention.h"
+#include "ir/passes/use_quads.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
 #include "ir/verify.h"
@@ -23,29 +26,36 @@ namespace {
 
 struct Pass {
   std::string_view name;
-  Graph (*run)(const Graph&);
+  std::function<Graph(const Graph&)> run;
+  bool wanted = true;
 };
 
-constexpr auto kPasses = std::to_array<Pass>({
-    {"fold", [](const Graph& graph) { return Rewrite(graph); }},
-    {"learn-from-checks", LearnFromChecks},
-    {"winograd", UseWinograd},
-    {"flush-denormals", FlushDenormalWeights},
-    {"layout", SinkLayoutChanges},
-    {"narrow-products", NarrowProducts},
-    {"hoist", HoistInvariants},
-    {"append-in-place", AppendInPlace},
-    {"tile-attention", TileAttention},
-    {"settle-operands", SettleOperands},
-    {"lower-copies", LowerCopies},
-    {"fuse", Fuse},
-});
+std::vector<Pass> PassesFor(const PassOptions& options) {
+  return {
+      {"fold", [](const Graph& graph) { return Rewrite(graph); }},
+      {"learn-from-checks", LearnFromChecks},
+      {"winograd", UseWinograd, options.winograd},
+      {"flush-denormals", FlushDenormalWeights},
+      {"layout", SinkLayoutChanges},
+      {"narrow-products",
+       [&](const Graph& graph) { return NarrowProducts(graph, options.integers); }},
+      {"use-quads", [&](const Graph& graph) { return UseQuads(graph, options.integers); }},
+      {"skip-zero-points", SkipZeroPoints},
+      {"hoist", HoistInvariants},
+      {"append-in-place", AppendInPlace},
+      {"tile-attention", TileAttention},
+      {"settle-operands", SettleOperands},
+      {"lower-copies", LowerCopies},
+      {"fuse", Fuse},
+  };
+}
 
 }  // namespace
 
-Graph RunPasses(Graph graph) {
+Graph RunPasses(Graph graph, const PassOptions& options) {
   Verify(graph);
-  for (const Pass& pass : kPasses) {
+  for (const Pass& pass : PassesFor(options)) {
+    if (!pass.wanted) continue;
     try {
       graph = pass.run(graph);
       Verify(graph);

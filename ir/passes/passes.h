@@ -1,12 +1,18 @@
 #pragma once
 
 #include "ir/graph.h"
+#include "ir/integer_unit.h"
 
 namespace sylvite {
 
-// Takes an imported graph through every target-independent pass, verifying after each. In the
+struct PassOptions {
+  IntegerUnit integers;  // The target's. It changes no result.
+  bool winograd = true;
+};
+
+// Takes an imported graph through every pass, verifying after each. In the
 // result all arithmetic and copying is inside Kernel nodes. Beside them stand only Constant,
 // FromDims, Uninitialized, checks and control. Each result of the graph is a different Kernel's.
-Graph RunPasses(Graph graph);
+Graph RunPasses(Graph graph, const PassOptions& options = {});
 
 }  // namespace sylvite

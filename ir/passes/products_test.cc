@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <functional>
 #include <random>
 
 #include "ir/evaluate.h"
 #include "ir/passes/narrow_products.h"
 #include "ir/passes/settle_operands.h"
+#include "ir/passes/skip_zero_points.h"
 #include "ir/passes/tile_attention.h"
+#include "ir/passes/use_quads.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -34,8 +37,8 @@ std::string Elements(int count, int limit) {
 }
 
 // Gives the text of what `pass` makes. No result may move by more than `tolerance` of the largest.
-std::string Rewritten(Graph (*pass)(const Graph&), std::string_view text, double tolerance = 0,
-                      int64_t run_time_extent = 9) {
+std::string Rewritten(const std::function<Graph(const Graph&)>& pass, std::string_view text,
+                      double tolerance = 0, int64_t run_time_extent = 9) {
   const Graph before = Parse(text);
   const Graph after = pass(before);
   Verify(after);
@@ -84,6 +87,8 @@ TEST(UseWinograd, LeavesWhatItWouldNotSpeedUp) {
   }
 }
 
+Graph NarrowForPairs(const Graph& graph) { return NarrowProducts(graph, {.pairs = true}); }
+
 // The scale of the weights has the shape `scales`.
 std::string Dequantized(int depth, std::string_view scales) {
   return std::format(R"(
@@ -112,21 +117,21 @@ std::string Dequantized(int depth, std::string_view scales) {
 }
 
 TEST(NarrowProducts, MultipliesTheIntegersOfDequantizedOperands) {
-  const std::string even = Rewritten(NarrowProducts, Dequantized(8, "6,1"), 1e-6);
+  const std::string even = Rewritten(NarrowForPairs, Dequantized(8, "6,1"), 1e-6);
   EXPECT_THAT(even, testing::ContainsRegex(R"(matmul\([^)]*\) : i32)"));
   EXPECT_THAT(even, HasSubstr("i8[8,6]"));
   EXPECT_THAT(even, Not(HasSubstr("fn=div")));
-  EXPECT_THAT(Rewritten(NarrowProducts, Dequantized(7, "6,1"), 1e-6),
+  EXPECT_THAT(Rewritten(NarrowForPairs, Dequantized(7, "6,1"), 1e-6),
               testing::ContainsRegex(R"(matmul\([^)]*\) : f32)"));
 }
 
 TEST(NarrowProducts, LeavesAScaleThatVariesAlongTheSum) {
-  EXPECT_THAT(Rewritten(NarrowProducts, Dequantized(6, "1,6")), HasSubstr("fn=div"));
+  EXPECT_THAT(Rewritten(NarrowForPairs, Dequantized(6, "1,6")), HasSubstr("fn=div"));
 }
 
 TEST(NarrowProducts, UsesFloatsForIntegersOnlyWhereTheyAreExact) {
   auto product = [](int depth) {
-    return Rewritten(NarrowProducts, std::format(R"(
+    return Rewritten(NarrowForPairs, std::format(R"(
       graph(%a: u8[3,{0}], %b: u8[{0},2]) {{
         %wide_a = cast(%a) to=i32
         %wide_b = cast(%b) to=i32
@@ -150,11 +155,11 @@ TEST(NarrowProducts, TakesWeightsThatAreChosenAtRunTime) {
       return %y
     }})",
                                        Elements(48, 127));
-  EXPECT_THAT(Rewritten(NarrowProducts, text), HasSubstr("i16[4,2]"));
+  EXPECT_THAT(Rewritten(NarrowForPairs, text), HasSubstr("i16[4,2]"));
 }
 
 TEST(NarrowProducts, KeepsTheOrderOfAnIntegerRescaling) {
-  const std::string text = Rewritten(NarrowProducts, R"(
+  const std::string text = Rewritten(NarrowForPairs, R"(
     graph(%a: u8[3,300], %b: u8[300,2]) {
       %wide_a = cast(%a) to=i32
       %wide_b = cast(%b) to=i32
@@ -170,9 +175,22 @@ TEST(NarrowProducts, KeepsTheOrderOfAnIntegerRescaling) {
   EXPECT_THAT(text, HasSubstr("fn=div"));
 }
 
-TEST(NarrowProducts, SkipsAZeroPointOnlyIfNothingCanWrap) {
+TEST(UseQuads, TakesTheZeroPointOffTheSumsWhereTheUnitAllows) {
+  auto reads_bytes = [](IntegerUnit unit, int depth) {
+    auto passes = [&](const Graph& graph) { return UseQuads(NarrowProducts(graph, unit), unit); };
+    const std::string text = Rewritten(passes, Dequantized(depth, "6,1"), 1e-6);
+    return text.find("fn=sub") > text.find("matmul");
+  };
+  EXPECT_TRUE(reads_bytes({.pairs = true, .quad_weight_limit = 128}, 8));
+  EXPECT_TRUE(reads_bytes({.widens = true, .quad_weight_limit = 128, .quads_are_signed = true}, 8));
+  EXPECT_FALSE(reads_bytes({.pairs = true, .quad_weight_limit = 128}, 6));
+  EXPECT_FALSE(reads_bytes({.pairs = true, .quad_weight_limit = 64}, 8));
+}
+
+TEST(SkipZeroPoints, OnlyIfNothingCanWrap) {
   auto round_trip = [](int most) {
-    return Rewritten(NarrowProducts, std::format(R"(
+    auto passes = [](const Graph& graph) { return SkipZeroPoints(NarrowForPairs(graph)); };
+    return Rewritten(passes, std::format(R"(
       graph(%x: f32[64]) {{
         %least = constant value=f32[1]{{-3}}
         %most = constant value=f32[1]{{{}}}
@@ -195,7 +213,7 @@ TEST(NarrowProducts, SkipsAZeroPointOnlyIfNothingCanWrap) {
         %y = cast(%centered) to=f32
         return %y
       }})",
-                                                 most));
+                                         most));
   };
   EXPECT_THAT(round_trip(252), Not(HasSubstr("u8")));
   EXPECT_THAT(round_trip(253), HasSubstr("u8"));

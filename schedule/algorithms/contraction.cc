@@ -1,7 +1,6 @@
 #include <format>
 
 #include "schedule/algorithms/algorithms.h"
-#include "schedule/algorithms/scalar.h"
 
 namespace sylvite {
 namespace {
@@ -27,7 +26,7 @@ Expr LoadColumn(const Operands& operands, const Contraction& contraction, const 
   const Axis& columns = operands.nest().axes[0];
   const Expr stride = operands.ExprOf(columns.strides[contraction.rhs]);
   auto load = [&](const Expr& distance) { return operands.Load(contraction.rhs, row + distance); };
-  if (contraction.packed) return load(panel * stride + column * (contraction.paired ? 2 : 1));
+  if (contraction.packed) return load(panel * stride + column * contraction.terms_per_lane);
   const Expr wanted = panel * panel_width + column;
   if (columns.extent == RoundUp(columns.extent, panel_width)) return load(wanted * stride);
   const Expr count = operands.ExprOf(columns.extent);
@@ -82,8 +81,9 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   const std::vector<Expr> here = arguments(column, {row}, panel_index);
   sum(here) = Halide::Internal::make_zero(lhs.type());
   const Expr rhs = panel(arguments(column, term, panel_index));
-  // Halide finds the instruction for pairs only in this plain form.
-  sum(here) = contraction.paired ? sum(here) + lhs * rhs : MultiplyAdd(lhs, rhs, sum(here));
+  // Halide finds the instruction for several terms only in this plain form.
+  sum(here) = contraction.terms_per_lane > 1 ? sum(here) + lhs * rhs
+                                             : operands.MultiplyAdd(lhs, rhs, sum(here));
 
   const Expr product = sum(arguments(column % panel_width, {row}, column / panel_width));
   return {operands.Result({{contraction.product, product}}), sum, panel, panel_index, terms};

@@ -9,7 +9,8 @@ namespace sylvite {
 
 using Halide::Expr;
 
-Operands::Operands(const KernelPlan& plan) : plan_(plan), buffers_(plan.buffers.size()) {
+Operands::Operands(const KernelPlan& plan, bool has_fma)
+    : plan_(plan), has_fma_(has_fma), buffers_(plan.buffers.size()) {
   for (size_t i = 0; i < nest().axes.size(); ++i) vars_.emplace_back(std::format("axis{}", i));
   for (size_t i = 0; i < plan.arguments.size(); ++i) {
     arguments_.emplace_back(std::format("argument{}", i));
@@ -42,6 +43,11 @@ Expr Operands::Load(int access, const Expr& distance) const {
   if (!buffers_[access].defined()) return Halide::cast<int64_t>(index);  // An Iota.
   return FromStorage(Halide::cast(StorageType(source.dtype), buffers_[access](index)),
                      source.dtype);
+}
+
+Expr Operands::MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum) const {
+  if (sum.type().is_float() && has_fma_) return ApplyFn(Fn::kFma, {a, b, sum});
+  return ApplyFn(Fn::kAdd, {ApplyFn(Fn::kMul, {a, b}), sum});
 }
 
 Expr Operands::Compute(const Value* value, Provided provided) const {

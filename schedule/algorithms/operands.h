@@ -15,7 +15,7 @@ using Provided = std::unordered_map<const Value*, Halide::Expr>;
 // A kernel's operands, arguments and coordinates as Halide sees them.
 class Operands {
  public:
-  explicit Operands(const KernelPlan& plan);
+  Operands(const KernelPlan& plan, bool has_fma);
 
   const Nest& nest() const { return plan_.nest; }
   // One for each axis of the nest.
@@ -27,6 +27,9 @@ class Operands {
   Halide::Expr Distance(int access, const std::vector<Axis>& axes,
                         const std::vector<Halide::Expr>& coordinates) const;
   Halide::Expr Load(int access, const Halide::Expr& distance) const;
+  // a * b + sum: for floats fused if the CPU can, and for integers wrapping.
+  Halide::Expr MultiplyAdd(const Halide::Expr& a, const Halide::Expr& b,
+                           const Halide::Expr& sum) const;
 
   // The value at vars(), by elementwise work from loads and from what is provided.
   Halide::Expr Compute(const Value* value, Provided provided) const;
@@ -42,6 +45,7 @@ class Operands {
   Halide::Expr Gathered(const Node& node, const Halide::Expr& index) const;
 
   const KernelPlan& plan_;
+  bool has_fma_;
   std::vector<Halide::Var> vars_;
   std::vector<Halide::ImageParam> buffers_;
   std::vector<Halide::Param<int32_t>> arguments_;

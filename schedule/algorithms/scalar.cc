@@ -147,9 +147,4 @@ Expr ApplyElementwise(const Op& op, const std::vector<Expr>& operands) {
   return reinterpret(StorageType(std::get<Bitcast>(op).to), operands[0]);
 }
 
-Expr MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum) {
-  if (sum.type().is_float()) return Fma({a, b, sum});
-  return ApplyFn(Fn::kAdd, {ApplyFn(Fn::kMul, {a, b}), sum});
-}
-
 }  // namespace sylvite

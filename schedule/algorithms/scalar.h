@@ -21,7 +21,5 @@ Halide::Expr ScalarExpr(const Tensor& tensor);
 Halide::Expr ApplyFn(Fn fn, const std::vector<Halide::Expr>& operands);
 // A Map, Cast or Bitcast.
 Halide::Expr ApplyElementwise(const Op& op, const std::vector<Halide::Expr>& operands);
-// a * b + sum: fused for floats, wrapping for integers.
-Halide::Expr MultiplyAdd(const Halide::Expr& a, const Halide::Expr& b, const Halide::Expr& sum);
 
 }  // namespace sylvite

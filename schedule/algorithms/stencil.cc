@@ -48,7 +48,7 @@ StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil)
     folded(vars) = ApplyFn(stencil.combine, {folded(vars), element});
   } else {
     const Expr weight = operands.Load(stencil.weights, distance(stencil.weights) + tap_distance);
-    folded(vars) = MultiplyAdd(element, weight, folded(vars));
+    folded(vars) = operands.MultiplyAdd(element, weight, folded(vars));
   }
   return {operands.Result({{stencil.folded, FromStorage(folded(vars), dtype)}}), folded, taps};
 }

@@ -3,15 +3,12 @@
 #include <functional>
 
 #include "schedule/algorithms/algorithms.h"
-#include "schedule/algorithms/scalar.h"
 
 namespace sylvite {
 namespace {
 
 using Halide::Expr;
 using Line = std::vector<Expr>;
-
-Expr Fma(float a, const Expr& b, const Expr& c) { return MultiplyAdd(b, Expr(a), c); }
 
 Line LineOf(int side, const std::function<Expr(int)>& element) {
   Line line;
@@ -48,6 +45,10 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
   const Expr per_row =
       Halide::max((operands.ExprOf(operands.nest().axes[1].extent) + step - 1) / step, 1);
 
+  auto fma = [&](float a, const Expr& b, const Expr& c) {
+    return operands.MultiplyAdd(b, Expr(a), c);
+  };
+
   WinogradAlgorithm a;
   const Halide::Var &tile = a.tile, &across = a.across, &down = a.down, &panel = a.panel;
   const Line column = LineOf(side, [&](int i) {
@@ -55,11 +56,11 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
                   {tile % per_row * step + across, tile / per_row * step + i});
   });
   a.half_inputs(channel, tile, across, down, image) =
-      Halide::mux(down, winograd::TransformInputs(column, Fma));
+      Halide::mux(down, winograd::TransformInputs(column, fma));
   const Line row =
       LineOf(side, [&](int i) { return a.half_inputs(channel, tile, i, down, image); });
   a.inputs(channel, tile, across, down, image) =
-      Halide::mux(across, winograd::TransformInputs(row, Fma));
+      Halide::mux(across, winograd::TransformInputs(row, fma));
 
   a.terms = Halide::RDom(0, operands.ExprOf(tiles.sums[0].extent), "terms");
   const Expr weight = operands.Load(
@@ -67,15 +68,16 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
                      operands.Distance(tiles.rhs, tiles.sums, {a.terms.x, down * side + across}));
   const std::vector<Halide::Var> here = {channel, tile, across, down, panel, image};
   a.sum(here) = 0.0F;
-  a.sum(here) = MultiplyAdd(a.inputs(a.terms.x, tile, across, down, image), weight, a.sum(here));
+  a.sum(here) =
+      operands.MultiplyAdd(a.inputs(a.terms.x, tile, across, down, image), weight, a.sum(here));
   a.sums(here) = a.sum(here);
 
   const Line sums =
       LineOf(side, [&](int i) { return a.sums(channel, tile, across, i, panel, image); });
-  a.half_outputs(here) = Halide::mux(down, winograd::TransformSums(sums, Fma));
+  a.half_outputs(here) = Halide::mux(down, winograd::TransformSums(sums, fma));
   const Line halves =
       LineOf(side, [&](int i) { return a.half_outputs(channel, tile, i, down, panel, image); });
-  a.outputs(here) = Halide::mux(across, winograd::TransformSums(halves, Fma));
+  a.outputs(here) = Halide::mux(across, winograd::TransformSums(halves, fma));
 
   a.result = operands.Result(
       {{tiles.product, a.outputs(channel % panel_width, y / step * per_row + x / step, x % step,

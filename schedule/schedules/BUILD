@@ -22,6 +22,44 @@ cc_library(
 )
 
 cc_library(
+    name = "text",
+    srcs = ["text.cc"],
+    hdrs = ["text.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        ":schedule",
+        "//ir:error",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "legality",
+    srcs = ["legality.cc"],
+    hdrs = ["legality.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        ":schedule",
+        "//schedule:nest",
+        "//targets:target",
+    ],
+)
+
+cc_library(
+    name = "neighbours",
+    srcs = ["neighbours.cc"],
+    hdrs = ["neighbours.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        ":legality",
+        ":schedule",
+        ":text",
+        "//schedule:nest",
+        "//targets:target",
+    ],
+)
+
+cc_library(
     name = "apply",
     srcs = ["apply.cc"],
     hdrs = ["apply.h"],

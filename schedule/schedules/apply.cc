@@ -42,11 +42,12 @@ Loops LoopsOf(const Halide::RDom& domain) {
   return loops;
 }
 
-void SumInRegisters(Func sum, const Halide::RDom& domain, const RegisterTile& tile) {
+void SumInRegisters(Func sum, const Halide::RDom& domain, const RegisterTile& tile,
+                    int terms_per_lane) {
   Loops terms = LoopsOf(domain);
-  Loops pair;
-  if (tile.pairs) {
-    pair = {terms[0]};
+  Loops within_lane;
+  if (terms_per_lane > 1) {
+    within_lane = {terms[0]};
     terms.erase(terms.begin());
     VectorizeTerms(sum.update(), domain.x);
   }
@@ -56,18 +57,19 @@ void SumInRegisters(Func sum, const Halide::RDom& domain, const RegisterTile& ti
     terms.insert(terms.begin(), unrolled);
   }
   sum.bound(sum.args()[0], 0, tile.columns.width());
-  AccumulateInRegisters(sum, tile.columns.width(), tile.columns, tile.rows, terms, pair);
+  AccumulateInRegisters(sum, tile.columns.width(), tile.columns, tile.rows, terms, within_lane);
 }
 
 // `depth` is how many terms a panel has.
 std::optional<PanelStream> StreamOf(const Operands& operands, const RegisterTile& tile,
                                     const Var& panel_loop, const Var& tile_loop, const Dim& depth) {
   if (!tile.prefetch) return std::nullopt;
-  const Halide::ImageParam& weights = operands.buffers()[operands.nest().contraction()->rhs];
+  const Contraction& contraction = *operands.nest().contraction();
+  const Halide::ImageParam& weights = operands.buffers()[contraction.rhs];
   const int row_bytes = tile.columns.width() * weights.type().bytes();
   return PanelStream{weights.name(), panel_loop.name(), tile_loop.name(),
                      row_bytes * static_cast<int>(depth.constant().value()),
-                     row_bytes * tile.sum_unroll * (tile.pairs ? 2 : 1)};
+                     row_bytes * tile.sum_unroll * contraction.terms_per_lane};
 }
 
 // Computes `half` and then `whole`, the two passes of a transform, for one vector of one tile.
@@ -181,7 +183,7 @@ Scheduled Apply(const ContractionSchedule& schedule, ContractionAlgorithm algori
 
   Func& sum = algorithm.sum;
   sum.compute_at(result, tile).bound_extent(algorithm.panel_index, 1);
-  SumInRegisters(sum, algorithm.terms, schedule.tile);
+  SumInRegisters(sum, algorithm.terms, schedule.tile, nest.contraction()->terms_per_lane);
 
   Scheduled scheduled{result,
                       ThenAxes(outer_loops, operands, 2),
@@ -235,7 +237,8 @@ Scheduled Apply(const WinogradSchedule& schedule, WinogradAlgorithm algorithm,
   Vectorize(sums, channel, columns.width(), columns, Overlap::kForbidden);
   sums.split(algorithm.tile, group, row, schedule.tile.rows, Halide::TailStrategy::RoundUp)
       .unroll(row);
-  SumInRegisters(algorithm.sum.compute_at(sums, group), algorithm.terms, schedule.tile);
+  SumInRegisters(algorithm.sum.compute_at(sums, group), algorithm.terms, schedule.tile,
+                 nest.contraction()->terms_per_lane);
 
   Func& outputs = algorithm.outputs;
   outputs.compute_at(result, tile_x).bound(channel, 0, columns.width());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "ir/error.h"
@@ -101,7 +102,7 @@ class Chooser {
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
     s.unroll_stores =
         whole_tiles && extent(1).constant() && nest_.computed.size() <= 6 && depth <= 256;
-    s.wide_stores = whole_tiles && target_.pairs_products && s.tile.columns.count == 2 &&
+    s.wide_stores = whole_tiles && target_.integers.pairs && s.tile.columns.count == 2 &&
                     BytesOf(Nest::kResult) < nest_.ElementBytes();
     return {s};
   }
@@ -178,43 +179,72 @@ class Chooser {
     return ByteSize(stream.base != nullptr ? stream.base->dtype() : stream.dtype);
   }
 
-  // For the left operand, of which scalar code loads several at once, and for a product of pairs.
-  int SpareRegisters() const {
-    if (target_.vector_bytes == 0) return 3;
-    return (target_.scalar_operands ? 0 : 1) + (packing_.pairs ? 1 : 0);
+  // How many trips of the sum one load of the left operand serves.
+  int TripsPerLoad() const {
+    constexpr int kLanes = 4;
+    const Contraction& contraction = *nest_.contraction();
+    const bool in_line = contraction.sums[0].strides[contraction.lhs] == 1 ||
+                         std::holds_alternative<WinogradTiles>(nest_.family);
+    if (target_.shared_factor != SharedFactor::kLane || !in_line) return 1;
+    return static_cast<int>(std::gcd<int64_t>(Trips(), kLanes));
+  }
+
+  // Of the innermost loop of a sum, or 1 if they are not static.
+  int64_t Trips() const {
+    return nest_.contraction()->sums[0].extent.constant().value_or(1) / packing_.terms_per_lane;
+  }
+
+  // Those that a tile needs beside its sums.
+  int OperandRegisters(int rows, int vectors) const {
+    const int right = rows == 1 ? 1 : vectors;
+    if (target_.vector_bytes == 0) return right + 3;  // Scalar code loads several rows at once.
+    if (target_.shared_factor == SharedFactor::kScalar) return right;
+    if (TripsPerLoad() > 1) return right + rows;
+    // On x86 a product may need a register of its own, and two steps of it a constant too.
+    const bool one_step = packing_.terms_per_lane == 1
+                              ? target_.has_fma
+                              : target_.integers.quad_weight_limit > INT8_MAX;
+    return right + 1 + (one_step ? 0 : packing_.terms_per_lane == 4 ? 2 : 1);
+  }
+
+  // What a trip of the sum costs beside its multiply-adds, of which each costs 1.
+  double Overhead(int rows, int vectors) const {
+    switch (target_.shared_factor) {
+      case SharedFactor::kBroadcast:  // The left operand is in L1 more often than the panel is.
+        return 0.3 * rows + 0.6 * vectors + 0.5;
+      case SharedFactor::kLane:  // One load fills two registers.
+        return (rows + 3.0) / TripsPerLoad() + 0.5 * vectors;
+      case SharedFactor::kScalar:  // A multiply-add on a pair of registers takes twice as long.
+        return target_.vector_bytes == 0 ? rows + vectors + 2 : 0.5 * rows + 1.5 * vectors + 1;
+    }
+    throw InternalError("unknown kind of shared factor");
   }
 
   // The tile that fits the registers and covers the result in the fewest issue slots, and those for
   // each term. `steps` says how many tiles of a height cover the rows.
   std::pair<RegisterTile, double> BestTile(const std::function<double(int)>& steps, int most_rows,
                                            int most_vectors) const {
-    // The left operand is in L1 more often than the panel is.
-    constexpr double kRowLoadCost = 0.3;
-    constexpr double kVectorLoadCost = 0.6;
-    constexpr double kLoopCost = 0.5;
     // A transposed operand is copied to its panel one element at a time.
     const bool gathers = !packing_.panels && nest_.axes[0].strides[nest_.contraction()->rhs] != 1;
     RegisterTile best;
     double least = std::numeric_limits<double>::infinity();
     for (int rows = 1; rows <= most_rows; ++rows) {
       for (int vectors = 1; vectors <= most_vectors; ++vectors) {
-        const int operands = (rows == 1 ? 1 : vectors) + SpareRegisters();
-        if (rows * vectors + operands > target_.vector_registers) break;
-        const double step = std::max(rows * vectors, kSumsInFlight) + kRowLoadCost * rows +
-                            kVectorLoadCost * vectors + kLoopCost;
+        if (rows * vectors + OperandRegisters(rows, vectors) > target_.vector_registers) break;
+        const double step = std::max(rows * vectors, kSumsInFlight) + Overhead(rows, vectors);
         const double copy = gathers ? 4.0 * vectors * lanes_ : 0;
         const double cost = (step * steps(rows) + copy) * Steps(extent(0), vectors * lanes_);
         if (cost < least) {
           least = cost;
-          best = {.columns = {lanes_, vectors}, .rows = rows, .pairs = packing_.pairs};
+          best = {.columns = {lanes_, vectors}, .rows = rows};
         }
       }
     }
-    const int64_t trips =
-        nest_.contraction()->sums[0].extent.constant().value_or(1) / (best.pairs ? 2 : 1);
+    best.sum_unroll = TripsPerLoad();
     // A larger tile hides the loop's overhead anyway, and unrolled it would spill.
-    if (best.rows * best.columns.count <= 2 * kSumsInFlight && !best.pairs) {
-      best.sum_unroll = trips % 2 == 0 ? 2 : trips % 3 == 0 ? 3 : 1;
+    if (best.sum_unroll == 1 && best.rows * best.columns.count <= 2 * kSumsInFlight &&
+        packing_.terms_per_lane == 1) {
+      best.sum_unroll = Trips() % 2 == 0 ? 2 : Trips() % 3 == 0 ? 3 : 1;
     }
     return {best, least};
   }

@@ -6,12 +6,6 @@
 
 namespace sylvite {
 
-// What will be done to the right operand of a contraction.
-struct Packing {
-  bool panels = false;
-  bool pairs = false;
-};
-
 // A schedule from the nest's extents and the target's row.
 Schedule DefaultSchedule(const Nest& nest, const Target& target, Packing packing);
 

@@ -1,41 +1,7 @@
 #include "schedule/schedules/schedule.h"
 
-#include <format>
-
 namespace sylvite {
 namespace {
-
-std::string ToString(const Vectors& vectors) {
-  return std::format("{}x{}", vectors.count, vectors.lanes);
-}
-
-std::string Describe(const PointwiseSchedule& s) {
-  return std::format("pointwise vectors={} inner_axis={}", ToString(s.vectors), s.inner_axis);
-}
-
-std::string Describe(const RowsSchedule& s) {
-  return std::format("rows vectors={}", ToString(s.vectors));
-}
-
-std::string ToString(const RegisterTile& tile) {
-  return std::format("columns={} rows={} sum_unroll={}{}{}", ToString(tile.columns), tile.rows,
-                     tile.sum_unroll, tile.pairs ? " pairs" : "", tile.prefetch ? " prefetch" : "");
-}
-
-std::string Describe(const ContractionSchedule& s) {
-  return std::format("contraction {} tiles_per_block={}{}{}{}", ToString(s.tile), s.tiles_per_block,
-                     s.unroll_stores ? " unroll_stores" : "", s.wide_stores ? " wide_stores" : "",
-                     s.copy_panel ? " copy_panel" : "");
-}
-
-std::string Describe(const WinogradSchedule& s) {
-  return std::format("winograd {} rows_per_block={}", ToString(s.tile), s.rows_per_block);
-}
-
-std::string Describe(const StencilSchedule& s) {
-  return std::format("stencil channels={} pixels={} unroll_taps={}", ToString(s.channels), s.pixels,
-                     s.unroll_taps);
-}
 
 void Tile(const Nest&, const PointwiseSchedule& s, Shape& loops) {
   loops[0] = CeilDiv(loops[0], s.vectors.width());
@@ -73,12 +39,6 @@ const RegisterTile* Schedule::tile() const {
   if (const auto* s = std::get_if<WinogradSchedule>(&family)) return &s->tile;
   const auto* s = std::get_if<ContractionSchedule>(&family);
   return s != nullptr ? &s->tile : nullptr;
-}
-
-std::string ToString(const Schedule& schedule) {
-  return std::format("{} task_loop={}",
-                     std::visit([](const auto& s) { return Describe(s); }, schedule.family),
-                     schedule.task_loop);
 }
 
 std::vector<Dim> OuterLoops(const Nest& nest, const Schedule& schedule) {

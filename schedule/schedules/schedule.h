@@ -1,14 +1,18 @@
 #pragma once
 
 // How each family of kernels is computed. A schedule is plain data and cannot change a result.
+// `Fields` lists its settings once, for the text form and for the tuner.
 
-#include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "schedule/nest.h"
 
 namespace sylvite {
+
+// What one tile may take of the stack. Anything larger belongs in the scratch.
+inline constexpr int64_t kMostTileBytes = 4096;
 
 // A step along the innermost axis: so many vectors of so many lanes. One lane means scalar code.
 struct Vectors {
@@ -21,10 +25,19 @@ struct PointwiseSchedule {
   Vectors vectors;
   // An axis whose loop goes inside that over the steps, as a transposing copy wants. 0 is none.
   int inner_axis = 0;
+
+  static constexpr std::string_view kName = "pointwise";
+  static void Fields(auto& s, auto&& visit) {
+    visit("vectors", s.vectors);
+    visit("inner_axis", s.inner_axis);
+  }
 };
 
 struct RowsSchedule {
   Vectors vectors;
+
+  static constexpr std::string_view kName = "rows";
+  static void Fields(auto& s, auto&& visit) { visit("vectors", s.vectors); }
 };
 
 // The sums that stay in registers.
@@ -32,10 +45,15 @@ struct RegisterTile {
   Vectors columns;
   int rows = 1;
   int sum_unroll = 1;
-  // Whether packed 16-bit integers are multiplied in pairs.
-  bool pairs = false;
   // Whether the next panel of packed weights is fetched while this one is used.
   bool prefetch = false;
+
+  static void Fields(auto& s, auto&& visit) {
+    visit("columns", s.columns);
+    visit("rows", s.rows);
+    visit("sum_unroll", s.sum_unroll);
+    visit("prefetch", s.prefetch);
+  }
 };
 
 struct ContractionSchedule {
@@ -49,12 +67,27 @@ struct ContractionSchedule {
   bool wide_stores = false;
   // Whether each panel of an operand that was not packed is first copied to scratch.
   bool copy_panel = false;
+
+  static constexpr std::string_view kName = "contraction";
+  static void Fields(auto& s, auto&& visit) {
+    RegisterTile::Fields(s.tile, visit);
+    visit("tiles_per_block", s.tiles_per_block);
+    visit("unroll_stores", s.unroll_stores);
+    visit("wide_stores", s.wide_stores);
+    visit("copy_panel", s.copy_panel);
+  }
 };
 
 struct WinogradSchedule {
   RegisterTile tile;  // Its rows are Winograd's tiles.
   // So many rows of Winograd's tiles are transformed, and then meet each panel in turn.
   int rows_per_block = 1;
+
+  static constexpr std::string_view kName = "winograd";
+  static void Fields(auto& s, auto&& visit) {
+    RegisterTile::Fields(s.tile, visit);
+    visit("rows_per_block", s.rows_per_block);
+  }
 };
 
 struct StencilSchedule {
@@ -62,6 +95,13 @@ struct StencilSchedule {
   Vectors channels;
   int pixels = 1;
   bool unroll_taps = false;
+
+  static constexpr std::string_view kName = "stencil";
+  static void Fields(auto& s, auto&& visit) {
+    visit("channels", s.channels);
+    visit("pixels", s.pixels);
+    visit("unroll_taps", s.unroll_taps);
+  }
 };
 
 struct Schedule {
@@ -75,7 +115,16 @@ struct Schedule {
   const RegisterTile* tile() const;
 };
 
-std::string ToString(const Schedule& schedule);
+void ForEachField(auto& schedule, auto&& visit) {
+  std::visit([&](auto& s) { s.Fields(s, visit); }, schedule.family);
+  visit("task_loop", schedule.task_loop);
+}
+
+// What will be done to the right operand of a contraction; see pack_weights.h.
+struct Packing {
+  bool panels = false;
+  int terms_per_lane = 1;
+};
 
 // The trip counts of the loops around one step of vectors or one tile, innermost first.
 std::vector<Dim> OuterLoops(const Nest& nest, const Schedule& schedule);
