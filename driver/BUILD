@@ -19,7 +19,7 @@ cc_library(
     name = "runfiles",
     srcs = ["runfiles.cc"],
     hdrs = ["runfiles.h"],
-    visibility = TESTS,
+    visibility = TESTS + ["//driver/commands:__pkg__"],
     deps = [
         "//ir:error",
         "//targets:target",
@@ -119,6 +119,7 @@ cc_library(
         "//ir/passes",
         "//ir/passes:plan_memory",
         "//schedule:kernels",
+        "//schedule:schedule_file",
         "//targets:files",
         "//targets:library",
         "//targets:link",
@@ -128,10 +129,59 @@ cc_library(
 )
 
 cc_library(
+    name = "process",
+    srcs = ["process.cc"],
+    hdrs = ["process.h"],
+    visibility = TESTS,
+    deps = [
+        "//ir:error",
+        "//targets:files",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "board",
+    srcs = ["board.cc"],
+    hdrs = ["board.h"],
+    visibility = ["//driver/commands:__pkg__"],
+    deps = [
+        ":process",
+        ":runfiles",
+        "//ir:error",
+        "//runtime/os:protocol",
+        "//targets:target",
+        "@deps//:llvm",
+    ],
+)
+
+cc_library(
+    name = "tune",
+    srcs = ["tune.cc"],
+    hdrs = ["tune.h"],
+    visibility = ["//driver/commands:__pkg__"],
+    deps = [
+        ":compiled_model",
+        ":profile",
+        "//schedule:schedule_file",
+    ],
+)
+
+cc_test(
+    name = "tune_test",
+    size = "small",
+    srcs = ["tune_test.cc"],
+    deps = [
+        ":tune",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_library(
     name = "device",
     srcs = ["device.cc"],
     hdrs = ["device.h"],
-    data = [
+    data = ["//driver/work:plugin.so"] + [
         prefix + arch
         for prefix in ("//runtime/os:runner_", "//runtime/os:libc_")
         for arch in ARCHITECTURES
@@ -141,7 +191,9 @@ cc_library(
         "//driver/commands:__pkg__",
     ],
     deps = [
+        ":board",
         ":compiled_model",
+        ":process",
         ":runfiles",
         "//ir:error",
         "//ir:graph",

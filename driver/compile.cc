@@ -1,5 +1,6 @@
 #include "driver/compile.h"
 
+#include <algorithm>
 #include <format>
 #include <utility>
 
@@ -19,10 +20,19 @@
 namespace sylvite {
 namespace {
 
+Graph Optimize(Graph graph, const CompileOptions& options) {
+  return RunPasses(std::move(graph), {.integers = options.target->integers});
+}
+
 // Takes the graph, so that the weights are freed once they are packed.
-ScheduledGraph Schedule(Graph fused, const Target& target) {
-  ScheduledGraph scheduled = ScheduleKernels(fused, target);
+ScheduledGraph Schedule(Graph fused, const CompileOptions& options) {
+  ScheduledGraph scheduled = ScheduleKernels(fused, *options.target, options.schedules);
   Verify(scheduled.graph);
+  for (const auto& [id, entry] : options.schedules) {
+    if (std::ranges::find(scheduled.uses, id, &KernelUse::id) == scheduled.uses.end()) {
+      options.warn(std::format("{}: the model has no kernel {}", entry.place, id));
+    }
+  }
   return scheduled;
 }
 
@@ -42,7 +52,7 @@ struct PlannedModel {
   PlannedModel(Graph graph, const CompileOptions& options)
       : target(*options.target),
         signature(MakeSignature(graph, options.name)),
-        scheduled(Schedule(RunPasses(std::move(graph)), target)),
+        scheduled(Schedule(Optimize(std::move(graph), options), options)),
         steps(options.profile ? MarkSteps(scheduled) : std::vector<Step>()),
         plan(PlanMemory(scheduled.graph)) {}
 
@@ -80,15 +90,24 @@ CompiledModel Compile(Graph graph, const CompileOptions& options) {
           .steps = model.steps};
 }
 
-MemoryUse MeasureMemory(Graph graph, const Target& target) {
-  return Summarize(PlannedModel(std::move(graph), {.target = &target}).plan);
+MemoryUse MeasureMemory(Graph graph, const CompileOptions& options) {
+  return Summarize(PlannedModel(std::move(graph), options).plan);
 }
 
-std::string CompileToIr(Graph graph, const Target& target) {
-  const PrintOptions options = {.large_constants = false};
-  Graph fused = RunPasses(std::move(graph));
-  const std::string text = Print(fused, options);
-  return text + "\n" + Print(Schedule(std::move(fused), target).graph, options);
+ScheduleEntries ListSchedules(Graph graph, const CompileOptions& options) {
+  ScheduledGraph scheduled = Schedule(Optimize(std::move(graph), options), options);
+  ScheduleEntries entries;
+  for (const Step& step : MarkSteps(scheduled)) {
+    if (!step.kernel.empty()) entries.emplace(step.kernel, EntryFor(step, std::ssize(entries)));
+  }
+  return entries;
+}
+
+std::string CompileToIr(Graph graph, const CompileOptions& options) {
+  const PrintOptions brief = {.large_constants = false};
+  Graph fused = Optimize(std::move(graph), options);
+  const std::string text = Print(fused, brief);
+  return text + "\n" + Print(Schedule(std::move(fused), options).graph, brief);
 }
 
 std::string CompileToAssembly(Graph graph, const CompileOptions& options) {

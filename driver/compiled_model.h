@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,8 @@ struct Step {
   std::string method;  // The schedule, or the routine's name.
   std::string result;  // Its type.
   std::vector<std::string> origins;
+  std::string kernel;  // As a schedule file names it. Empty for a routine.
+  std::function<std::vector<std::string>()> neighbours;  // A kernel's other methods worth a try.
 };
 
 struct CompiledModel {

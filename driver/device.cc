@@ -6,7 +6,10 @@
 #include <optional>
 #include <utility>
 
+#include "driver/board.h"
+#include "driver/process.h"
 #include "driver/runfiles.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Program.h"
 #include "runtime/os/protocol.h"
 #include "targets/cpu_needs.h"
@@ -19,16 +22,29 @@ constexpr Arch kHostArch = Arch::kX86_64;
 
 std::string QemuName(const Target& target) { return std::format("qemu-{}", ArchName(target.arch)); }
 
+bool IsEmulated(const Target& target, const RunOptions& options) {
+  return options.board.empty() && (!options.qemu_cpu.empty() || !RunsNatively(target));
+}
+
 // What goes before a program's own command line.
-std::vector<std::string> Launcher(const Target& target, const std::string& qemu_cpu) {
-  if (qemu_cpu.empty() && RunsNatively(target)) return {};
-  const std::string cpu = qemu_cpu.empty() ? std::string(target.qemu_cpu) : qemu_cpu;
+std::vector<std::string> QemuCommand(const Target& target, const RunOptions& options,
+                                     bool counts_work) {
+  const std::string cpu =
+      options.qemu_cpu.empty() ? std::string(target.qemu_cpu) : options.qemu_cpu;
   if (cpu.empty()) {
     throw UserError("this machine cannot run {} code, and QEMU cannot emulate it", target.name);
   }
-  const auto qemu = llvm::sys::findProgramByName(QemuName(target));
-  if (!qemu) throw UserError("running {} code needs {} on the PATH", target.name, QemuName(target));
-  return {*qemu, "-cpu", cpu};
+  if (!llvm::sys::findProgramByName(QemuName(target)))
+    throw UserError("running {} code needs {} on the PATH", target.name, QemuName(target));
+  if (!counts_work) return {QemuName(target), "-cpu", cpu};
+  if (options.threads != 1) throw UserError("under QEMU, work is counted on one thread only");
+  // A comma in an option's value is written twice.
+  std::string plugin =
+      "file=" + llvm::join(llvm::split(FindRunfile("driver/work/plugin.so").string(), ','), ",,");
+  if (const size_t vlen = cpu.find(",vlen="); vlen != std::string::npos) {
+    plugin += cpu.substr(vlen, cpu.find(',', vlen + 1) - vlen);
+  }
+  return {QemuName(target), "-cpu", cpu, "-plugin", plugin};
 }
 
 // The value of each of the model's dimensions. The model itself checks their ranges, but cannot
@@ -148,19 +164,14 @@ class ReplyReader {
   std::string_view rest_;
 };
 
-void Execute(const std::vector<std::string>& command, const std::string& log) {
-  const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
-  std::string reason;
-  bool not_started = false;
-  const int status =
-      llvm::sys::ExecuteAndWait(command.front(), arguments, std::nullopt,
-                                {llvm::StringRef(""), llvm::StringRef(log), llvm::StringRef(log)},
-                                0, 0, &reason, &not_started);
-  if (status == 0) return;
-  if (not_started) throw UserError("cannot start {}: {}", command.front(), reason);
-  if (status == kRunnerLacksResources) throw UserError("the model's process {}", ReadFile(log));
-  throw InternalError("the compiled model crashed: {}\n{}",
-                      status < 0 ? reason : std::format("exit status {}", status), ReadFile(log));
+// `command` ends with the runner. The result's `out` is its reply.
+ProcessResult RunHere(std::vector<std::string> command, std::string_view request) {
+  const TemporaryFolder files;
+  command.insert(command.end(), {files.Write("request", request), files / "reply"});
+  ProcessResult result = RunProcess(command);
+  if (result.status == 0) result.out = ReadFile(files / "reply");
+  if (result.status == kRunnerLacksResources) throw UserError("the model's process {}", result.err);
+  return result;
 }
 
 }  // namespace
@@ -183,7 +194,7 @@ const Target& ResolveTarget(std::string_view name) {
     // An architecture's rows go from the least demanding to the most.
     if (RunsNatively(row)) best = &row;
   }
-  if (name != "host") throw UserError("unknown target \"{}\"; the targets are host{}", name, names);
+  if (name != "host") throw UserError("unknown target \"{}\"; `sylvite targets` lists them", name);
   if (best == nullptr) {
     throw UserError("this CPU runs no target natively; choose from {} with --target",
                     names.substr(2));
@@ -238,35 +249,49 @@ Executable::Executable(const CompiledModel& model)
 
 Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const RunOptions& options,
                                     double seconds) const {
-  RunnerRequest header = {options.threads, Placement::kPlain, static_cast<int64_t>(seconds * 1e9),
-                          options.seed, steps_};
+  const bool emulated = IsEmulated(*target_, options);
+  const bool counts_work = emulated && seconds >= 0;
+  RunnerRequest header = {
+      options.threads, Placement::kPlain,  static_cast<int64_t>(seconds * 1e9), options.seed,
+      steps_,          counts_work ? 1 : 0};
   if (seconds < 0) {
     header.placement =
         options.guard == Guard::kHigh ? Placement::kBelowGuard : Placement::kAboveGuard;
   }
   const std::vector<int64_t> dimensions = BindDimensions(signature_, inputs);
   const std::string request = MakeRequest(header, dimensions, PackState(signature_, inputs));
-  const TemporaryFolder files;
-  std::vector<std::string> command = Launcher(*target_, options.qemu_cpu);
-  command.insert(command.end(),
-                 {folder_ / "runner", files.Write("request", request), files / "reply"});
-  Execute(command, files / "log");
+  std::vector<std::string> command;
+  if (emulated) command = QemuCommand(*target_, options, counts_work);
+  command.push_back(folder_ / "runner");
+  const ProcessResult result =
+      options.board.empty()
+          ? RunHere(command, request)
+          : RunOnBoard(options.board, *target_, ReadFile(command.back()), request);
+  if (result.status != 0) {
+    throw InternalError("the compiled model crashed, with status {}: {}", result.status,
+                        result.err);
+  }
 
-  const std::string bytes = ReadFile(files / "reply");
-  ReplyReader reader(bytes);
+  ReplyReader reader(result.out);
   Reply reply;
   const auto status = static_cast<sylvite_status>(reader.Word());
   reply.timing.workspace_bytes = reader.Word();
   const std::string node(reader.Blob());
   const std::string message(reader.Blob());
+  if (status == SYLVITE_BAD_CPU && !options.board.empty())
+    throw WrongCpu(options.board, *target_, message);
   if (status != SYLVITE_OK) throw RunFailed(status, node, message);
 
   for (const TensorField& field : signature_.outputs) {
     reply.outputs.push_back(field.is_state ? Tensor() : reader.ReadTensor(field.dtype));
   }
   if (signature_.state) UnpackState(signature_, reader.Blob(), reply.outputs);
-  for (const int64_t nanoseconds : reader.Words()) {
-    reply.timing.milliseconds.push_back(static_cast<double>(nanoseconds) / 1e6);
+  for (const int64_t cost : reader.Words()) {
+    if (counts_work) {
+      reply.timing.work = cost;
+    } else {
+      reply.timing.milliseconds.push_back(static_cast<double>(cost) / 1e6);
+    }
   }
   std::ranges::sort(reply.timing.milliseconds);
   reply.timing.steps.resize(steps_);

@@ -1,9 +1,10 @@
 #pragma once
 
-// The one way to execute a model: link its library to the runner, and start that on this machine
-// or under QEMU.
+// The one way to execute a model: link its library to the runner, and start that on this machine,
+// under QEMU or on a board.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,7 @@ struct RunOptions {
   Guard guard = Guard::kHigh;
   std::string qemu_cpu;  // If not empty, runs under QEMU with this -cpu, whatever the target.
   uint64_t seed = 0;     // For random operators.
+  std::string board;     // If not empty, runs there: see board.h.
 };
 
 // The model returned a status other than OK.
@@ -46,8 +48,9 @@ class RunFailed : public UserError {
 
 struct Timing {
   std::vector<double> milliseconds;  // Of whole calls, shortest first.
+  std::optional<int64_t> work;       // Of one call under QEMU, in their place.
   int64_t workspace_bytes = 0;
-  std::vector<StepCost> steps;  // One for each of the model's.
+  std::vector<StepCost> steps;  // One for each of the model's, in nanoseconds or work.
 };
 
 class Executable {
@@ -58,7 +61,8 @@ class Executable {
   // each port: those that are state go through the state struct.
   std::vector<Tensor> Run(const std::vector<Tensor>& inputs, const RunOptions& options = {}) const;
 
-  // Warms up, then calls the model for about `seconds`, and at least five times.
+  // Warms up, then calls the model for about `seconds`, and at least five times. Under QEMU,
+  // counts the work of one call.
   Timing Time(const std::vector<Tensor>& inputs, const RunOptions& options = {},
               double seconds = 1) const;
 

@@ -112,6 +112,7 @@ void AddSpecializingOptions(CLI::App& command, ImportOptions& options) {
 void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets) {
   std::vector<std::string> names = {"host"};
   for (const Target& target : AllTargets()) names.emplace_back(target.name);
+  for (const Target& cpu : AllCpus()) names.emplace_back(cpu.name);
   CLI::Option* target =
       command.add_option("--target", arguments.targets,
                          many_targets ? "Default: host. May be repeated" : "Default: host");
@@ -119,6 +120,8 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
   if (!many_targets) target->expected(1)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   command.add_option("--threads", arguments.threads, "Threads to run on. Default: 1")
       ->check(CLI::Range(1, kMostThreads));
+  command.add_option("--schedules", arguments.schedule_file, "Use tuned or edited schedules")
+      ->type_name("FILE");
   AddSpecializingOptions(command, arguments.import);
   AddAssignments(command, "--dim", arguments.import.dims, ParseRange, "NAME=8 or NAME=1..256",
                  "Fix or bound a dynamic dimension");
@@ -142,11 +145,12 @@ int Main(int argc, char** argv) {
   CLI::App* compile = add("compile", "Write a library and its C header", CompileCommand);
   CLI::App* run = add("run", "Run a model on tensors from files", RunCommand);
   CLI::App* test = add("test", "Check models against their expected outputs", TestCommand);
-  CLI::App* bench = add("bench", "Time a model on this machine", BenchCommand);
+  CLI::App* bench = add("bench", "Time a model, or count its work under QEMU", BenchCommand);
   CLI::App* inspect = add("inspect", "Describe a model, and what stops it", InspectCommand);
+  CLI::App* tune = add("tune", "Search for faster schedules on the device", TuneCommand);
   add("targets", "List the targets", TargetsCommand);
 
-  for (CLI::App* command : {compile, run, bench, inspect}) {
+  for (CLI::App* command : {compile, run, bench, inspect, tune}) {
     command->add_option("MODEL", arguments.model, "An .onnx file")->required();
   }
   test->add_option("CASE", arguments.cases, "Folders with model.onnx and test_data_set_K")
@@ -161,20 +165,34 @@ int Main(int argc, char** argv) {
   compile->add_option("--name", arguments.name, "Default: the file's stem, or its folder's name")
       ->check(not_empty);
   compile->add_option("--emit", arguments.emit, "What to write. Default: static")
-      ->check(CLI::IsMember({"static", "shared", "ir", "asm"}));
-  for (CLI::App* command : {run, bench}) {
+      ->check(CLI::IsMember({"static", "shared", "ir", "asm", "schedules"}));
+  for (CLI::App* command : {run, bench, tune}) {
     command->add_option("--data", arguments.data_folder, "A folder of input_K.pb")
         ->type_name("DIR")
         ->check(not_empty);
   }
-  bench->add_flag("--profile", arguments.profile, "Time each kernel too");
+  bench->add_flag("--profile", arguments.profile, "Measure each kernel too");
+  tune->add_option("-o,--output", arguments.output_file, "The schedule file to write or improve")
+      ->type_name("FILE")
+      ->check(not_empty)
+      ->required();
+  tune->add_option("--budget", arguments.budget_seconds, "How long to search. Default: 120")
+      ->type_name("SECONDS")
+      ->check(CLI::NonNegativeNumber);
+  for (CLI::App* command : {run, test, bench, tune}) {
+    command->add_option("--on", arguments.board, "Run on a board")
+        ->type_name("ssh://[USER@]HOST[:PORT]")
+        ->check([](const std::string& text) {
+          return text.starts_with("ssh://") ? "" : "must start with ssh://";
+        });
+  }
   run->add_option("--input", arguments.inputs, "A .npy, .npz or .pb file. May be repeated")
       ->type_name("[NAME=]FILE")
       ->allow_extra_args(false)
       ->excludes("--data");
   for (CLI::App* command : {bench, inspect})
     command->add_flag("--json", arguments.json, "Print JSON");
-  for (CLI::App* command : {compile, run, test, bench, inspect}) {
+  for (CLI::App* command : {compile, run, test, bench, inspect, tune}) {
     AddModelOptions(*command, arguments, /*many_targets=*/command == test || command == bench);
   }
 

@@ -14,7 +14,8 @@ class Marker {
     for (std::unique_ptr<Node>& node : std::exchange(region.nodes, {})) {
       if (const auto* call = node->As<Call>()) {
         const KernelUse& use = uses_.at(calls_++);
-        Mark(region, {use.schedule, ToString(call->result), use.origins}, use.multiply_adds);
+        Mark(region, {use.schedule, ToString(call->result), use.origins, use.id, use.neighbours},
+             use.multiply_adds);
       } else if (const auto* routine = node->As<Routine>()) {
         Mark(region, {routine->name, ToString(routine->results[0]), {node->origin}}, 0);
       }
@@ -41,6 +42,12 @@ std::vector<Step> MarkSteps(ScheduledGraph& scheduled) {
   Marker marker(scheduled.uses);
   marker.Visit(scheduled.graph.body);
   return std::move(marker.steps);
+}
+
+ScheduleEntry EntryFor(const Step& step, int64_t order) {
+  return {.schedule = step.method,
+          .comment = step.result + (step.origins.empty() ? "" : " of " + step.origins.front()),
+          .order = order};
 }
 
 }  // namespace sylvite

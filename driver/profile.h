@@ -11,4 +11,7 @@ namespace sylvite {
 // each in the order of the marks' numbers.
 std::vector<Step> MarkSteps(ScheduledGraph& scheduled);
 
+// A kernel's line in a schedule file.
+ScheduleEntry EntryFor(const Step& step, int64_t order);
+
 }  // namespace sylvite

@@ -30,6 +30,10 @@ struct Arguments {
   bool json = false;
   uint64_t seed = 0;
   bool profile = false;
+  std::string board;
+  std::string schedule_file;
+  std::string output_file;
+  double budget_seconds = 120;
 };
 
 int BenchCommand(const Arguments& arguments);
@@ -38,5 +42,6 @@ int InspectCommand(const Arguments& arguments);
 int RunCommand(const Arguments& arguments);
 int TargetsCommand(const Arguments& arguments);
 int TestCommand(const Arguments& arguments);
+int TuneCommand(const Arguments& arguments);
 
 }  // namespace sylvite

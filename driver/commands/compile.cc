@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/options.h"
 #include "driver/commands/report.h"
 #include "driver/compile.h"
 #include "driver/device.h"
@@ -19,21 +20,25 @@ std::string DefaultName(const fs::path& model) {
   return model.stem() == "model" && !folder.empty() ? folder : model.stem();
 }
 
+std::string CompileToText(Graph graph, const CompileOptions& options, const std::string& form) {
+  if (form == "ir") return CompileToIr(std::move(graph), options);
+  if (form == "asm") return CompileToAssembly(std::move(graph), options);
+  return PrintScheduleFile(
+      {{std::string(options.target->name), ListSchedules(std::move(graph), options)}});
+}
+
 }  // namespace
 
 int CompileCommand(const Arguments& arguments) {
   const Target& target = ResolveTarget(arguments.targets[0]);
   Graph graph = ImportModel(arguments.model, arguments.import).graph;
-  const CompileOptions options{
-      .name = arguments.name.empty() ? DefaultName(arguments.model) : arguments.name,
-      .target = &target,
-      .progress = true};
+  CompileOptions options = CompileOptionsOf(arguments, target);
+  options.name = arguments.name.empty() ? DefaultName(arguments.model) : arguments.name;
 
-  if (const bool is_ir = arguments.emit == "ir"; is_ir || arguments.emit == "asm") {
-    const std::string text = is_ir ? CompileToIr(std::move(graph), target)
-                                   : CompileToAssembly(std::move(graph), options);
+  if (const std::string& form = arguments.emit; form != "static" && form != "shared") {
+    const std::string text = CompileToText(std::move(graph), options, form);
     const fs::path path = fs::path(arguments.output_folder) /
-                          (ModelIdentifier(options.name) + (is_ir ? ".ir" : ".s"));
+                          (ModelIdentifier(options.name) + "." + (form == "asm" ? "s" : form));
     WriteFiles({{path, text}});
     std::cout << std::format("target     {}\nwrote      {}\n", target.name, path.string());
     return kExitOk;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/options.h"
 #include "driver/commands/report.h"
 #include "driver/compile.h"
 #include "driver/device.h"
@@ -104,7 +105,8 @@ int InspectCommand(const Arguments& arguments) {
   const std::vector<Dim> symbols = InputSymbols(model.graph);
   std::optional<Costs> costs;
   if (model.faults.empty()) {
-    costs = {CountMultiplyAdds(model.graph), MeasureMemory(std::move(model.graph), target)};
+    costs = {CountMultiplyAdds(model.graph),
+             MeasureMemory(std::move(model.graph), CompileOptionsOf(arguments, target))};
   }
   (arguments.json ? PrintJson : PrintText)(model, symbols, costs);
   return model.faults.empty() ? kExitOk : kExitUserError;

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/options.h"
 #include "driver/compare.h"
 #include "driver/compile.h"
 #include "driver/device.h"
@@ -59,7 +60,7 @@ std::string Summarise(const NamedValue& value, const Slot& slot) {
 }  // namespace
 
 int RunCommand(const Arguments& arguments) {
-  const Target& target = ResolveTarget(arguments.targets[0]);
+  const Target& target = *TargetsOf(arguments).front();
   Graph graph = ImportModel(arguments.model, arguments.import).graph;
   const bool has_data_set = !arguments.data_folder.empty();
   const Interface interface(graph);
@@ -67,9 +68,9 @@ int RunCommand(const Arguments& arguments) {
       has_data_set ? ReadDataSet(arguments.data_folder, "input", interface.inputs())
                    : ReadNamedInputs(arguments.inputs, interface.inputs()));
   const std::vector<Slot>& slots = interface.outputs();
-  const Executable executable(Compile(std::move(graph), {.target = &target, .progress = true}));
-  const std::vector<NamedValue> outputs = interface.FromPorts(
-      executable.Run(inputs, {.threads = arguments.threads, .seed = arguments.seed}));
+  const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
+  const std::vector<NamedValue> outputs =
+      interface.FromPorts(executable.Run(inputs, RunOptionsOf(arguments)));
 
   std::vector<std::filesystem::path> paths;
   if (!arguments.output_folder.empty()) {

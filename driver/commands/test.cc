@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/options.h"
 #include "driver/commands/report.h"
 #include "driver/compare.h"
 #include "driver/compile.h"
@@ -74,7 +75,7 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
   Graph graph = ImportModel(folder / "model.onnx", arguments.import).graph;
   const Interface interface(graph);
   const std::vector<Slot>& outputs = interface.outputs();
-  const Executable executable(Compile(std::move(graph), {.target = &target, .progress = true}));
+  const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
 
   std::string report;
   for (const fs::path& data_set : data_sets) {
@@ -86,7 +87,7 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
       const std::vector<Tensor> inputs =
           interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs()));
       const std::vector<NamedValue> got =
-          interface.FromPorts(executable.Run(inputs, {.threads = arguments.threads}));
+          interface.FromPorts(executable.Run(inputs, RunOptionsOf(arguments)));
       for (size_t i = 0; i < want.size(); ++i) {
         if (auto difference = CompareValues(got[i], want[i], outputs[i], tolerance)) {
           note(std::format("output {}: {}", Quote(outputs[i].name), *difference));
@@ -102,8 +103,7 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
 }  // namespace
 
 int TestCommand(const Arguments& arguments) {
-  std::vector<const Target*> targets;
-  for (const std::string& name : arguments.targets) targets.push_back(&ResolveTarget(name));
+  const std::vector<const Target*> targets = TargetsOf(arguments);
   int passed = 0;
   int failed = 0;
   int status = kExitOk;

@@ -17,7 +17,7 @@ cc_library(
 cc_library(
     name = "protocol",
     hdrs = ["protocol.h"],
-    visibility = ["//driver:__pkg__"],
+    visibility = ["//driver:__subpackages__"],
 )
 
 cc_library(

@@ -6,7 +6,7 @@
 // Request: a RunnerRequest; a word for each of the model's dimensions; a blob for each input.
 // Reply: the status; the workspace needed; blobs of the failed node and the message. Then, if the
 // status is OK: for each output, blobs of its extents and its elements; a blob of the state, if the
-// model has any; a blob of each timed call's nanoseconds; and a blob of a StepCost for each step.
+// model has any; a blob of each measured call's cost; and a blob of a StepCost for each step.
 
 #include <stdint.h>
 
@@ -20,11 +20,17 @@ struct RunnerRequest {
   int64_t nanoseconds;  // How long to time calls for, or negative for one untimed call.
   uint64_t seed;
   int64_t steps;  // How many the model marks, if it was compiled for a profile.
+  // Whether costs are the first call's work, as driver/work counts it, and not nanoseconds.
+  int64_t counts_work;
 };
+
+// The fourth argument of a `read` from a pipe, whose other end is the fifth. Linux ignores both,
+// and the plugin first writes its count there.
+inline constexpr uint64_t kAsksForWork = 0x6b726f7769766c53;
 
 // The totals over one call: the one in which this step took least.
 struct StepCost {
-  int64_t nanoseconds;
+  int64_t cost;
   int64_t launches;
   int64_t multiply_adds;
 };

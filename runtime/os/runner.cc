@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -71,7 +72,18 @@ int64_t Nanoseconds() {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
-// The time from each mark to the next goes to the step that it names.
+int work_pipe[2];
+
+int64_t Work() {
+  int64_t work = 0;
+  Require(syscall(SYS_read, work_pipe[0], &work, sizeof(work), kAsksForWork, work_pipe[1]) > 0,
+          "count work");
+  return work;
+}
+
+int64_t (*read_meter)() = Nanoseconds;
+
+// The cost from each mark to the next goes to the step that it names.
 class Profile {
  public:
   void Start(size_t steps) {
@@ -91,7 +103,7 @@ class Profile {
   void EndCall(bool succeeded) {
     if (steps_ != 0) Leave();
     for (size_t i = 0; i < steps_; ++i) {
-      if (succeeded && (least_[i].launches == 0 || current_[i].nanoseconds < least_[i].nanoseconds))
+      if (succeeded && (least_[i].launches == 0 || current_[i].cost < least_[i].cost))
         least_[i] = current_[i];
       current_[i] = {};
     }
@@ -101,8 +113,8 @@ class Profile {
 
  private:
   void Leave() {
-    const int64_t now = Nanoseconds();
-    if (running_ != nullptr) running_->nanoseconds += now - since_;
+    const int64_t now = read_meter();
+    if (running_ != nullptr) running_->cost += now - since_;
     running_ = nullptr;
     since_ = now;
   }
@@ -128,6 +140,10 @@ class Runner {
     Read(&request_, sizeof(request_));
     ReadInputs();
     profile.Start(request_.steps);
+    if (request_.counts_work != 0) {
+      Require(pipe(work_pipe) == 0, "count work");
+      read_meter = Work;
+    }
     errno = SylvitePoolStart(&context_, static_cast<int>(request_.threads));
     Require(errno == 0, "start threads");
     context_.seed = request_.seed;
@@ -199,7 +215,9 @@ class Runner {
       context_.workspace = workspace.data;
       context_.workspace_bytes = bytes;
       PrepareOutputs();
+      const int64_t start = read_meter();
       const sylvite_status status = Call();
+      first_cost_ = read_meter() - start;
       if (status != SYLVITE_WORKSPACE_TOO_SMALL) return status;
       workspace.Free();
       // Doubling keeps the tries few when one tensor after another asks for more.
@@ -228,7 +246,9 @@ class Runner {
   void Time() {
     static int64_t samples[kMaxSamples];
     size_t count = 0;
-    if (request_.nanoseconds >= 0) {
+    if (request_.counts_work != 0) {
+      samples[count++] = first_cost_;
+    } else if (request_.nanoseconds >= 0) {
       const int64_t warm = Nanoseconds() + request_.nanoseconds / 10;
       while (Nanoseconds() < warm) Call();
       int64_t now = Nanoseconds();
@@ -248,6 +268,7 @@ class Runner {
   FILE* in_;
   FILE* out_;
   RunnerRequest request_ = {};
+  int64_t first_cost_ = 0;
   sylvite_context context_ = sylvite_make_context(nullptr, 0);
   void* inputs_ = calloc(1, model_.inputs_bytes);
   void* outputs_ = calloc(1, model_.outputs_bytes);

@@ -1,0 +1,61 @@
+#include "driver/commands/options.h"
+
+#include <iostream>
+#include <ranges>
+
+#include "driver/board.h"
+#include "driver/commands/report.h"
+#include "driver/runfiles.h"
+#include "ir/quote.h"
+#include "targets/files.h"
+
+namespace sylvite {
+namespace {
+
+void Warn(const std::string& message) { std::cerr << PrefixLines("warning: ", message); }
+
+// A model with nothing in it still checks the CPU.
+const Target& BestTargetOf(const std::string& board) {
+  const std::string arch = ArchOfBoard(board);
+  for (const Target& target : AllTargets() | std::views::reverse) {
+    if (ArchName(target.arch) != arch) continue;
+    try {
+      Executable(Compile(Graph(), {.target = &target})).Run({}, {.board = board});
+      return target;
+    } catch (const WrongCpu&) {
+      continue;
+    }
+  }
+  throw UserError("{} runs none of the targets: its CPU is {}", board, Escape(arch));
+}
+
+}  // namespace
+
+std::vector<const Target*> TargetsOf(const Arguments& arguments) {
+  std::vector<const Target*> targets;
+  for (const std::string& name : arguments.targets) {
+    const bool asks_board = name == "host" && !arguments.board.empty();
+    targets.push_back(asks_board ? &BestTargetOf(arguments.board) : &ResolveTarget(name));
+  }
+  return targets;
+}
+
+CompileOptions CompileOptionsOf(const Arguments& arguments, const Target& target) {
+  CompileOptions options = {
+      .target = &target, .progress = true, .profile = arguments.profile, .warn = Warn};
+  if (const std::string& path = arguments.schedule_file; !path.empty()) {
+    const ScheduleFile file = ParseScheduleFile(ReadFile(path), path);
+    if (const auto section = file.find(std::string(target.name)); section != file.end()) {
+      options.schedules = section->second;
+    } else {
+      Warn(std::format("{} has no schedules for {}", path, target.name));
+    }
+  }
+  return options;
+}
+
+RunOptions RunOptionsOf(const Arguments& arguments) {
+  return {.threads = arguments.threads, .seed = arguments.seed, .board = arguments.board};
+}
+
+}  // namespace sylvite

@@ -1,0 +1,27 @@
+cc_library(
+    name = "rvv_work",
+    srcs = ["rvv_work.cc"],
+    hdrs = ["rvv_work.h"],
+    target_compatible_with = ["//toolchains:is_host"],
+)
+
+cc_binary(
+    name = "plugin.so",
+    srcs = ["plugin.cc"],
+    linkshared = True,
+    visibility = ["//driver:__pkg__"],
+    deps = [
+        ":rvv_work",
+        "//runtime/os:protocol",
+    ],
+)
+
+cc_test(
+    name = "rvv_work_test",
+    size = "small",
+    srcs = ["rvv_work_test.cc"],
+    deps = [
+        ":rvv_work",
+        "@deps//:gtest_main",
+    ],
+)
