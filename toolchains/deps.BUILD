@@ -6,6 +6,8 @@ load(":paths.bzl", "ABSEIL_LIBRARIES", "HALIDE", "LIBC_FILES", "ONNX_TEST_DATA")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["sshd"])
+
 cc_library(
     name = "llvm",
     linkopts = ["-lLLVM-21"],

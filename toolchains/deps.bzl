@@ -48,6 +48,7 @@ def _installed_dependencies_impl(ctx):
     ctx.file("paths.bzl", "".join(["%s = %r\n" % item for item in constants.items()]))
     ctx.symlink(ctx.attr._build_file, "BUILD")
     ctx.symlink("/usr/src/googletest", "googletest")
+    ctx.symlink(ctx.getenv("SYLVITE_SSHD"), "sshd")
     for arch in ARCHITECTURES:
         _link_libc(ctx, arch)
 

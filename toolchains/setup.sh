@@ -2,6 +2,7 @@
 
 sylvite_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 sylvite_cache=${XDG_CACHE_HOME:-$HOME/.cache}/sylvite
+sylvite_sshd=$sylvite_cache/sshd
 
 fail() {
   echo "error: $*" >&2
@@ -40,17 +41,20 @@ install_environment() (
   touch "$prefix/.complete"
 )
 
-# Installs QEMU, each architecture's libc and libstdc++, and googletest's sources.
+# Installs QEMU, each architecture's libc and libstdc++, googletest's sources, and ssh.
 install_debian_packages() {
   local entry missing=() as_root=()
   for entry in qemu-user:/usr/bin/qemu-riscv64 g++:/usr/bin/x86_64-linux-gnu-g++ \
     g++-aarch64-linux-gnu:/usr/bin/aarch64-linux-gnu-g++ \
-    g++-riscv64-linux-gnu:/usr/bin/riscv64-linux-gnu-g++ googletest:/usr/src/googletest; do
+    g++-riscv64-linux-gnu:/usr/bin/riscv64-linux-gnu-g++ googletest:/usr/src/googletest \
+    openssh-client:/usr/bin/ssh libwrap0:/usr/lib/x86_64-linux-gnu/libwrap.so.0 \
+    libnss-wrapper:/usr/lib/x86_64-linux-gnu/libnss_wrapper.so \
+    libuid-wrapper:/usr/lib/x86_64-linux-gnu/libuid_wrapper.so; do
     [[ -e ${entry#*:} ]] || missing+=("${entry%:*}")
   done
   # The mark outlives an interrupted installation, whose files may exist without being whole.
   local unfinished=$sylvite_cache/debian.unfinished
-  [[ ${#missing[@]} == 0 && ! -e $unfinished ]] && return
+  [[ ${#missing[@]} == 0 && -e $sylvite_sshd && ! -e $unfinished ]] && return
   command -v apt-get >/dev/null ||
     fail "Sylvite needs these Debian packages, and there is no apt-get: ${missing[*]}"
   ((EUID == 0)) || as_root=(sudo)
@@ -62,6 +66,14 @@ install_debian_packages() {
     touch "$unfinished"
     "${run[@]}" apt-get -qq update
     "${run[@]}" apt-get -qq -o DPkg::Lock::Timeout=300 install --fix-broken \
-      --no-install-recommends "${missing[@]}" >/dev/null && rm "$unfinished"
+      --no-install-recommends "${missing[@]}" >/dev/null && unpack_sshd && rm "$unfinished"
   ) >&2 || fail "could not install the Debian packages ${missing[*]}"
 }
+
+# For the tests of boards. Installing its package would start a server on this machine.
+unpack_sshd() (
+  local scratch
+  scratch=$(mktemp -d) && cd "$scratch" && trap 'rm -rf "$scratch"' EXIT &&
+    apt-get -qq -o APT::Sandbox::User=root download openssh-server && dpkg --extract ./*.deb . &&
+    install usr/sbin/sshd "$sylvite_sshd"
+)

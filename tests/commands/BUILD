@@ -6,7 +6,29 @@ cc_library(
     data = ["//driver:sylvite"],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        "//driver:process",
+    ],
+)
+
+cc_library(
+    name = "fixture",
+    testonly = True,
+    hdrs = ["fixture.h"],
+    deps = [
+        ":sylvite_process",
+        "//frontend:tensor_proto",
+        "//frontend:testing",
         "//targets:files",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "board_test",
+    srcs = ["board_test.cc"],
+    data = ["@deps//:sshd"],
+    deps = [
+        ":fixture",
         "@deps//:llvm",
     ],
 )
@@ -15,11 +37,14 @@ cc_test(
     name = "commands_test",
     srcs = ["commands_test.cc"],
     deps = [
-        ":sylvite_process",
+        ":fixture",
         "//driver:npy",
-        "//frontend:tensor_proto",
-        "//frontend:testing",
-        "//targets:files",
-        "@deps//:gtest_main",
+        "@deps//:json",
     ],
+)
+
+cc_test(
+    name = "schedules_test",
+    srcs = ["schedules_test.cc"],
+    deps = [":fixture"],
 )

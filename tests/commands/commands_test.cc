@@ -3,12 +3,13 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "driver/npy.h"
 #include "frontend/tensor_file.h"
 #include "frontend/testing.h"
 #include "targets/files.h"
-#include "tests/commands/sylvite_process.h"
+#include "tests/commands/fixture.h"
 
 namespace sylvite {
 namespace {
@@ -20,57 +21,8 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
 
-constexpr char kSubtract[] = R"(
-    g (float[n] a, float[n] b) => (float[n] "../y") { "../y" = Sub(a, b) })";
 constexpr char kTwoFaults[] = R"(
     g (float[2,3] a, float[2,4] b) => (y, z) { ["sum"] y = Add(a, b) ["cot"] z = Cot(a) })";
-
-class Commands : public testing::Test {
- protected:
-  std::string Path(const std::string& name) const { return folder_ / name; }
-
-  std::string Save(const std::string& name, const std::string& bytes) const {
-    WriteFiles({{Path(name), bytes}});
-    return Path(name);
-  }
-
-  std::string SaveProto(const std::string& name, const std::string& tensor,
-                        const std::string& inner_name = "") const {
-    return Save(name, EncodeTensorProto({inner_name, ParseTensor(tensor)}));
-  }
-
-  // Its one data set computes {5, 7} - {1, 2}.
-  std::string SaveCase(const std::string& name, const std::string& expected = "float[2] {4,5}") {
-    Save(name + "/model.onnx", SerializeModel(kSubtract));
-    SaveProto(name + "/test_data_set_0/input_0.pb", "float[2] {5,7}");
-    SaveProto(name + "/test_data_set_0/input_1.pb", "float[2] {1,2}");
-    SaveProto(name + "/test_data_set_0/output_0.pb", expected);
-    return Path(name);
-  }
-
-  std::vector<std::string> Files(const std::string& name) const {
-    std::vector<std::string> names;
-    for (const auto& entry : fs::directory_iterator(Path(name))) {
-      names.push_back(entry.path().filename());
-    }
-    return names;
-  }
-
-  static std::string Succeeds(const std::vector<std::string>& arguments) {
-    const Outcome outcome = RunSylvite(arguments);
-    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-    return outcome.out;
-  }
-
-  static Outcome Fails(int status, const std::vector<std::string>& arguments) {
-    Outcome outcome = RunSylvite(arguments);
-    EXPECT_EQ(outcome.status, status) << outcome.out << outcome.err;
-    return outcome;
-  }
-
- private:
-  TemporaryFolder folder_;
-};
 
 TEST_F(Commands, CompileWritesEachForm) {
   const std::string model = SaveCase("minus") + "/model.onnx";
@@ -237,7 +189,7 @@ TEST_F(Commands, TestTakesTheCasesTolerance) {
   EXPECT_THAT(Fails(1, {"test", rough}).out, HasSubstr("case.json"));
 }
 
-TEST_F(Commands, BenchTimesOnTheHostAlone) {
+TEST_F(Commands, BenchTimesOnTheHost) {
   const std::string model = Save("m.onnx", SerializeModel(kSubtract));
   const std::string line = Succeeds({"bench", model, "--dim", "n=1..64", "--json"});
   for (const std::string key : {"target", "threads", "compile_s", "code_bytes", "weight_bytes",
@@ -245,7 +197,29 @@ TEST_F(Commands, BenchTimesOnTheHostAlone) {
     EXPECT_THAT(line, HasSubstr('"' + key + "\":"));
   }
   EXPECT_THAT(Fails(1, {"bench", model}).err, HasSubstr("--dim n=1"));
-  EXPECT_THAT(Fails(1, {"bench", model, "--target", "aarch64"}).err, HasSubstr("only on the host"));
+}
+
+TEST_F(Commands, BenchCountsWorkUnderQemu) {
+  const std::string model = Save("m.onnx", SerializeModel(kSubtract));
+  auto bench = [&](const char* target, const char* length) {
+    return nlohmann::json::parse(
+        Succeeds({"bench", model, "--dim", length, "--target", target, "--json", "--profile"}));
+  };
+  for (const char* target : {"cortex-a53", "rv64gcv"}) {
+    const nlohmann::json row = bench(target, "n=4096");
+    EXPECT_FALSE(row.contains("min_ms"));
+    EXPECT_EQ(row["work"], bench(target, "n=4096")["work"]);
+    // Each four elements take two loads, a subtraction and a store, of which some may be paired.
+    const int kernel = row["profile"][0]["work"];
+    EXPECT_THAT(kernel, AllOf(testing::Gt(2 * 1024), testing::Lt(10 * 1024),
+                              testing::Lt(row["work"].get<int>())));
+  }
+  EXPECT_THAT(Succeeds({"bench", model, "--dim", "n=9", "--target", "host", "--target", "rv64gc"}),
+              AllOf(ContainsRegex("x86-64.* +1 +[0-9.]+ +[0-9.]+ +- "),
+                    ContainsRegex("rv64gc +1 +- +- +[0-9.]+ ")));
+  EXPECT_THAT(
+      Fails(1, {"bench", model, "--dim", "n=9", "--target", "aarch64", "--threads", "2"}).err,
+      HasSubstr("one thread"));
 }
 
 TEST_F(Commands, InspectDescribesAModelEvenIfItCannotCompile) {
@@ -261,7 +235,8 @@ TEST_F(Commands, InspectDescribesAModelEvenIfItCannotCompile) {
 
 TEST_F(Commands, TargetsListsTheTable) {
   EXPECT_THAT(Succeeds({"targets"}),
-              AllOf(HasSubstr("as host"), ContainsRegex("rv64gcv-256 +under QEMU")));
+              AllOf(HasSubstr("as host"), ContainsRegex("rv64gcv-256 +under QEMU"),
+                    ContainsRegex("cortex-a76 .*Raspberry Pi 5")));
 }
 
 }  // namespace

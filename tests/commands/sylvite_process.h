@@ -3,14 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "driver/process.h"
+
 namespace sylvite {
 
-struct Outcome {
-  int status;  // Negative after a crash.
-  std::string out, err;
-};
-
 // Runs the sylvite binary to its end.
-Outcome RunSylvite(const std::vector<std::string>& arguments);
+ProcessResult RunSylvite(std::vector<std::string> arguments);
 
 }  // namespace sylvite

@@ -97,7 +97,7 @@ std::vector<CaseResult> RunCases(std::span<const std::string> names, const std::
     const auto rest = names.subspan(results.size());
     std::vector<std::string> arguments = {"test", "--target", target};
     for (const std::string& name : rest) arguments.push_back(FolderOf(name));
-    const Outcome outcome = RunSylvite(arguments);
+    const ProcessResult outcome = RunSylvite(arguments);
     ReadResults(outcome.out, rest, results);
     if (results.size() < names.size()) {
       results.push_back(

@@ -10,6 +10,9 @@ cc_library(
         "//ir:graph",
         "//ir:rewrite",
         "//ir:text",
+        "//ir/passes",
+        "//schedule:kernels",
+        "//schedule:schedule_file",
         "//targets:target",
         "@deps//:gtest_main",
     ],
@@ -22,7 +25,7 @@ cc_library(
         srcs = [family + "_test.cc"],
         deps = [":differential"],
     )
-    for family in ("contraction", "pointwise", "rows", "stencil", "winograd")
+    for family in ("contraction", "pointwise", "rows", "stencil", "tuned", "winograd")
 ]
 
 cc_test(
@@ -48,6 +51,17 @@ cc_test(
         "//ir:strided",
         "//ir:text",
         "//ir/passes",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "work_test",
+    srcs = ["work_test.cc"],
+    deps = [
+        "//driver:compile",
+        "//driver:device",
+        "//ir:text",
         "@deps//:gtest_main",
     ],
 )

@@ -63,6 +63,23 @@ TEST_P(ContractionTest, NarrowIntegers) {
   Check(kText, {{"k", 6}, {"n", 3 * lanes() + 1}}, {{{"m", 1}}, {{"m", 13}}});
 }
 
+// Large weights rule out x86's form for four terms, and either sign of byte may need flipping.
+TEST_P(ContractionTest, BytesLessAZeroPoint) {
+  for (const auto& [type, weights] : {std::pair("u8", "weights_special"), {"i8", "weights"}}) {
+    CheckStatic(std::format(R"(
+      graph(%special: {0}[1,6,5,16], %zero: {0}[1,1,1,1], %{1}: i8[3,2,16,{2}]) {{
+        %wide = cast(%special) to=i32
+        %wide_zero = cast(%zero) to=i32
+        %zeros = broadcast(%wide_zero) shape=[1,6,5,16]
+        %x = map(%wide, %zeros) fn=sub
+        %w = cast(%{1}) to=i32
+        %y = conv(%x, %w) strides=[1,1] dilations=[1,1] before=[1,1] extents=[6,5] groups=1
+        return %y
+      }})",
+                            type, weights, 2 * lanes() + 1));
+  }
+}
+
 TEST_P(ContractionTest, ConvsOfNarrowIntegers) {
   CheckStatic(R"(
     graph(%special: i8[1,6,5,10], %weights: i8[3,3,10,9], %weights_depthwise: i8[3,3,1,10]) {

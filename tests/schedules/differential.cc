@@ -9,8 +9,10 @@
 #include "driver/compile.h"
 #include "driver/device.h"
 #include "ir/evaluate.h"
+#include "ir/passes/passes.h"
 #include "ir/rewrite.h"
 #include "ir/text.h"
+#include "schedule/kernels.h"
 
 namespace sylvite {
 namespace {
@@ -31,7 +33,9 @@ int64_t SpecialInteger(DType dtype, std::mt19937& random) {
 Tensor RandomTensor(const Port& port, DType dtype, const std::vector<int64_t>& extents,
                     std::mt19937& random) {
   const int64_t count = Product(ToShape(extents)).constant().value();
-  auto special = [&] { return port.name.starts_with("special") && random() % 3 == 0; };
+  auto special = [&] {
+    return port.name.find("special") != std::string::npos && random() % 3 == 0;
+  };
   if (IsFloat(dtype)) {
     std::vector<double> values(count);
     for (double& value : values) {
@@ -71,6 +75,17 @@ std::string FirstDifference(const Tensor& got, const Tensor& want) {
   return "";
 }
 
+// RISC-V vector code also runs at each longer VLEN.
+std::vector<RunOptions> WaysToRun(const Target& target) {
+  std::vector<RunOptions> ways = {{.threads = 1, .guard = Guard::kHigh},
+                                  {.threads = 3, .guard = Guard::kLow}};
+  for (int vlen = 2 * target.min_vlen; vlen > 0 && vlen <= 1024; vlen *= 2) {
+    // Of two settings, QEMU takes the last.
+    ways.push_back({.qemu_cpu = std::format("{},vlen={}", target.qemu_cpu, vlen)});
+  }
+  return ways;
+}
+
 }  // namespace
 
 std::vector<const Target*> TestedTargets() {
@@ -83,7 +98,8 @@ std::vector<const Target*> TestedTargets() {
   }();
   std::vector<const Target*> targets;
   for (const Target& target : AllTargets()) {
-    // This row differs from the one before in LLVM's choice of an instruction alone.
+    if (!target.has_fma) continue;  // Its bits differ, so ONNX's suites check it.
+    // Nothing emulates it. inner_loop_test reads its code.
     if (target.name == "x86-64-v4-vnni" && !CanRun(target)) continue;
     targets.push_back(target.name == "x86-64-v4" && !CanRun(target) ? &kWideOnAvx2 : &target);
   }
@@ -119,11 +135,25 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
   return graph;
 }
 
+ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves) {
+  ScheduleEntries entries;
+  for (int i = 0; i < moves; ++i) {
+    const Graph fused = RunPasses(Rewrite(graph), {.integers = GetParam()->integers});
+    for (const KernelUse& use : ScheduleKernels(fused, *GetParam(), entries).uses) {
+      const std::vector<std::string> choices = use.neighbours();
+      if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];
+    }
+  }
+  return entries;
+}
+
 void DifferentialTest::Check(std::string_view text, const Extents& fixed,
-                             const std::vector<Extents>& runs) {
+                             const std::vector<Extents>& runs, int moves) {
   const auto seed = static_cast<uint32_t>(random_());
   const Graph graph = Load(text, fixed, seed);
-  const Executable executable(Compile(Load(text, fixed, seed), {.target = GetParam()}));
+  const CompileOptions chosen = {.target = GetParam(), .schedules = Wander(graph, moves)};
+  SCOPED_TRACE(PrintScheduleFile({{std::string(GetParam()->name), chosen.schedules}}));
+  const Executable executable(Compile(Load(text, fixed, seed), chosen));
   for (const Extents& extents : runs) {
     SCOPED_TRACE(testing::PrintToString(fixed) + " " + testing::PrintToString(extents));
     std::vector<Tensor> inputs;
@@ -133,8 +163,8 @@ void DifferentialTest::Check(std::string_view text, const Extents& fixed,
                                     StaticExtents(Fixed(type.shape, extents)).value(), random_));
     }
     const std::vector<Tensor> want = Evaluate(graph, inputs);
-    for (const RunOptions& options : {RunOptions{.threads = 1, .guard = Guard::kHigh},
-                                      RunOptions{.threads = 3, .guard = Guard::kLow}}) {
+    for (const RunOptions& options : WaysToRun(*GetParam())) {
+      SCOPED_TRACE(options.qemu_cpu);
       const std::vector<Tensor> got = executable.Run(inputs, options);
       ASSERT_EQ(got.size(), want.size());
       for (size_t i = 0; i < got.size(); ++i) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "schedule/schedule_file.h"
 #include "targets/target.h"
 
 namespace sylvite {
@@ -28,18 +29,21 @@ class DifferentialTest : public testing::TestWithParam<const Target*> {
   int64_t lanes() const;
 
   // Graphs are in the IR's text form. Inputs are seeded, and one named "weights..." becomes a
-  // seeded constant. One named "special..." also holds NaN, infinities, zeros and extremes.
+  // seeded constant. One with "special" in its name also holds NaN, infinities, zeros and extremes.
 
   // Compiles once with the symbols left dynamic. Each in turn takes the values 0, 1 and those
   // around the vector width, as far as its range allows, while the rest take seeded ones.
   void CheckDynamic(std::string_view text);
   // Compiles with every symbol fixed.
   void CheckStatic(std::string_view text, const Extents& extents = {});
-  // Compiles with the symbols that `fixed` names fixed, and runs at each of `runs`.
-  void Check(std::string_view text, const Extents& fixed, const std::vector<Extents>& runs);
+  // Compiles with the symbols that `fixed` names fixed, and runs at each of `runs`. Each
+  // schedule is first taken `moves` seeded steps from its default, as the tuner would take it.
+  void Check(std::string_view text, const Extents& fixed, const std::vector<Extents>& runs,
+             int moves = 0);
 
  private:
   Graph Load(std::string_view text, const Extents& fixed, uint32_t seed) const;
+  ScheduleEntries Wander(const Graph& graph, int moves);
 
   std::mt19937 random_{20261225};
 };

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <regex>
 #include <sstream>
@@ -24,13 +25,14 @@ Patterns PatternsFor(const Target& target) {
   switch (target.arch) {
     case Arch::kX86_64:
       // In AT&T syntax a destination in memory comes last.
-      return {
-          std::regex(target.vector_bytes == 64 ? R"(vfmadd\d+ps.*%zmm)" : R"(vfmadd\d+ps.*%ymm)"),
-          std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")};
+      return {std::regex(!target.has_fma             ? "mulps"
+                         : target.vector_bytes == 64 ? R"(vfmadd\d+ps.*%zmm)"
+                                                     : R"(vfmadd\d+ps.*%ymm)"),
+              std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")};
     case Arch::kAArch64:
-      return {std::regex(R"(fmla\s+v\d+\.4s)"), std::regex(R"(^\s*(st\w+|bl)\s)")};
+      return {std::regex(R"(fmla\s+v\d+\.4s.*\[)"), std::regex(R"(^\s*(st\w+|bl)\s)")};
     case Arch::kRiscV64:
-      return {std::regex(target.vector_bytes > 0 ? R"(vfm(acc|add)\.v[fv])" : R"(fmadd\.s)"),
+      return {std::regex(target.vector_bytes > 0 ? R"(vfm(acc|add)\.vf)" : R"(fmadd\.s)"),
               std::regex(R"(^\s*(f?s[bhwd]|vs(e|se|[uo]xei)?\d+r?\.v|call)\s)")};
   }
   return {};
@@ -114,29 +116,40 @@ TEST_P(InnerLoopTest, AllDynamic) {
     })");
 }
 
-TEST(IntegerInnerLoop, MultipliesPairsOnX86) {
-  constexpr std::string_view kText = R"(
-    graph(%x: u8[120,400]) {
-      %weights = constant value=i8[400,192]{2}
-      %wide = cast(%x) to=i32
-      %wide_weights = cast(%weights) to=i32
-      %y = matmul(%wide, %wide_weights)
-      return %y
-    })";
-  for (const auto& [target, instruction] : {std::pair("x86-64-v3", "vpmaddwd.*%ymm"),
-                                            {"x86-64-v4", "vpmaddwd.*%zmm"},
-                                            {"x86-64-v4-vnni", "vpdpwssd.*%zmm"}}) {
+TEST(IntegerInnerLoop, UsesEachTargetsBestInstruction) {
+  for (const auto& [target, weight, instruction] : {std::tuple("x86-64-v3", 127, "vpmaddwd.*%ymm"),
+                                                    {"x86-64-v3", 64, "vpmaddubsw.*%ymm"},
+                                                    {"x86-64-v4", 127, "vpmaddwd.*%zmm"},
+                                                    {"x86-64-v4", 64, "vpmaddubsw.*%zmm"},
+                                                    {"x86-64-v4-vnni", 127, "vpdpbusd.*%zmm"},
+                                                    {"aarch64", 127, "smlal"},
+                                                    {"aarch64-dotprod", 127, R"(sdot.*\[)"},
+                                                    {"rv64gcv", 127, R"(vwmacc\.vx)"}}) {
+    const std::string text = std::format(R"(
+      graph(%x: u8[120,400]) {{
+        %weights = constant value=i8[400,192]{{{}}}
+        %wide = cast(%x) to=i32
+        %wide_weights = cast(%weights) to=i32
+        %y = matmul(%wide, %wide_weights)
+        return %y
+      }})",
+                                         weight);
     const Target* row = FindTarget(target);
-    const std::string assembly = CompileToAssembly(Parse(kText), {.target = row});
-    EXPECT_TRUE(std::ranges::any_of(InnermostLoops(assembly), [&](const Lines& loop) {
-      return Count(loop, std::regex(instruction)) >= 8 && Count(loop, PatternsFor(*row).store) == 0;
-    })) << assembly;
+    const std::string assembly = CompileToAssembly(Parse(text), {.target = row});
+    EXPECT_TRUE(std::ranges::any_of(InnermostLoops(assembly),
+                                    [&](const Lines& loop) {
+                                      return Count(loop, std::regex(instruction)) >= 8 &&
+                                             Count(loop, PatternsFor(*row).store) == 0;
+                                    }))
+        << target << " lacks " << instruction << " in\n"
+        << assembly;
   }
 }
 
 std::vector<const Target*> EveryRow() {
   std::vector<const Target*> rows;
   for (const Target& target : AllTargets()) rows.push_back(&target);
+  for (const Target& cpu : AllCpus()) rows.push_back(&cpu);
   return rows;
 }
 
