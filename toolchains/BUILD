@@ -1,4 +1,5 @@
 load(":architectures.bzl", "ARCHITECTURES")
+load(":built_compiler.bzl", "built_compiler")
 load(":clang.bzl", "host_toolchain", "static_toolchain")
 
 package(default_visibility = ["//visibility:public"])
@@ -59,3 +60,14 @@ host_toolchain(name = "host_toolchain")
     )
     for arch in ARCHITECTURES
 ]
+
+built_compiler(
+    name = "built_compiler",
+    compiler = "//driver:sylvite",
+)
+
+toolchain(
+    name = "sylvite_toolchain",
+    toolchain = ":built_compiler",
+    toolchain_type = "//rules:toolchain_type",
+)

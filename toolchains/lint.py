@@ -142,7 +142,8 @@ def main() -> None:
     os.chdir(ROOT)
     CACHE.mkdir(parents=True, exist_ok=True)
     listed = output_of("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    everything = sorted(filter(os.path.isfile, set(listed.split("\0"))))
+    names = set(listed.split("\0"))
+    everything = sorted(name for name in names if os.path.isfile(name) and not os.path.islink(name))
     files = [file for file in everything if any(map((ROOT / file).is_relative_to, chosen))]
     results = []
     for linter in args.only or LINTERS:

@@ -1,4 +1,5 @@
-load(":compile.bzl", "compile_model")
+load("//rules:defs.bzl", "onnx_benchmark", "onnx_library", "onnx_test")
+load("//toolchains:architectures.bzl", "HOST_ONLY")
 
 filegroup(
     name = "case",
@@ -10,27 +11,34 @@ filegroup(
     visibility = ["//visibility:public"],
 )
 
-compile_model(
-    name = "compiled",
-    outs = [
-        "compiled/digits.h",
-        "compiled/libdigits.a",
-        "compiled/sylvite.h",
-    ],
+onnx_library(
+    name = "digits",
+    dims = {"batch": "1..16"},
     model = "model.onnx",
+)
+
+onnx_test(
+    name = "digits_test",
+    size = "small",
+    data = glob(["test_data_set_*/*.pb"]),
+    library = ":digits",
+    target_compatible_with = HOST_ONLY,
+)
+
+onnx_benchmark(
+    name = "digits_benchmark",
+    library = ":digits",
+    target_compatible_with = HOST_ONLY,
 )
 
 cc_binary(
     name = "classify",
-    srcs = [
-        "classify.c",
-        ":compiled",
-    ],
+    srcs = ["classify.c"],
     copts = [
         "-std=c99",
         "-pedantic",
     ],
-    includes = ["compiled"],
+    deps = [":digits"],
 )
 
 sh_test(
@@ -39,4 +47,17 @@ sh_test(
     srcs = ["classify_test.sh"],
     args = ["$(rootpath :classify)"],
     data = [":classify"],
+    target_compatible_with = HOST_ONLY,
+)
+
+sh_test(
+    name = "musl_test",
+    size = "small",
+    srcs = ["musl_test.sh"],
+    data = [
+        "classify.c",
+        "classify_test.sh",
+        ":digits",
+    ],
+    target_compatible_with = HOST_ONLY,
 )

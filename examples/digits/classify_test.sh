@@ -1,6 +1,6 @@
 #!/bin/sh
 set -eu
-output=$("$1")
+output=$("$@")
 echo "$output"
 echo "$output" | grep -q '^drawing 0 is a 0 '
 echo "$output" | grep -q '^drawing 1 is a 7 '

@@ -1,31 +1,24 @@
-load("//examples/digits:compile.bzl", "compile_model")
+load("//rules:defs.bzl", "onnx_library")
+load("//toolchains:architectures.bzl", "HOST_ONLY")
 
-compile_model(
-    name = "compiled",
-    outs = [
-        "compiled/libstreaming.a",
-        "compiled/streaming.h",
-        "compiled/sylvite.h",
-    ],
+onnx_library(
+    name = "streaming",
+    dims = {"length": "1..512"},
     model = "model.onnx",
-    options = [
-        "--dim=length=1..512",
-        "--state=level=next_level",
-        "--state=streak=next_streak",
-    ],
+    state = {
+        "level": "next_level",
+        "streak": "next_streak",
+    },
 )
 
 cc_binary(
     name = "detect",
-    srcs = [
-        "detect.c",
-        ":compiled",
-    ],
+    srcs = ["detect.c"],
     copts = [
         "-std=c99",
         "-pedantic",
     ],
-    includes = ["compiled"],
+    deps = [":streaming"],
 )
 
 sh_test(
@@ -34,4 +27,5 @@ sh_test(
     srcs = ["detect_test.sh"],
     args = ["$(rootpath :detect)"],
     data = [":detect"],
+    target_compatible_with = HOST_ONLY,
 )

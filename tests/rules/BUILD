@@ -1,0 +1,51 @@
+# What the examples leave out of //rules. packaging/check tries them from another workspace.
+
+load("//rules:defs.bzl", "onnx_library", "onnx_test")
+load("//toolchains:architectures.bzl", "HOST_ONLY")
+
+onnx_library(
+    name = "2nd-model",
+    external_data = ["weights.bin"],
+    fix_files = {"bias.npy": "bias"},
+    model = "model.onnx",
+    targets = ["rv64gc"],
+)
+
+onnx_test(
+    name = "files_test",
+    size = "small",
+    data = glob(["data/*"]),
+    library = ":2nd-model",
+    target_compatible_with = HOST_ONLY,
+)
+
+onnx_library(
+    name = "wrong_bias",
+    external_data = ["weights.bin"],
+    fix = {"bias": "10,21"},
+    model = "model.onnx",
+)
+
+onnx_test(
+    name = "tolerance_test",
+    size = "small",
+    data = glob(["data/*"]) + ["loose.json"],
+    library = ":wrong_bias",
+    target_compatible_with = HOST_ONLY,
+)
+
+onnx_test(
+    name = "mismatch",
+    data = glob(["data/*"]),
+    library = ":wrong_bias",
+    tags = ["manual"],
+)
+
+sh_test(
+    name = "fails_test",
+    size = "small",
+    srcs = ["fails_test.sh"],
+    args = ["$(rootpath :mismatch)"],
+    data = [":mismatch"],
+    target_compatible_with = HOST_ONLY,
+)
