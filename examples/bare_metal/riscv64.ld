@@ -1,0 +1,8 @@
+/* QEMU's virt board. */
+MEMORY {
+  CODE_FLASH (rx) : ORIGIN = 0x20000000, LENGTH = 32M
+  WEIGHT_FLASH (r) : ORIGIN = 0x22000000, LENGTH = 32M
+  RAM (rw) : ORIGIN = 0x80000000, LENGTH = 1M
+}
+
+INCLUDE firmware.ld
