@@ -1,0 +1,54 @@
+"""sylvite.backend, under ONNX's own BackendTest."""
+
+import fnmatch
+import unittest
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx.backend.test import BackendTest
+from onnx.backend.test.loader import load_model_tests
+
+import sylvite.backend
+
+SUITES = ("node", "simple", "pytorch-converted", "pytorch-operator")
+KNOWN_FAILURES = Path(__file__).parent.parent / "tests/conformance/known_failures.txt"
+# BackendTest raises on the scalar in this case's expected sequence. tests/conformance passes it.
+INCOMPARABLE = "node/test_loop16_seq_none"
+
+
+def types_of(case):
+    graph = onnx.load(Path(case.model_dir, "model.onnx")).graph
+    return {
+        (side, value.type.WhichOneof("value"), value.type.tensor_type.elem_type)
+        for side, values in enumerate([graph.input, graph.output])
+        for value in values
+    }
+
+
+def onnx_cases(every_case):
+    """A sample is each case that is the first to take or give some type."""
+    lines = KNOWN_FAILURES.read_text().splitlines()
+    patterns = [INCOMPARABLE] + [line.split(" | ")[0] for line in lines if not line.startswith("#")]
+    runner, names, seen = BackendTest(sylvite.backend), [], set()
+    for suite in SUITES:
+        for case in sorted(load_model_tests(kind=suite), key=lambda case: case.name):
+            if any(fnmatch.fnmatch(f"{suite}/{case.name}", pattern) for pattern in patterns):
+                runner.xfail(f"^{case.name}_cpu$")
+            elif not every_case and types_of(case) <= seen:
+                continue
+            else:
+                seen |= types_of(case)
+            names.append(f"{case.name}_cpu")
+    return map(runner.tests, names)
+
+
+class RunNodeTest(unittest.TestCase):
+    def test_runs_a_node_with_an_omitted_input(self):
+        node = onnx.helper.make_node("Clip", ["x", "", "most"], ["y"])
+        outputs = sylvite.backend.run_node(node, [np.float32([1, 5]), np.float32(2)])
+        self.assertEqual(outputs["y"].tolist(), [1, 2])
+
+    def test_refuses_a_gpu(self):
+        with self.assertRaisesRegex(sylvite.CompileError, "not on CUDA"):
+            sylvite.backend.prepare(onnx.ModelProto(), "CUDA")

@@ -1,0 +1,201 @@
+import gc
+import multiprocessing
+import sys
+import threading
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnx.parser
+import onnxruntime
+
+import sylvite
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def parse(graph):
+    return onnx.parser.parse_model(
+        '<ir_version: 10, opset_import: ["": 20, "ai.onnx.ml": 3]>' + graph
+    )
+
+
+def described(args):
+    return [(arg.name, arg.type, arg.shape) for arg in args]
+
+
+class DigitsTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.file = EXAMPLES / "digits/model.onnx"
+        cls.model = sylvite.compile(cls.file, dims={"batch": (0, 64)})
+        cls.peer = onnxruntime.InferenceSession(cls.file)
+        cls.images = np.random.default_rng(0).random((64, 1, 8, 8), np.float32)
+        (cls.want,) = cls.model.run(None, {"image": cls.images})
+
+    def test_agrees_with_onnx_runtime(self):
+        self.assertEqual(described(self.model.get_inputs()), described(self.peer.get_inputs()))
+        self.assertEqual(described(self.model.get_outputs()), described(self.peer.get_outputs()))
+        (want,) = self.peer.run(None, {"image": self.images})
+        np.testing.assert_allclose(self.want, want, rtol=1e-3, atol=1e-7, strict=True)
+
+    def test_takes_any_layout_and_keeps_earlier_results(self):
+        misaligned = np.frombuffer(b"." + self.images.tobytes(), np.float32, offset=1)
+        for images, want in [
+            (self.images[::-2], self.want[::-2]),
+            (np.asfortranarray(self.images), self.want),
+            (misaligned.reshape(self.images.shape), self.want),
+            (self.images[:3].tolist(), self.want[:3]),
+            (self.images[:0], self.want[:0]),
+        ]:
+            (got,) = self.model.run(["probabilities"], {"image": images})
+            self.assertFalse(np.shares_memory(got, self.want))
+            np.testing.assert_array_equal(got, want, strict=True)
+
+    def test_refuses_bad_calls_and_goes_on(self):
+        for outputs, feed, words in [
+            (None, {}, 'input "image" is missing'),
+            (None, {"image": self.images, "x": 1}, 'no input "x"; .* are: "image"'),
+            (["y"], {"image": self.images}, 'no output "y"; .* are: "probabilities"'),
+            (None, {"image": self.images.astype(float)}, "must be float32, but is float64"),
+            (None, {"image": self.images.astype(">f4")}, "must be float32, but is >f4"),
+            (None, {"image": [[1], [2, 3]]}, "must be float32"),
+            (None, {"image": self.images[0]}, r"shape \[batch,1,8,8\], but has \[1,8,8\]"),
+            (None, {"image": self.images[..., 1:]}, r"but has \[64,1,8,7\]"),
+            (None, {"image": self.images.repeat(2, 0)}, "batch must be in 0..64"),
+        ]:
+            with self.assertRaisesRegex(sylvite.RunError, words):
+                self.model.run(outputs, feed)
+        np.testing.assert_array_equal(self.model.run(None, {"image": self.images})[0], self.want)
+
+    def test_threads_share_a_model_with_a_pool(self):
+        model = sylvite.compile(self.file, dims={"batch": (0, 64)}, threads=2)
+        counts = list(range(65)) * 4
+        with ThreadPoolExecutor(4) as pool:
+            results = pool.map(lambda n: model.run(None, {"image": self.images[:n]})[0], counts)
+        for count, got in zip(counts, results, strict=True):
+            np.testing.assert_array_equal(got, self.want[:count])
+
+    def test_a_forked_child_runs_and_a_dropped_model_leaves_nothing(self):
+        def held():
+            return Path("/proc/self/maps").read_text().count("libmodel")
+
+        gc.collect()
+        before = held()
+        models = [sylvite.compile(self.file, dims={"batch": (0, 64)}, threads=3)]
+        self.assertGreater(held(), before)
+
+        def child():
+            np.testing.assert_array_equal(
+                models.pop().run(None, {"image": self.images})[0], self.want
+            )
+
+        process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+        process.start()
+        process.join(60)
+        self.assertEqual(process.exitcode, 0)
+        models.clear()
+        self.assertEqual(held(), before)
+
+    def test_another_architecture_is_an_error(self):
+        with self.assertRaisesRegex(sylvite.CompileError, "does not load on this machine"):
+            sylvite.compile(parse("g (float x) => (float y) { y = Neg(x) }"), target="aarch64")
+
+
+class ValuesTest(unittest.TestCase):
+    def test_errors_carry_the_compilers_messages(self):
+        model = parse("g (float[2] a, float[3] b) => (float[3] y) { y = Add(a, b) }")
+        with self.assertRaisesRegex(sylvite.CompileError, r"^model.onnx: .*do not broadcast$"):
+            sylvite.compile(model)
+        with self.assertRaisesRegex(sylvite.CompileError, "-missing.onnx"):
+            sylvite.compile("-missing.onnx")
+        with self.assertRaisesRegex(sylvite.CompileError, "n=4..2 is not of the form"):
+            sylvite.compile(model, dims={"n": (4, 2)})
+
+    def test_a_bad_index_names_its_node(self):
+        graph = "g (float[n] x, int64[n] i) => (float[n] y) { [pick] y = Gather(x, i) }"
+        model = sylvite.compile(parse(graph).SerializeToString())
+        with self.assertRaises(sylvite.RunError) as caught:
+            model.run(None, {"x": [1, 2], "i": [0, 2]})
+        self.assertEqual(caught.exception.status, "bad index")
+        self.assertIn("pick", caught.exception.node)
+        with self.assertRaisesRegex(sylvite.RunError, "n is already 2"):
+            model.run(None, {"x": [1, 2], "i": [0]})
+        with self.assertRaisesRegex(sylvite.RunError, "must be int64, but is float64"):
+            model.run(None, {"x": [1, 2], "i": [0.5, 1]})
+
+    def test_the_workspace_grows_for_a_size_from_data(self):
+        graph = "g (int64 a, int64 n, int64 d) => (int64[k] y) { y = Range(a, n, d) }"
+        model = sylvite.compile(parse(graph), fix={"a": 0, "d": np.array(2)})
+        counts = (6, 1_000_000, 0, 10)
+        for count, (got,) in zip(counts, [model.run(None, {"n": n}) for n in counts], strict=True):
+            np.testing.assert_array_equal(got, np.arange(0, count, 2), strict=True)
+
+    def test_state_passes_from_call_to_call(self):
+        model = sylvite.compile(
+            EXAMPLES / "streaming/model.onnx",
+            shapes={"frame": [(1, 512)]},
+            state={"level": "next_level", "streak": "next_streak"},
+        )
+        self.assertEqual(described(model.get_inputs()), [("frame", "tensor(float)", ["length"])])
+        active = [model.run(None, {"frame": [1, -1]})[0].item() for _ in range(2)]
+        self.assertEqual(
+            (active, model.state["level"], model.state["streak"]), ([False, True], 0.75, 2)
+        )
+        model.state["streak"].fill(0)
+        self.assertFalse(model.run(None, {"frame": [1, -1]})[0])
+
+    def test_strings(self):
+        graph = "g (string[n] a, string[n] b) => (string[n] y) { y = StringConcat(a, b) }"
+        model = sylvite.compile(parse(graph), dims={"b.width": 4})
+        (got,) = model.run(None, {"a": np.array(["", "é"]), "b": ["long", b"x"]})
+        self.assertEqual(got.tolist(), ["long", "éx"])
+        self.assertEqual(model.run(None, {"a": [], "b": []})[0].shape, (0,))
+        for b, words in [("longer", "6 bytes, but its width is at most 4"), (1, "hold strings")]:
+            with self.assertRaisesRegex(sylvite.RunError, words):
+                model.run(None, {"a": [""], "b": [b]})
+
+    def test_a_map(self):
+        graph = """g (map(string, float) x) => (float[1,3] y) {
+            y = ai.onnx.ml.DictVectorizer<string_vocabulary=["a", "b", "c"]>(x) }"""
+        model = sylvite.compile(parse(graph))
+        self.assertEqual(model.get_inputs()[0].type, "map(string,tensor(float))")
+        self.assertEqual(model.run(None, {"x": {"c": 3, "a": 0.5}})[0].tolist(), [[0.5, 0, 3]])
+        self.assertEqual(model.run(None, {"x": {}})[0].tolist(), [[0, 0, 0]])
+
+    def test_optionals_and_sequences(self):
+        graph = """g (optional(float[n]) a, optional(seq(float[])) b, float[n] c)
+            => (optional(float[n]) x, optional(seq(float[])) y)
+            { x = Identity(a) y = Identity(b) }"""
+        model = sylvite.compile(parse(graph))
+        self.assertEqual(model.run(None, {"b": None, "c": [1, 2]}), [None, None])
+        y, x = model.run(["y", "x"], {"a": [3, 4], "b": [[[1], [2]], 5, []], "c": [1, 2]})
+        self.assertEqual((x.tolist(), [t.tolist() for t in y]), ([3, 4], [[[1], [2]], 5, []]))
+
+    def test_the_seed_decides_random_numbers(self):
+        model = sylvite.compile(parse("g () => (float[4] y) { y = RandomUniform<shape=[4]>() }"))
+        first, second, third = (model.run(None, {}, seed=seed)[0].tolist() for seed in (1, 2, 1))
+        self.assertEqual(first, third)
+        self.assertNotEqual(first, second)
+
+    def test_a_call_releases_the_gil(self):
+        model = sylvite.compile(
+            parse("""g (int64 n, float a) => (float y) {
+            y = Loop(n, "", a) <body = b (int64 i, bool go, float x) => (bool on, float z) {
+                on = Identity(go) z = Cos(x) }> }""")
+        )
+        model.run(None, {"n": 1, "a": 0})
+        # Now the thread keeps the GIL until it lets go itself, and only then can `start` return.
+        self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1000)
+        done = []
+        feed = {"n": np.array(10_000_000), "a": np.array(0, np.float32)}
+        thread = threading.Thread(target=lambda: done.append(model.run(None, feed)))
+        thread.start()
+        turns = 0
+        while not done:
+            turns += 1
+            time.sleep(0.001)
+        self.assertGreater(turns, 2)

@@ -1,0 +1,120 @@
+"""The declarations of sylvite.h, and a compiled model's shared library."""
+
+import ctypes
+import enum
+import os
+import weakref
+from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+from sylvite._errors import CompileError
+
+WORKSPACE_ALIGNMENT = 64
+MAX_RANK = 16
+FIELD_POINTER = 0
+WORKSPACE_TOO_SMALL = 5
+STATUS_NAMES = ("OK", "bad CPU", "bad argument", "bad index", "over bound", "workspace too small")
+
+
+class Role(enum.IntEnum):
+    TENSOR = 0
+    PRESENT = 1
+    ELEMENTS = 2
+    LAYOUT = 3
+    STATE = 4
+    TEXT = 5
+
+
+class Context(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("workspace", c_void_p),
+        ("workspace_bytes", c_size_t),
+        ("parallel_for", c_void_p),
+        ("pool", c_void_p),
+        ("threads", c_int32),
+        ("seed", c_uint64),
+        ("failed_node", c_char_p),
+        ("message", c_char_p),
+        ("workspace_needed", c_size_t),
+    )
+
+
+class Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("capacity", c_size_t),
+        ("bytes", c_size_t),
+        ("rank", c_int64),
+        ("dims", c_int64 * MAX_RANK),
+    )
+
+
+class Dimension(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("offset", c_size_t), ("min", c_int64), ("max", c_int64))
+
+
+class Port(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("offset", c_size_t),
+        ("field", c_int32),
+        ("type", c_int32),
+        ("element_bits", c_int32),
+        ("rank", c_int32),
+        ("extents", POINTER(c_int64)),
+        ("role", c_int32),
+    )
+
+
+class Description(ctypes.Structure):
+    """A sylvite_model. ctypes releases the GIL around a CFUNCTYPE."""
+
+    _fields_ = (
+        ("size", c_size_t),
+        ("name", c_char_p),
+        ("target", c_char_p),
+        ("input_count", c_size_t),
+        ("inputs", POINTER(POINTER(Port))),
+        ("output_count", c_size_t),
+        ("outputs", POINTER(POINTER(Port))),
+        ("dimension_count", c_size_t),
+        ("dimensions", POINTER(POINTER(Dimension))),
+        ("inputs_bytes", c_size_t),
+        ("outputs_bytes", c_size_t),
+        ("workspace_bytes", ctypes.CFUNCTYPE(c_size_t, c_void_p, c_int)),
+        ("run", ctypes.CFUNCTYPE(c_int)),  # Three references; declaring them would slow each call.
+        ("state_count", c_size_t),
+        ("states", POINTER(POINTER(Port))),
+    )
+
+
+class Library:
+    """Stays loaded, with its threads started, until it is collected."""
+
+    def __init__(self, path: Path, name: str, threads: int) -> None:
+        try:
+            library = ctypes.CDLL(str(path))
+        except OSError as error:
+            raise CompileError(
+                f"the target's code does not load on this machine ({error})"
+            ) from None
+        self.description = Description.in_dll(library, f"{name}_model")
+        self.context = Context(size=ctypes.sizeof(Context), threads=1)  # For calls to copy.
+        finalizer: Any = weakref.finalize(self, _unload, library, name, self.context, os.getpid())
+        finalizer.atexit = False  # A daemon thread may be within a call.
+        if threads > 1 and (
+            code := library[f"{name}_pool_start"](ctypes.byref(self.context), threads)
+        ):
+            raise OSError(code, f"cannot start {threads} threads: {os.strerror(code)}")
+
+
+def _unload(library: ctypes.CDLL, name: str, context: Context, process: int) -> None:
+    if os.getpid() == process:  # A forked child has none of the threads, and would wait for ever.
+        library[f"{name}_pool_stop"](ctypes.byref(context))
+        ctypes.CDLL(None).dlclose(c_void_p(library._handle))
+
+
+def text_of(string: bytes) -> str:
+    return string.decode(errors="replace")
