@@ -34,7 +34,8 @@ Scheduled DefineAndSchedule(const KernelPlan& plan, const Operands& operands) {
     return Apply(tiling, DefineWinograd(operands, *tiles, tiling.tile.columns.width()), operands);
   }
   if (const auto* stencil = std::get_if<Stencil>(&family)) {
-    return Apply(std::get<StencilSchedule>(schedule), DefineStencil(operands, *stencil), operands);
+    const auto& tiling = std::get<StencilSchedule>(schedule);
+    return Apply(tiling, DefineStencil(operands, *stencil, tiling.split_borders), operands);
   }
   return Apply(std::get<PointwiseSchedule>(schedule), operands.Result({}), operands);
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace sylvite {
 namespace {
@@ -66,6 +67,7 @@ class PanelPrefetcher : public hl::IRMutator {
  private:
   using IRMutator::visit;
 
+  static constexpr int kLineBytes = 64;
   static constexpr const char* kCursor = "prefetch_cursor";
 
   static Expr Cursor() {
@@ -88,9 +90,13 @@ class PanelPrefetcher : public hl::IRMutator {
       return IRMutator::visit(op);
     const Stmt body = mutate(op->body);
     if (!body.same_as(op->body)) return WithBody(op, body);  // An inner loop fetches.
-    const Expr step = (stream_.step_bytes + tiles_ - 1) / tiles_;
-    return WithBody(
-        op, hl::Block::make({Fetch(stream_.operand, Cursor()), MoveCursor(Cursor() + step), body}));
+    const Expr step = hl::simplify((stream_.step_bytes + tiles_ - 1) / tiles_);
+    std::vector<Stmt> statements;
+    for (int ahead = 0; ahead < hl::as_const_int(step).value_or(1); ahead += kLineBytes) {
+      statements.push_back(Fetch(stream_.operand, Cursor() + ahead));
+    }
+    statements.insert(statements.end(), {MoveCursor(Cursor() + step), body});
+    return WithBody(op, hl::Block::make(statements));
   }
 
   Stmt ReadPanels(const hl::For* loop) {

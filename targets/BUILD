@@ -215,6 +215,13 @@ cc_library(
 )
 
 cc_library(
+    name = "peepholes",
+    srcs = ["peepholes.cc"],
+    hdrs = ["peepholes.h"],
+    deps = ["@deps//:llvm"],
+)
+
+cc_library(
     name = "kernel_object",
     srcs = ["kernel_object.cc"],
     hdrs = ["kernel_object.h"],
@@ -223,6 +230,7 @@ cc_library(
         ":codegen",
         ":emulate_fma",
         ":kernel_bitcode",
+        ":peepholes",
         ":plain_vectors",
         ":restore_fma",
         ":target",

@@ -10,6 +10,7 @@
 #include "ir/error.h"
 #include "targets/emulate_fma.h"
 #include "targets/kernel_bitcode.h"
+#include "targets/peepholes.h"
 #include "targets/plain_vectors.h"
 #include "targets/restore_fma.h"
 
@@ -102,7 +103,13 @@ MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, c
   KeepPrefetchedData(*kernel);
   Ensure(!llvm::verifyModule(module, &llvm::errs()), "a repaired kernel is not valid LLVM");
   Optimize(module, target, kCleanUp);
-  if (target.shared_factor == SharedFactor::kLane) Optimize(module, target, kMergeLoads);
+  if (target.shared_factor == SharedFactor::kLane) {
+    Optimize(module, target, kMergeLoads);
+    SinkSplats(*kernel);
+  }
+  if (target.min_vlen != 0) UseRvvWideningMultiplyAdds(*kernel, target.min_vlen);
+  if (target.arch == Arch::kAArch64) UseMinimumAndMaximum(*kernel);
+  Optimize(module, target, "function(adce)");
   for (const llvm::Function& function : module) {
     if (function.isDeclaration() && function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic) {
       throw InternalError("a kernel calls {}", function.getName().str());

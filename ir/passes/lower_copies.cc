@@ -7,14 +7,31 @@
 namespace sylvite {
 namespace {
 
+// Below this, one pass over everything costs less than a kernel for each border.
+constexpr int64_t kFewestSkipped = 1 << 14;
+
 const Value* LowerPad(Builder& builder, const Pad& pad, const Value* input, const Value* filler) {
   Shape shape = input->shape();
   for (size_t i = 0; i < shape.size(); ++i) shape[i] = pad.before[i] + shape[i] + pad.after[i];
   if (shape == input->shape()) return input;
   const Value* memory = builder.Emit(Uninitialized{{input->dtype(), shape}}, {});
-  const Value* filled = builder.Emit(Insert{std::vector<Dim>(shape.size(), 0)},
-                                     {memory, builder.BroadcastTo(filler, shape)});
-  return builder.Emit(Insert{pad.before}, {filled, input});
+  auto fill = [&](size_t axis, const Dim& start, const Dim& extent) {
+    if (extent == 0) return;
+    std::vector<Dim> starts(shape.size(), 0);
+    Shape part = shape;
+    starts[axis] = start;
+    part[axis] = extent;
+    memory = builder.Emit(Insert{starts}, {memory, builder.BroadcastTo(filler, part)});
+  };
+  if (input->type.count().constant().value_or(0) < kFewestSkipped) {
+    fill(0, 0, shape[0]);
+  } else {
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      fill(axis, 0, pad.before[axis]);
+      fill(axis, pad.before[axis] + input->shape()[axis], pad.after[axis]);
+    }
+  }
+  return builder.Emit(Insert{pad.before}, {memory, input});
 }
 
 const Value* LowerConcat(Builder& builder, int64_t axis, const Values& parts, const Type& type) {

@@ -61,9 +61,10 @@ struct StencilAlgorithm {
   Halide::Func result;
   // Over the nest's axes, and defined beyond the end of a spatial one that is not static.
   Halide::Func folded;
-  Halide::RDom taps;
+  std::vector<Halide::RDom> taps;  // For each of its updates. A pixel takes part in one of them.
 };
 
-StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil);
+StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil,
+                               bool split_borders);
 
 }  // namespace sylvite

@@ -45,6 +45,14 @@ Expr Operands::Load(int access, const Expr& distance) const {
                      source.dtype);
 }
 
+Expr Operands::LoadOrZero(int access, const Expr& distance, const Expr& inside) const {
+  const Expr element = ToStorage(Load(access, distance));
+  const auto* widening = element.as<Halide::Internal::Cast>();
+  const Expr narrow = widening != nullptr ? widening->value : element;
+  return Halide::cast(element.type(),
+                      Halide::select(inside, narrow, Halide::Internal::make_zero(narrow.type())));
+}
+
 Expr Operands::MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum) const {
   if (sum.type().is_float() && has_fma_) return ApplyFn(Fn::kFma, {a, b, sum});
   return ApplyFn(Fn::kAdd, {ApplyFn(Fn::kMul, {a, b}), sum});

@@ -2,55 +2,102 @@
 #include "schedule/algorithms/scalar.h"
 
 namespace sylvite {
+namespace {
 
 using Halide::Expr;
 
-StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil) {
+class Folding {
+ public:
+  Folding(const Operands& operands, const Stencil& stencil)
+      : operands_(operands), stencil_(stencil) {}
+
+  Halide::RDom Taps() const {
+    Halide::Region bounds;
+    for (const Side& side : stencil_.sides) bounds.emplace_back(0, operands_.ExprOf(side.taps));
+    return {bounds, "taps"};
+  }
+
+  // Whether padding can be met along the first side only.
+  Expr IsInnerRow() const {
+    Expr inner = Halide::Internal::const_true();
+    for (int i = 1; i < std::ssize(stencil_.sides); ++i) {
+      const Side& side = stencil_.sides[i];
+      inner = inner && Position(i, 0) >= 0 &&
+              Position(i, operands_.ExprOf(side.taps) - 1) < operands_.ExprOf(side.input_extent);
+    }
+    return inner;
+  }
+
+  // `so_far` with one more tap, which may meet padding along the first `padded_sides`.
+  Expr Fold(const Expr& so_far, const Halide::RDom& taps, int padded_sides) const {
+    Expr inside = Halide::Internal::const_true();
+    Expr input_distance = Distance(stencil_.input);
+    Expr tap_distance = 0;
+    for (int i = 0; i < taps.dimensions(); ++i) {
+      const Side& side = stencil_.sides[i];
+      const Expr position = Position(i, taps[i]);
+      Expr nearest = position;
+      if (side.pads_before && i < padded_sides) {
+        inside = inside && position >= 0;
+        nearest = Halide::max(nearest, 0);
+      }
+      if (side.pads_after && i < padded_sides) {
+        inside = inside && position < operands_.ExprOf(side.input_extent);
+        nearest = Halide::min(nearest, operands_.ExprOf(side.input_extent) - 1);
+      }
+      input_distance += nearest * operands_.ExprOf(side.input_stride);
+      tap_distance += taps[i] * operands_.ExprOf(side.weight_stride);
+    }
+    if (stencil_.weights < 0) {
+      const Expr element = ToStorage(operands_.Load(stencil_.input, input_distance));
+      return ApplyFn(stencil_.combine, {so_far, Halide::select(inside, element, Start())});
+    }
+    return operands_.MultiplyAdd(
+        operands_.LoadOrZero(stencil_.input, input_distance, inside),
+        operands_.Load(stencil_.weights, Distance(stencil_.weights) + tap_distance), so_far);
+  }
+
+  Expr Start() const {
+    return ToStorage(ScalarExpr(Identity(stencil_.combine, stencil_.folded->dtype())));
+  }
+
+ private:
+  Expr Distance(int access) const {
+    return operands_.Distance(access, operands_.nest().axes, operands_.coordinates());
+  }
+
+  Expr Position(int i, const Expr& tap) const {
+    const Side& side = stencil_.sides[i];
+    Expr pixel = operands_.vars()[i + 1];
+    if (const Dim& pixels = operands_.nest().axes[i + 1].extent; !pixels.constant()) {
+      pixel = Halide::min(pixel, operands_.ExprOf(pixels) - 1);
+    }
+    return pixel * static_cast<int>(side.stride) + tap * static_cast<int>(side.dilation) -
+           operands_.ExprOf(side.before);
+  }
+
+  const Operands& operands_;
+  const Stencil& stencil_;
+};
+
+}  // namespace
+
+StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil,
+                               bool split_borders) {
+  const Folding window(operands, stencil);
   const std::vector<Halide::Var>& vars = operands.vars();
-  auto distance = [&](int access) {
-    return operands.Distance(access, operands.nest().axes, operands.coordinates());
-  };
-  Halide::Region bounds;
-  for (const Side& side : stencil.sides) bounds.emplace_back(0, operands.ExprOf(side.taps));
-  const Halide::RDom taps(bounds, "taps");
-
-  Expr inside = Halide::Internal::const_true();
-  Expr input_distance = distance(stencil.input);
-  Expr tap_distance = 0;
-  for (int i = 0; i < taps.dimensions(); ++i) {
-    const Side& side = stencil.sides[i];
-    Expr pixel = vars[i + 1];
-    if (const Dim& pixels = operands.nest().axes[i + 1].extent; !pixels.constant()) {
-      pixel = Halide::min(pixel, operands.ExprOf(pixels) - 1);
-    }
-    const Expr position = pixel * static_cast<int>(side.stride) +
-                          taps[i] * static_cast<int>(side.dilation) - operands.ExprOf(side.before);
-    Expr nearest = position;
-    if (side.pads_before) {
-      inside = inside && position >= 0;
-      nearest = Halide::max(nearest, 0);
-    }
-    if (side.pads_after) {
-      inside = inside && position < operands.ExprOf(side.input_extent);
-      nearest = Halide::min(nearest, operands.ExprOf(side.input_extent) - 1);
-    }
-    input_distance += nearest * operands.ExprOf(side.input_stride);
-    tap_distance += taps[i] * operands.ExprOf(side.weight_stride);
+  StencilAlgorithm a = {.folded = Halide::Func("folded"), .taps = {window.Taps()}};
+  a.folded(vars) = window.Start();
+  if (split_borders) {
+    a.taps.push_back(window.Taps());
+    a.taps[0].where(window.IsInnerRow());
+    a.taps[1].where(!window.IsInnerRow());
+    a.folded(vars) = window.Fold(a.folded(vars), a.taps[0], /*padded_sides=*/1);
   }
-
-  const DType dtype = stencil.folded->dtype();
-  const Expr identity = ToStorage(ScalarExpr(Identity(stencil.combine, dtype)));
-  const Expr element =
-      Halide::select(inside, ToStorage(operands.Load(stencil.input, input_distance)), identity);
-  const Halide::Func folded("folded");
-  folded(vars) = identity;
-  if (stencil.weights < 0) {
-    folded(vars) = ApplyFn(stencil.combine, {folded(vars), element});
-  } else {
-    const Expr weight = operands.Load(stencil.weights, distance(stencil.weights) + tap_distance);
-    folded(vars) = operands.MultiplyAdd(element, weight, folded(vars));
-  }
-  return {operands.Result({{stencil.folded, FromStorage(folded(vars), dtype)}}), folded, taps};
+  a.folded(vars) = window.Fold(a.folded(vars), a.taps.back(), a.taps.back().dimensions());
+  a.result =
+      operands.Result({{stencil.folded, FromStorage(a.folded(vars), stencil.folded->dtype())}});
+  return a;
 }
 
 }  // namespace sylvite

@@ -18,22 +18,24 @@ std::vector<Var> ThenAxes(std::vector<Var> first, const Operands& operands, int 
   return first;
 }
 
-// Holds one register tile of `accumulator`, whose first two axes it spans, while all of `terms`
-// run over it. `within_lane` are terms too.
-void AccumulateInRegisters(Func accumulator, const Dim& width, Vectors vectors, int height,
-                           const Loops& terms, Loops within_lane = {}) {
-  const Var across = accumulator.args()[0];
+// Starts one register tile of `accumulator`, whose first two axes it spans.
+void StartInRegisters(Func accumulator, const Dim& width, Vectors vectors, int height) {
+  accumulator.bound_extent(accumulator.args()[1], height);
+  Vectorize(accumulator, accumulator.args()[0], width, vectors, Overlap::kForbidden);
+  accumulator.unroll(accumulator.args()[1]);
+}
+
+// Holds that tile while all the `terms` of an update run over it. `within_lane` are terms too.
+void UpdateInRegisters(Func accumulator, int update, const Dim& width, Vectors vectors,
+                       const Loops& terms, Loops within_lane = {}) {
   const Var down = accumulator.args()[1];
-  accumulator.bound_extent(down, height);
-  Vectorize(accumulator, across, width, vectors, Overlap::kForbidden);
-  accumulator.unroll(down);
-  const VectorLoops loops =
-      Vectorize(accumulator.update(), across, width, vectors, Overlap::kForbidden);
+  const VectorLoops loops = Vectorize(accumulator.update(update), accumulator.args()[0], width,
+                                      vectors, Overlap::kForbidden);
   Loops order = std::move(within_lane);
   order.insert(order.end(), {loops.lane, loops.vector, down});
   order.insert(order.end(), terms.begin(), terms.end());
   order.emplace_back(loops.step);
-  accumulator.update().reorder(order).unroll(down);
+  accumulator.update(update).reorder(order).unroll(down);
 }
 
 Loops LoopsOf(const Halide::RDom& domain) {
@@ -57,7 +59,8 @@ void SumInRegisters(Func sum, const Halide::RDom& domain, const RegisterTile& ti
     terms.insert(terms.begin(), unrolled);
   }
   sum.bound(sum.args()[0], 0, tile.columns.width());
-  AccumulateInRegisters(sum, tile.columns.width(), tile.columns, tile.rows, terms, within_lane);
+  StartInRegisters(sum, tile.columns.width(), tile.columns, tile.rows);
+  UpdateInRegisters(sum, 0, tile.columns.width(), tile.columns, terms, within_lane);
 }
 
 // `depth` is how many terms a panel has.
@@ -143,6 +146,12 @@ Scheduled ApplyAcrossRows(Vectors vectors, RowsAlgorithm& algorithm, const Opera
 }  // namespace
 
 Scheduled Apply(const PointwiseSchedule& schedule, Func result, const Operands& operands) {
+  if (schedule.interleave) {
+    const VectorLoops loops = Vectorize(result, operands.vars()[1], operands.nest().axes[1].extent,
+                                        schedule.vectors, Overlap::kAllowed);
+    result.unroll(operands.vars()[0]);
+    return {result, ThenAxes({loops.step}, operands, 2), {}};
+  }
   const VectorLoops loops = Vectorize(result, operands.vars()[0], operands.nest().axes[0].extent,
                                       schedule.vectors, Overlap::kAllowed);
   if (schedule.inner_axis != 0) result.reorder(operands.vars()[schedule.inner_axis], loops.step);
@@ -266,15 +275,17 @@ Scheduled Apply(const StencilSchedule& schedule, StencilAlgorithm algorithm,
              TailFor(axes[1].extent, schedule.pixels, Overlap::kAllowed))
       .reorder(loops.lane, loops.vector, pixel, loops.step, tile)
       .never_partition_all();
-  if (operands.nest().computed.size() <= 8) result.unroll(pixel);
+  if (schedule.unroll_stores) result.unroll(pixel);
 
   Func& folded = algorithm.folded;
   folded.compute_at(result, loops.step).bound_storage(channel, schedule.channels.width());
-  const Loops taps = LoopsOf(algorithm.taps);
-  AccumulateInRegisters(folded, StepWidth(axes[0].extent, schedule.channels.width()),
-                        schedule.channels, schedule.pixels, taps);
-  if (schedule.unroll_taps) {
-    for (const Halide::VarOrRVar& tap : taps) folded.update().unroll(tap);
+  const Dim width = StepWidth(axes[0].extent, schedule.channels.width());
+  StartInRegisters(folded, width, schedule.channels, schedule.pixels);
+  for (int update = 0; update < folded.num_update_definitions(); ++update) {
+    const Loops taps = LoopsOf(algorithm.taps[update]);
+    UpdateInRegisters(folded, update, width, schedule.channels, taps);
+    if (!schedule.unroll_taps) continue;
+    for (const Halide::VarOrRVar& tap : taps) folded.update(update).unroll(tap);
   }
   return {result, ThenAxes({loops.step, tile}, operands, 2), {}};
 }

@@ -16,6 +16,8 @@ namespace {
 constexpr int kSumsInFlight = 8;
 // Each row of a register tile may need an address register.
 constexpr int kMostRows = 8;
+// With more in a tile of a 3x3 window, NEON spills.
+constexpr int kMostPixels = 14;
 // A block reads every panel again, or even copies it, which fewer rows would not repay.
 constexpr int kFewestBlockRows = 32;
 constexpr int kFewestRowsPerCopy = 144;
@@ -58,6 +60,12 @@ class Chooser {
         lanes_(std::max(target.vector_bytes / nest.ElementBytes(), 1)) {}
 
   Schedule operator()(const Pointwise&) const {
+    // Planes become pixels. RVV would shuffle them by gathers.
+    if (TransposedAxis() == 1 && extent(0).constant().value_or(kMaxDim) <= kMostInterleaved &&
+        nest_.axes[1].strides[Nest::kResult] == extent(0) &&
+        target_.shared_factor != SharedFactor::kScalar) {
+      return {PointwiseSchedule{.vectors = Fit(lanes_, 1, extent(1)), .interleave = true}};
+    }
     return {PointwiseSchedule{Fit(lanes_, 1, extent(0)), TransposedAxis()}};
   }
 
@@ -100,10 +108,10 @@ class Chooser {
     }
 
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
-    s.unroll_stores =
-        whole_tiles && extent(1).constant() && nest_.computed.size() <= 6 && depth <= 256;
-    s.wide_stores = whole_tiles && target_.integers.pairs && s.tile.columns.count == 2 &&
-                    BytesOf(Nest::kResult) < nest_.ElementBytes();
+    s.unroll_stores = whole_tiles && extent(1).constant() && IsEpilogueShort(6) && depth <= 256;
+    const bool packs_well = target_.shared_factor == SharedFactor::kLane ||
+                            (target_.integers.pairs && s.tile.columns.count == 2);
+    s.wide_stores = whole_tiles && packs_well && BytesOf(Nest::kResult) < nest_.ElementBytes();
     return {s};
   }
 
@@ -149,13 +157,22 @@ class Chooser {
     for (const Side& side : stencil.sides) taps = taps * side.taps;
     s.unroll_taps = taps.constant() && Typical(taps) <= 25;
     // Neighbouring pixels share weights and, at stride 1, inputs.
-    const int most = Typical(taps) <= 9 ? kSumsInFlight : kSumsInFlight / 2;
+    const bool has_room = target_.shared_factor == SharedFactor::kLane &&
+                          RegistersPerVector() == 1 && stencil.sides[0].stride == 1;
+    const int most = Typical(taps) > 9 ? kSumsInFlight / 2 : has_room ? kMostPixels : kSumsInFlight;
     for (int pixels = 1; pixels <= AtMost(most, extent(1)); ++pixels) {
       if (Steps(extent(1), pixels) * (pixels + 2) <= Steps(extent(1), s.pixels) * (s.pixels + 2)) {
         s.pixels = pixels;
       }
     }
-    s.channels = Fit(lanes_, extent(0).constant() ? std::max(4 / s.pixels, 1) : 1, extent(0));
+    s.channels = Fit(lanes_ * RegistersPerVector(),
+                     extent(0).constant() ? std::max(4 / s.pixels, 1) : 1, extent(0));
+    s.unroll_stores = IsEpilogueShort(8);
+    // x86 has issue slots to spare for the tests.
+    s.split_borders = target_.shared_factor != SharedFactor::kBroadcast && s.unroll_taps &&
+                      stencil.sides.size() > 1 &&
+                      (stencil.sides[1].pads_before || stencil.sides[1].pads_after) &&
+                      Typical(extent(2)) > Typical(stencil.sides[1].taps);
     return {s};
   }
 
@@ -179,14 +196,35 @@ class Chooser {
     return ByteSize(stream.base != nullptr ? stream.base->dtype() : stream.dtype);
   }
 
-  // How many trips of the sum one load of the left operand serves.
-  int TripsPerLoad() const {
+  // Whether to repeat it for each row of a tile. A small core pays more than x86 for a loop.
+  bool IsEpilogueShort(size_t most_on_x86) const {
+    return nest_.computed.size() <=
+           (target_.shared_factor == SharedFactor::kLane ? 16 : most_on_x86);
+  }
+
+  // NEON widens the two halves of one register of narrow integers into two registers of sums.
+  int RegistersPerVector() const {
+    const auto* stencil = std::get_if<Stencil>(&nest_.family);
+    const int weights = stencil != nullptr ? stencil->weights : nest_.contraction()->rhs;
+    const bool widens = weights >= 0 && packing_.terms_per_lane == 1 &&
+                        nest_.accesses[weights].dtype == DType::kI32 && BytesOf(weights) <= 2;
+    return widens && target_.shared_factor == SharedFactor::kLane ? 2 : 1;
+  }
+
+  // How many trips of the sum share their loads of the left operand.
+  int TripsTogether() const {
     constexpr int kLanes = 4;
+    constexpr int kShortSum = 24;
     const Contraction& contraction = *nest_.contraction();
     const bool in_line = contraction.sums[0].strides[contraction.lhs] == 1 ||
                          std::holds_alternative<WinogradTiles>(nest_.family);
     if (target_.shared_factor != SharedFactor::kLane || !in_line) return 1;
-    return static_cast<int>(std::gcd<int64_t>(Trips(), kLanes));
+    // A loop of at least two trips keeps LLVM from lifting every load out of the loop around it.
+    const bool whole = Trips() > 0 && Trips() <= kShortSum && Trips() % kLanes != 0;
+    return static_cast<int>(whole ? Trips()
+                                  : std::gcd<int64_t>(Trips(), Trips() > 32  ? 16
+                                                               : Trips() > 8 ? 8
+                                                                             : kLanes));
   }
 
   // Of the innermost loop of a sum, or 1 if they are not static.
@@ -199,7 +237,7 @@ class Chooser {
     const int right = rows == 1 ? 1 : vectors;
     if (target_.vector_bytes == 0) return right + 3;  // Scalar code loads several rows at once.
     if (target_.shared_factor == SharedFactor::kScalar) return right;
-    if (TripsPerLoad() > 1) return right + rows;
+    if (TripsTogether() > 1) return right + rows + 2;  // The next pair is loaded early.
     // On x86 a product may need a register of its own, and two steps of it a constant too.
     const bool one_step = packing_.terms_per_lane == 1
                               ? target_.has_fma
@@ -213,7 +251,7 @@ class Chooser {
       case SharedFactor::kBroadcast:  // The left operand is in L1 more often than the panel is.
         return 0.3 * rows + 0.6 * vectors + 0.5;
       case SharedFactor::kLane:  // One load fills two registers.
-        return (rows + 3.0) / TripsPerLoad() + 0.5 * vectors;
+        return (rows + 3.0) / std::min(TripsTogether(), 4) + 0.5 * vectors;
       case SharedFactor::kScalar:  // A multiply-add on a pair of registers takes twice as long.
         return target_.vector_bytes == 0 ? rows + vectors + 2 : 0.5 * rows + 1.5 * vectors + 1;
     }
@@ -226,25 +264,29 @@ class Chooser {
                                            int most_vectors) const {
     // A transposed operand is copied to its panel one element at a time.
     const bool gathers = !packing_.panels && nest_.axes[0].strides[nest_.contraction()->rhs] != 1;
+    const int group = RegistersPerVector();
     RegisterTile best;
     double least = std::numeric_limits<double>::infinity();
     for (int rows = 1; rows <= most_rows; ++rows) {
-      for (int vectors = 1; vectors <= most_vectors; ++vectors) {
+      for (int vectors = group; vectors <= most_vectors; vectors += group) {
         if (rows * vectors + OperandRegisters(rows, vectors) > target_.vector_registers) break;
         const double step = std::max(rows * vectors, kSumsInFlight) + Overhead(rows, vectors);
         const double copy = gathers ? 4.0 * vectors * lanes_ : 0;
         const double cost = (step * steps(rows) + copy) * Steps(extent(0), vectors * lanes_);
         if (cost < least) {
           least = cost;
-          best = {.columns = {lanes_, vectors}, .rows = rows};
+          best = {.columns = {lanes_ * group, vectors / group}, .rows = rows};
         }
       }
     }
-    best.sum_unroll = TripsPerLoad();
+    best.sum_unroll = TripsTogether();
     // A larger tile hides the loop's overhead anyway, and unrolled it would spill.
     if (best.sum_unroll == 1 && best.rows * best.columns.count <= 2 * kSumsInFlight &&
         packing_.terms_per_lane == 1) {
-      best.sum_unroll = Trips() % 2 == 0 ? 2 : Trips() % 3 == 0 ? 3 : 1;
+      const bool has_room =
+          best.rows * best.columns.count + 2 * best.columns.count <= target_.vector_registers ||
+          target_.shared_factor != SharedFactor::kScalar;
+      best.sum_unroll = Trips() % 2 == 0 ? 2 : Trips() % 3 == 0 && has_room ? 3 : 1;
     }
     return {best, least};
   }

@@ -20,6 +20,11 @@ class Checker {
   void operator()(const PointwiseSchedule& s) {
     Check("vectors", s.vectors);
     Within("inner_axis", s.inner_axis, 0, std::ssize(nest_.axes) - 1);
+    const bool is_short = nest_.axes.size() > 1 &&
+                          nest_.axes[0].extent.constant().value_or(kMaxDim) <= kMostInterleaved;
+    Require(!s.interleave || (is_short && s.inner_axis == 0),
+            std::format("interleave is only for an innermost axis of up to {}, and no inner_axis",
+                        kMostInterleaved));
   }
 
   void operator()(const RowsSchedule& s) { Check("vectors", s.vectors); }
@@ -50,6 +55,8 @@ class Checker {
     Dim taps = 1;
     for (const Side& side : std::get<Stencil>(nest_.family).sides) taps = taps * side.taps;
     Require(!s.unroll_taps || taps.constant(), "unroll_taps is only for windows of a static size");
+    Require(!s.split_borders || std::get<Stencil>(nest_.family).sides.size() > 1,
+            "split_borders is only for windows of two or more dimensions");
     CheckTile(s.channels, s.pixels, s.unroll_taps ? taps.range().max : 1);
   }
 

@@ -4,6 +4,7 @@ namespace sylvite {
 namespace {
 
 void Tile(const Nest&, const PointwiseSchedule& s, Shape& loops) {
+  if (s.interleave) loops.erase(loops.begin());
   loops[0] = CeilDiv(loops[0], s.vectors.width());
 }
 

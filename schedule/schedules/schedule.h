@@ -14,6 +14,9 @@ namespace sylvite {
 // What one tile may take of the stack. Anything larger belongs in the scratch.
 inline constexpr int64_t kMostTileBytes = 4096;
 
+// As the channels of a pixel are.
+inline constexpr int64_t kMostInterleaved = 4;
+
 // A step along the innermost axis: so many vectors of so many lanes. One lane means scalar code.
 struct Vectors {
   int lanes = 1;
@@ -25,11 +28,14 @@ struct PointwiseSchedule {
   Vectors vectors;
   // An axis whose loop goes inside that over the steps, as a transposing copy wants. 0 is none.
   int inner_axis = 0;
+  // Whether the vectors lie along the second axis, and those of a short first one are interleaved.
+  bool interleave = false;
 
   static constexpr std::string_view kName = "pointwise";
   static void Fields(auto& s, auto&& visit) {
     visit("vectors", s.vectors);
     visit("inner_axis", s.inner_axis);
+    visit("interleave", s.interleave);
   }
 };
 
@@ -95,12 +101,17 @@ struct StencilSchedule {
   Vectors channels;
   int pixels = 1;
   bool unroll_taps = false;
+  bool unroll_stores = false;
+  // Whether the rows whose windows lie wholly inside get code of their own, with fewer tests.
+  bool split_borders = false;
 
   static constexpr std::string_view kName = "stencil";
   static void Fields(auto& s, auto&& visit) {
     visit("channels", s.channels);
     visit("pixels", s.pixels);
     visit("unroll_taps", s.unroll_taps);
+    visit("unroll_stores", s.unroll_stores);
+    visit("split_borders", s.split_borders);
   }
 };
 

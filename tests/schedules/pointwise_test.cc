@@ -178,6 +178,18 @@ TEST_P(PointwiseTest, ConstantsKeepTheirBits) {
     })");
 }
 
+TEST_P(PointwiseTest, PlanesBecomePaddedPixels) {
+  constexpr std::string_view kText = R"(
+    symbols h, w
+    graph(%x: f32[1,3,h,w], %filler: f32[]) {
+      %pixels = transpose(%x) order=[0,2,3,1]
+      %y = pad(%pixels, %filler) before=[0,1,2,0] after=[0,2,1,0]
+      return %y
+    })";
+  CheckStatic(kText, {{"h", 75}, {"w", 77}});
+  CheckDynamic(kText);
+}
+
 SYLVITE_ON_EACH_TARGET(PointwiseTest);
 
 }  // namespace
