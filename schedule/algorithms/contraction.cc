@@ -14,11 +14,8 @@ Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr 
   for (const Contraction::Digit& digit : contraction.digits) {
     const Expr extent = Halide::max(operands.ExprOf(digit.extent), 1);
     const bool last = &digit == &contraction.digits.back();
-    // Unsigned, since Halide cannot tell that a row is not negative, and would round down.
-    const Expr rest =
-        Halide::cast<int32_t>(Halide::cast<uint32_t>(row) / Halide::cast<uint32_t>(extent));
-    distance += (last ? row : row - rest * extent) * operands.ExprOf(digit.stride);
-    row = rest;
+    distance += (last ? row : row % extent) * operands.ExprOf(digit.stride);
+    row = row / extent;
   }
   return distance;
 }
