@@ -15,11 +15,11 @@ MCA = Path(os.environ["SYLVITE_PREFIX"]) / "bin" / "llvm-mca"
 ROWS, DEPTH, COLUMNS = 840, 512, 384  # Whole numbers of every tile.
 TRIPS = 100
 
-# Sylvite's target, and LLVM's architecture and CPU.
+# Sylvite's target, and LLVM's architecture and CPU. LLVM 21 has no model of the vector unit of
+# spacemit-x60.
 CPUS = [
     ("cortex-a55", "aarch64", "cortex-a55"),
     ("cortex-a76", "aarch64", "cortex-a76"),
-    ("spacemit-x60", "riscv64", "spacemit-x60"),
     ("sifive-x280", "riscv64", "sifive-x280"),
     ("x86-64-v3", "x86_64", "znver3"),
     ("x86-64-v4", "x86_64", "skylake-avx512"),

@@ -184,6 +184,10 @@ class Verifier {
                             owner->regions[0].results[0]->From<Insert>();
     // A loop appends beyond what the other users read.
     if (target->producer == nullptr && owner != nullptr && owner->As<Loop>()) return;
+    // A call may also write over another's result, which it alone reads.
+    if (node.As<Call>() && target->From<Call>() &&
+        std::ranges::all_of(users_.at(target), [&](const Node* user) { return user == &node; }))
+      return;
     Need(is_kernel_target || IsBeingFilled(target),
          "it writes into memory that is not being filled");
     Need(users_.at(target).size() == 1, "it writes into a value that has another use");

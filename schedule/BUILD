@@ -138,11 +138,22 @@ cc_library(
 )
 
 cc_library(
+    name = "overwrite",
+    srcs = ["overwrite.cc"],
+    hdrs = ["overwrite.h"],
+    deps = [
+        ":nest",
+        "//ir:graph",
+    ],
+)
+
+cc_library(
     name = "kernels",
     srcs = ["kernels.cc"],
     hdrs = ["kernels.h"],
     implementation_deps = [
         ":bitcode",
+        ":overwrite",
         ":pack_weights",
         ":plan",
         "//ir:error",
@@ -172,6 +183,19 @@ cc_test(
     deps = [
         ":schedule_file",
         "//ir:error",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "kernels_test",
+    size = "small",
+    srcs = ["kernels_test.cc"],
+    deps = [
+        ":kernels",
+        "//ir:text",
+        "//ir:verify",
+        "//ir/passes",
         "@deps//:gtest_main",
     ],
 )

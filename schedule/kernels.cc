@@ -12,6 +12,7 @@
 #include "ir/rewrite.h"
 #include "ir/text.h"
 #include "schedule/bitcode.h"
+#include "schedule/overwrite.h"
 #include "schedule/pack_weights.h"
 #include "schedule/plan.h"
 #include "schedule/schedules/defaults.h"
@@ -127,8 +128,13 @@ class Scheduler {
   const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
     const Isolated kernel(node.regions[0]);
     const Region& body = kernel.graph->body;
-    const bool in_place = body.results[0]->From<Insert>() != nullptr;
     Nest nest = BuildNest(body);
+    const Value* memory = body.results[0]->From<Insert>() != nullptr ? inputs[0] : nullptr;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (passing.contains(node.inputs[i]) && FindOverwritable(nest) == body.parameters[i].get())
+        memory = inputs[i];
+    }
+    const bool in_place = memory != nullptr;
 
     // The caller's value for each access that reads memory.
     Values sources(nest.accesses.size(), nullptr);
@@ -161,7 +167,8 @@ class Scheduler {
     const KernelPlan plan(std::move(nest), schedule, in_place);
 
     const std::string description =
-        std::format("# target {}\n# {}\n{}", target_.name, ToString(schedule), group);
+        std::format("# target {}\n# {}{}\n{}", target_.name, ToString(schedule),
+                    in_place ? " in place" : "", group);
     Call call{.symbol = "sylvite_kernel_" + HashOf(description, 12),
               .result = node.output()->type,
               .in_place = in_place,
@@ -178,12 +185,13 @@ class Scheduler {
     uses.push_back({id, ToString(schedule), neighbours, call.result, OriginsOf(node),
                     kernel.Restore(MultiplyAdds(plan.nest))});
 
-    Values operands(inputs.begin(), inputs.begin() + (in_place ? 1 : 0));
+    Values operands(in_place ? 1 : 0, memory);
     std::ranges::copy_if(sources, std::back_inserter(operands),
                          [](const Value* source) { return source != nullptr; });
     return builder.Emit(std::move(call), operands);
   }
 
+  std::unordered_set<const Value*> passing;  // See FindPassingValues.
   std::vector<KernelJob> jobs;
   std::vector<KernelUse> uses;
 
@@ -211,6 +219,7 @@ class Scheduler {
 ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target,
                                const ScheduleEntries& chosen) {
   Scheduler scheduler(target, chosen);
+  scheduler.passing = FindPassingValues(graph);
   Graph scheduled = Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
     if (node.As<Kernel>() != nullptr) outputs = Values{scheduler.Lower(builder, node, inputs)};

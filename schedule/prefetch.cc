@@ -84,32 +84,49 @@ class PanelPrefetcher : public hl::IRMutator {
     if (op->name.ends_with("." + stream_.panel_loop) && !in_panel_) return ReadPanels(op);
     if (op->name.ends_with("." + stream_.tile_loop) && in_panel_) {
       const hl::ScopedValue<Expr> within(tiles_, hl::simplify(Halide::max(op->extent, 1)));
-      return IRMutator::visit(op);
+      if (!stream_.row_stride.defined()) return IRMutator::visit(op);
+      // Each of the first tiles fetches one line of every row.
+      const Expr line = Halide::min(hl::Variable::make(Halide::Int(32), op->name) - op->min,
+                                    stream_.panel_bytes / kLineBytes);
+      return WithBody(
+          op, hl::Block::make(MoveCursor(next_panel_ + line * kLineBytes), mutate(op->body)));
     }
     if (!tiles_.defined() || op->name.find(".terms$") == std::string::npos)
       return IRMutator::visit(op);
     const Stmt body = mutate(op->body);
     if (!body.same_as(op->body)) return WithBody(op, body);  // An inner loop fetches.
+    return WithBody(
+        op, hl::Block::make(stream_.row_stride.defined() ? FetchRows() : FetchShare(), body));
+  }
+
+  Stmt FetchShare() const {
     const Expr step = hl::simplify((stream_.step_bytes + tiles_ - 1) / tiles_);
     std::vector<Stmt> statements;
     for (int ahead = 0; ahead < hl::as_const_int(step).value_or(1); ahead += kLineBytes) {
       statements.push_back(Fetch(stream_.operand, Cursor() + ahead));
     }
-    statements.insert(statements.end(), {MoveCursor(Cursor() + step), body});
-    return WithBody(op, hl::Block::make(statements));
+    return hl::Block::make(hl::Block::make(statements), MoveCursor(Cursor() + step));
+  }
+
+  Stmt FetchRows() const {
+    const Stmt one = hl::Block::make(Fetch(stream_.operand, Cursor()),
+                                     MoveCursor(Cursor() + stream_.row_stride));
+    return hl::Block::make(std::vector(stream_.step_bytes / stream_.panel_bytes, one));
   }
 
   Stmt ReadPanels(const hl::For* loop) {
     const Expr first = FirstAccess::In(loop->body, stream_.operand);
     if (!first.defined()) return loop;
     const hl::ScopedValue<bool> within(in_panel_, true);
-    const Stmt body = hl::Block::make(MoveCursor(first + stream_.panel_bytes), mutate(loop->body));
+    next_panel_ = first + stream_.panel_bytes;
+    const Stmt body = hl::Block::make(MoveCursor(next_panel_), mutate(loop->body));
     return WithBody(loop, hl::Allocate::make(kCursor, Halide::Int(64), Halide::MemoryType::Stack,
                                              {1}, hl::const_true(), body));
   }
 
   const PanelStream& stream_;
   bool in_panel_ = false;
+  Expr next_panel_;
   Expr tiles_;  // How many read the panel at hand.
 };
 

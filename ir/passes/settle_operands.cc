@@ -9,8 +9,11 @@ namespace {
 
 using Nodes = std::unordered_set<const Node*>;
 
-// Adds the Transposes outside `body` that move the last axis of a right operand within it.
-void FindOuterTransposes(const Region& body, Nodes& found) {
+// So many trips repay a copy that only brings the rows together.
+constexpr int64_t kManyTrips = 8;
+
+// Adds the Transposes outside a loop that scatter a right operand within it.
+void FindOuterTransposes(const Loop& loop, const Region& body, Nodes& found) {
   Nodes inside;
   ForEachNode(body, [&](const Node& node) {
     inside.insert(&node);
@@ -18,8 +21,9 @@ void FindOuterTransposes(const Region& body, Nodes& found) {
     const Value* right = node.inputs[1];
     while (right->From<Slice>() != nullptr) right = right->operand();
     const auto* transpose = right->From<Transpose>();
-    if (transpose != nullptr && transpose->order.back() != right->rank() - 1 &&
-        !inside.contains(right->producer)) {
+    if (transpose == nullptr || inside.contains(right->producer)) return;
+    if (transpose->order.back() != right->rank() - 1 ||
+        loop.max_trips.constant().value_or(0) >= kManyTrips) {
       found.insert(right->producer);
     }
   });
@@ -30,7 +34,7 @@ void FindOuterTransposes(const Region& body, Nodes& found) {
 Graph SettleOperands(const Graph& graph) {
   Nodes transposes;
   ForEachNode(graph.body, [&](const Node& node) {
-    if (node.As<Loop>() != nullptr) FindOuterTransposes(node.regions[0], transposes);
+    if (const auto* loop = node.As<Loop>()) FindOuterTransposes(*loop, node.regions[0], transposes);
   });
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;

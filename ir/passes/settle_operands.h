@@ -4,9 +4,9 @@
 
 namespace sylvite {
 
-// A MatMul reads a transposed right operand one element at a time. Where a loop would do that to
-// the same operand on every trip, as with attention's keys, this writes it out transposed
-// beforehand.
+// A MatMul reads a transposed right operand one element or one short row at a time. Where a loop
+// would do that to the same operand on every trip, as with attention's keys and values, this writes
+// it out transposed beforehand.
 Graph SettleOperands(const Graph& graph);
 
 }  // namespace sylvite

@@ -17,7 +17,8 @@ struct RowsAlgorithm {
   // `total` adds what is left of the row; they are undefined if the row is too short for them.
   struct Fold {
     Halide::Func partials, quarters, total;
-    Halide::RDom blocks, rest;
+    std::vector<Halide::RDom> blocks;  // For each update of `partials`.
+    Halide::RDom rest;
   };
   Halide::Func result;
   std::vector<Fold> folds;

@@ -71,10 +71,21 @@ class RowsDefiner {
       const std::vector<Halide::Var>& vars = operands_.vars();
       const Halide::Var& lane = vars[0];
       done = operands_.ExprOf(length) / kReduceLanes * kReduceLanes;
-      fold.blocks = Halide::RDom(0, operands_.ExprOf(length) / kReduceLanes, "block");
+      const Expr blocks = operands_.ExprOf(length) / kReduceLanes;
+      auto block = [&](const Expr& index) { return element(At(index * kReduceLanes + lane)); };
       const Func partials = fold.partials = Func("partials");
       partials(vars) = identity;
-      partials(vars) = combine(partials(vars), element(At(fold.blocks * kReduceLanes + lane)));
+      // The first of the extremes wins however they are grouped, and in fours they wait less.
+      Expr grouped = 0;
+      if ((fn == Fn::kMin || fn == Fn::kMax) && !ProvablyAtMost(length, 8 * kReduceLanes - 1)) {
+        const Expr first = 4 * fold.blocks.emplace_back(0, blocks / 4, "four").x;
+        partials(vars) =
+            combine(partials(vars), combine(combine(block(first), block(first + 1)),
+                                            combine(block(first + 2), block(first + 3))));
+        grouped = blocks / 4 * 4;
+      }
+      partials(vars) = combine(
+          partials(vars), block(fold.blocks.emplace_back(grouped, blocks - grouped, "block").x));
       const Func quarters = fold.quarters = Func("quarters");
       quarters(vars) = combine(combine(partials(At(lane)), partials(At(lane + 8))),
                                combine(partials(At(lane + 4)), partials(At(lane + 12))));

@@ -70,9 +70,16 @@ std::optional<PanelStream> StreamOf(const Operands& operands, const RegisterTile
   const Contraction& contraction = *operands.nest().contraction();
   const Halide::ImageParam& weights = operands.buffers()[contraction.rhs];
   const int row_bytes = tile.columns.width() * weights.type().bytes();
-  return PanelStream{weights.name(), panel_loop.name(), tile_loop.name(),
-                     row_bytes * static_cast<int>(depth.constant().value()),
-                     row_bytes * tile.sum_unroll * contraction.terms_per_lane};
+  PanelStream stream = {weights.name(), panel_loop.name(), tile_loop.name(), row_bytes,
+                        row_bytes * tile.sum_unroll * contraction.terms_per_lane};
+  if (contraction.packed) {
+    stream.panel_bytes *= static_cast<int>(depth.constant().value());
+  } else {
+    stream.row_stride =
+        Halide::cast<int64_t>(operands.ExprOf(contraction.sums[0].strides[contraction.rhs])) *
+        weights.type().bytes();
+  }
+  return stream;
 }
 
 // Computes `half` and then `whole`, the two passes of a transform, for one vector of one tile.
@@ -106,15 +113,17 @@ Scheduled ApplyAlongRows(Vectors vectors, RowsAlgorithm& algorithm, const Operan
   };
   for (RowsAlgorithm::Fold& fold : algorithm.folds) {
     fold.total.compute_at(row);
-    if (!fold.blocks.defined()) continue;
+    if (fold.blocks.empty()) continue;
     constexpr int kQuarter = kReduceLanes / 4;
     Vectorize(fold.quarters.compute_at(row), position, kQuarter, covering(kQuarter),
               Overlap::kForbidden);
     Vectorize(fold.partials.compute_at(row), position, kReduceLanes, covering(kReduceLanes),
               Overlap::kForbidden);
-    const VectorLoops loops = Vectorize(fold.partials.update(), position, kReduceLanes,
-                                        covering(kReduceLanes), Overlap::kForbidden);
-    fold.partials.update().reorder(loops.lane, loops.vector, fold.blocks.x, loops.step);
+    for (int i = 0; i < std::ssize(fold.blocks); ++i) {
+      const VectorLoops loops = Vectorize(fold.partials.update(i), position, kReduceLanes,
+                                          covering(kReduceLanes), Overlap::kForbidden);
+      fold.partials.update(i).reorder(loops.lane, loops.vector, fold.blocks[i].x, loops.step);
+    }
   }
   return {algorithm.result, ThenAxes({}, operands, 1), algorithm.kept};
 }

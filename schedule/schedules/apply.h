@@ -13,13 +13,15 @@
 
 namespace sylvite {
 
-// How a kernel walks its packed weights, for prefetching.
+// How a kernel walks the panels of its right operand, for prefetching.
 struct PanelStream {
   std::string operand;
   std::string panel_loop;
   std::string tile_loop;  // Within that. Each of its trips reads the same panel.
-  int panel_bytes;
-  int step_bytes;  // What one trip of the innermost loop reads.
+  int panel_bytes;        // From the start of one to the next.
+  int step_bytes;         // What one trip of the innermost loop reads.
+  // If the operand is not packed, the bytes from one row of a panel to the next.
+  Halide::Expr row_stride;
 };
 
 struct Scheduled {

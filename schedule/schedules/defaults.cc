@@ -16,6 +16,8 @@ namespace {
 constexpr int kSumsInFlight = 8;
 // Each row of a register tile may need an address register.
 constexpr int kMostRows = 8;
+// Operations, as an exponential has.
+constexpr size_t kLongChain = 20;
 // With more in a tile of a 3x3 window, NEON spills.
 constexpr int kMostPixels = 14;
 // A block reads every panel again, or even copies it, which fewer rows would not repay.
@@ -66,13 +68,14 @@ class Chooser {
         target_.shared_factor != SharedFactor::kScalar) {
       return {PointwiseSchedule{.vectors = Fit(lanes_, 1, extent(1)), .interleave = true}};
     }
-    return {PointwiseSchedule{Fit(lanes_, 1, extent(0)), TransposedAxis()}};
+    return {PointwiseSchedule{Fit(WideLanes(), 1, extent(0)), TransposedAxis()}};
   }
 
   Schedule operator()(const Rows& rows) const {
     // Down a column each sum waits for the one before, so several vectors go together.
     const bool sums_only = !rows.along_last && nest_.computed.size() <= 4 && extent(0).constant();
-    return {RowsSchedule{Fit(lanes_, sums_only ? 4 : 1, extent(0))}};
+    return {
+        RowsSchedule{Fit(rows.along_last ? WideLanes() : lanes_, sums_only ? 4 : 1, extent(0))}};
   }
 
   Schedule operator()(const Contraction& contraction) const {
@@ -84,7 +87,9 @@ class Chooser {
     const bool whole_tiles = extent(0).constant() && Typical(extent(0)) % width == 0;
     const bool one_tile = extent(1).constant() && Typical(extent(1)) <= s.tile.rows;
     const bool contiguous = nest_.axes[0].strides[contraction.rhs] == 1;
-    s.copy_panel = !packing_.panels && !(contiguous && whole_tiles && one_tile);
+    const bool is_one_panel =
+        contraction.sums.size() == 1 && contraction.sums[0].strides[contraction.rhs] == width;
+    s.copy_panel = !packing_.panels && !(contiguous && whole_tiles && (one_tile || is_one_panel));
 
     if (packing_.panels &&
         depth * Typical(extent(0)) * BytesOf(contraction.rhs) <= target_.l1_bytes * 3 / 4) {
@@ -104,14 +109,19 @@ class Chooser {
       s.tiles_per_block = static_cast<int>(!extent(1).constant() ? fit
                                            : blocks <= 1         ? 0
                                                                  : (tiles + blocks - 1) / blocks);
-      s.tile.prefetch = packing_.panels && !one_tile;
+      const bool is_large =
+          depth * Typical(extent(0)) * BytesOf(contraction.rhs) > target_.l2_bytes / 4;
+      s.tile.prefetch =
+          !one_tile &&
+          (packing_.panels || (HasPlainRows(nest_) && is_large && Typical(extent(0)) > width));
     }
 
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
     s.unroll_stores = whole_tiles && extent(1).constant() && IsEpilogueShort(6) && depth <= 256;
     const bool packs_well = target_.shared_factor == SharedFactor::kLane ||
                             (target_.integers.pairs && s.tile.columns.count == 2);
-    s.wide_stores = whole_tiles && packs_well && BytesOf(Nest::kResult) < nest_.ElementBytes();
+    s.wide_stores = whole_tiles && ((packs_well && BytesOf(Nest::kResult) < nest_.ElementBytes()) ||
+                                    (HasLongChain() && width <= 4 * lanes_));
     return {s};
   }
 
@@ -194,6 +204,20 @@ class Chooser {
   int64_t BytesOf(int access) const {
     const Access& stream = nest_.accesses[access];
     return ByteSize(stream.base != nullptr ? stream.base->dtype() : stream.dtype);
+  }
+
+  // x86 looks too little ahead to overlap one such chain with the next. A vector of several
+  // registers interleaves them.
+  bool HasLongChain() const {
+    return target_.shared_factor == SharedFactor::kBroadcast && nest_.computed.size() >= kLongChain;
+  }
+
+  int WideLanes() const {
+    const int registers =
+        extent(0).constant().value_or(0) >= 16 * lanes_ ? target_.vector_registers / 8 : 2;
+    const bool pays = HasLongChain() && nest_.tables.empty() && TransposedAxis() == 0 &&
+                      Typical(extent(0)) >= 4 * lanes_;
+    return pays ? std::min(lanes_ * registers, kMostLanes) : lanes_;
   }
 
   // Whether to repeat it for each row of a tile. A small core pays more than x86 for a loop.
@@ -281,7 +305,9 @@ class Chooser {
     }
     best.sum_unroll = TripsTogether();
     // A larger tile hides the loop's overhead anyway, and unrolled it would spill.
-    if (best.sum_unroll == 1 && best.rows * best.columns.count <= 2 * kSumsInFlight &&
+    if (best.sum_unroll == 1 &&
+        (best.rows * best.columns.count <= 2 * kSumsInFlight ||
+         target_.shared_factor == SharedFactor::kBroadcast) &&
         packing_.terms_per_lane == 1) {
       const bool has_room =
           best.rows * best.columns.count + 2 * best.columns.count <= target_.vector_registers ||

@@ -5,8 +5,6 @@
 namespace sylvite {
 namespace {
 
-// Halide would make a RISC-V vector of 256 lanes scalable.
-constexpr int kMostLanes = 64;
 // These two keep a kernel's compile time within seconds.
 constexpr int kMostVectors = 32;
 constexpr int kMostUnrolled = 512;
@@ -84,7 +82,8 @@ class Checker {
     Check("columns", tile.columns);
     Within("rows", tile.rows, 1, kMostVectors);
     Within("sum_unroll", tile.sum_unroll, 1, kMostVectors);
-    Require(!tile.prefetch || packing_.panels, "prefetch is only for constant weights");
+    Require(!tile.prefetch || packing_.panels || HasPlainRows(nest_),
+            "prefetch is only for constant weights, or a matrix that is not transposed");
     if (fault) return;
     const Dim trips = FloorDiv(nest_.contraction()->sums[0].extent, packing_.terms_per_lane);
     Require(trips.constant().value_or(1) % tile.sum_unroll == 0,

@@ -93,6 +93,11 @@ Dim MultiplyAdds(const Nest& nest) {
   return Product(extents);
 }
 
+bool HasPlainRows(const Nest& nest) {
+  const Contraction& contraction = *nest.contraction();
+  return contraction.sums.size() == 1 && nest.axes[0].strides[contraction.rhs] == 1;
+}
+
 Dim SumLength(const Contraction& contraction) {
   Dim length = 1;
   for (const Axis& sum : contraction.sums) length = length * sum.extent;

@@ -14,6 +14,8 @@ namespace sylvite {
 // What one tile may take of the stack. Anything larger belongs in the scratch.
 inline constexpr int64_t kMostTileBytes = 4096;
 
+// Halide would make a RISC-V vector of 256 lanes scalable.
+inline constexpr int kMostLanes = 64;
 // As the channels of a pixel are.
 inline constexpr int64_t kMostInterleaved = 4;
 
@@ -51,7 +53,7 @@ struct RegisterTile {
   Vectors columns;
   int rows = 1;
   int sum_unroll = 1;
-  // Whether the next panel of packed weights is fetched while this one is used.
+  // Whether the next panel is fetched while this one is used.
   bool prefetch = false;
 
   static void Fields(auto& s, auto&& visit) {
@@ -154,6 +156,9 @@ WinogradStorage StorageOf(const Nest& nest, const WinogradSchedule& schedule);
 
 // Those that the result needs, without any that whole tiles waste.
 Dim MultiplyAdds(const Nest& nest);
+
+// Whether the right operand of a contraction is a matrix whose columns lie side by side.
+bool HasPlainRows(const Nest& nest);
 
 // How many products a contraction adds up for each result.
 Dim SumLength(const Contraction& contraction);

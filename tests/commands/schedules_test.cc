@@ -62,7 +62,7 @@ TEST_F(Schedules, AnIllegalOneIsRefusedWithItsLine) {
         {"contraction rows=1 rows=2", "given twice"},
         {"contraction sum_unroll=5", "must divide the 32 trips"},
         {"contraction rows=32 columns=8x8", "a tile takes 8192 bytes"},
-        {"contraction prefetch=yes", "only for constant weights"},
+        {"contraction columns=1x65", "lanes of columns must be in"},
         {"contraction task_loop=7", "task_loop must be in"}}) {
     Emit("ir", {"--schedules", FileWith(schedule)});
     EXPECT_EQ(last.status, 1);

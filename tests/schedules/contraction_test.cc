@@ -43,6 +43,11 @@ TEST_P(ContractionTest, BlocksOfRowsOnSeveralThreads) {
   Check(Dense("rhs"), {{"k", 2048}}, {{{"m", 75}, {"n", 19}}});
 }
 
+TEST_P(ContractionTest, LargeOperandsThatAreNotConstant) {
+  CheckStatic(Dense("rhs"), {{"m", 19}, {"k", 64}, {"n", 1100}});
+  CheckStatic(Dense("rhs"), {{"m", 24}, {"k", 50}, {"n", 2 * lanes()}});
+}
+
 TEST_P(ContractionTest, OtherTypes) {
   CheckStatic(Dense("weights", "f64"), {{"m", 5}, {"k", 7}, {"n", lanes() + 1}});
   CheckStatic(Dense("rhs", "i32"), {{"m", 5}, {"k", 7}, {"n", lanes() + 1}});

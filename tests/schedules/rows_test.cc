@@ -61,6 +61,31 @@ TEST_P(RowsTest, PlainFolds) {
   CheckStatic(kFolds, {{"m", 0}, {"n", 2}});
 }
 
+// The shares take the scores' place. The centred rows cannot, since they are read to the end.
+TEST_P(RowsTest, LongRowsBetweenOtherKernels) {
+  constexpr std::string_view kText = R"(
+    symbols n
+    graph(%q: f32[5,3], %k: f32[3,n], %v: f32[n,n]) {
+      %scores = matmul(%q, %k)
+      %top = reduce(%scores) combine=max axis=1
+      %tops = broadcast(%top) shape=[5,n]
+      %below = map(%scores, %tops) fn=sub
+      %square = map(%below, %below) fn=mul
+      %cube = map(%square, %below) fn=mul
+      %sum = reduce(%cube) combine=add axis=1
+      %sums = broadcast(%sum) shape=[5,n]
+      %shares = map(%cube, %sums) fn=div
+      %mixed = matmul(%shares, %v)
+      %low = reduce(%mixed) combine=min axis=1
+      %lows = broadcast(%low) shape=[5,n]
+      %centred = map(%mixed, %lows) fn=sub
+      %y = matmul(%centred, %v)
+      return %y
+    })";
+  CheckStatic(kText, {{"n", 211}});
+  Check(kText, {}, {{{"n", 1}}, {{"n", 149}}});
+}
+
 SYLVITE_ON_EACH_TARGET(RowsTest);
 
 }  // namespace

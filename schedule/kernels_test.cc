@@ -1,0 +1,43 @@
+#include "schedule/kernels.h"
+
+#include <gtest/gtest.h>
+
+#include <format>
+
+#include "ir/passes/passes.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+
+namespace sylvite {
+namespace {
+
+// Of a product, work along its rows that ends by dividing `last`, and another product.
+bool WritesInPlace(std::string_view last, std::string_view results) {
+  const Graph fused = RunPasses(Parse(std::format(R"(
+    graph(%a: f32[8,8]) {{
+      %scores = matmul(%a, %a)
+      %top = reduce(%scores) combine=max axis=1
+      %tops = broadcast(%top) shape=[8,8]
+      %below = map(%scores, %tops) fn=sub
+      %second = map(%below, %below) fn=mul
+      %third = map(%second, %below) fn=mul
+      %sum = reduce(%third) combine=add axis=1
+      %sums = broadcast(%sum) shape=[8,8]
+      %shares = map({}, %sums) fn=div
+      %y = matmul(%shares, %a)
+      return {}
+    }})",
+                                                  last, results)));
+  const Graph scheduled = ScheduleKernels(fused, *FindTarget("aarch64")).graph;
+  Verify(scheduled);
+  return Print(scheduled).find("in_place=true") != std::string::npos;
+}
+
+TEST(ScheduleKernels, RowsOverwriteOnlyWhatNothingWillRead) {
+  EXPECT_TRUE(WritesInPlace("%third", "%y"));
+  EXPECT_FALSE(WritesInPlace("%scores", "%y"));
+  EXPECT_FALSE(WritesInPlace("%third", "%y, %scores"));
+}
+
+}  // namespace
+}  // namespace sylvite
