@@ -41,12 +41,14 @@ install_environment() (
   touch "$prefix/.complete"
 )
 
-# Installs QEMU, each architecture's libc and libstdc++, googletest's sources, and ssh.
+# Installs QEMU, each architecture's libc and libstdc++, and what the tests and examples use.
 install_debian_packages() {
   local entry missing=() as_root=()
   for entry in qemu-user:/usr/bin/qemu-riscv64 g++:/usr/bin/x86_64-linux-gnu-g++ \
     g++-aarch64-linux-gnu:/usr/bin/aarch64-linux-gnu-g++ \
     g++-riscv64-linux-gnu:/usr/bin/riscv64-linux-gnu-g++ googletest:/usr/src/googletest \
+    qemu-system-arm:/usr/bin/qemu-system-aarch64 qemu-system-misc:/usr/bin/qemu-system-riscv64 \
+    musl-dev:/usr/lib/x86_64-linux-musl/libc.a libbenchmark-dev:/usr/include/benchmark/benchmark.h \
     openssh-client:/usr/bin/ssh libwrap0:/usr/lib/x86_64-linux-gnu/libwrap.so.0 \
     libnss-wrapper:/usr/lib/x86_64-linux-gnu/libnss_wrapper.so \
     libuid-wrapper:/usr/lib/x86_64-linux-gnu/libuid_wrapper.so; do
