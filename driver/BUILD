@@ -96,6 +96,30 @@ cc_library(
 )
 
 cc_library(
+    name = "budget",
+    srcs = ["budget.cc"],
+    hdrs = ["budget.h"],
+    deps = [
+        "//ir:error",
+        "//ir:graph",
+        "//ir/passes:memory_map",
+        "//ir/passes:plan_memory",
+    ],
+)
+
+cc_library(
+    name = "outline",
+    srcs = ["outline.cc"],
+    hdrs = ["outline.h"],
+    visibility = ["//driver/commands:__pkg__"],
+    deps = [
+        "//ir/passes:memory_map",
+        "//ir/passes:plan_memory",
+        "//schedule:kernels",
+    ],
+)
+
+cc_library(
     name = "compile",
     srcs = ["compile.cc"],
     hdrs = ["compile.h"],
@@ -108,23 +132,28 @@ cc_library(
         "//driver/commands:__pkg__",
     ],
     deps = [
+        ":budget",
         ":compiled_model",
         ":kernels",
+        ":outline",
         ":profile",
         ":runfiles",
         "//ir:error",
         "//ir:graph",
+        "//ir:rewrite",
         "//ir:text",
         "//ir:verify",
         "//ir/passes",
         "//ir/passes:plan_memory",
         "//schedule:kernels",
         "//schedule:schedule_file",
+        "//targets:cpu_needs",
         "//targets:files",
         "//targets:library",
         "//targets:link",
         "//targets:signature",
         "//targets:target",
+        "@deps//:llvm",
     ],
 )
 

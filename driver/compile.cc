@@ -4,15 +4,19 @@
 #include <format>
 #include <utility>
 
+#include "driver/budget.h"
 #include "driver/kernels.h"
 #include "driver/profile.h"
 #include "driver/runfiles.h"
 #include "ir/error.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/plan_memory.h"
+#include "ir/rewrite.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "llvm/ADT/StringExtras.h"
 #include "schedule/kernels.h"
+#include "targets/cpu_needs.h"
 #include "targets/files.h"
 #include "targets/library.h"
 #include "targets/link.h"
@@ -20,84 +24,155 @@
 namespace sylvite {
 namespace {
 
-Graph Optimize(Graph graph, const CompileOptions& options) {
-  return RunPasses(std::move(graph), {.integers = options.target->integers});
+// The choices that are made for one of a library's targets.
+struct Recipe {
+  Graph Optimize(Graph graph) const {
+    return RunPasses(
+        std::move(graph),
+        {.integers = target->integers, .winograd = !for_size, .large_bytes = large_bytes});
+  }
+
+  // Takes the graph, so that the weights are freed once they are packed.
+  ScheduledGraph Schedule(Graph fused) const {
+    ScheduledGraph scheduled = ScheduleKernels(
+        fused, *target, schedules, {.small_code = for_size, .scratch_bytes = large_bytes / 2});
+    Verify(scheduled.graph);
+    return scheduled;
+  }
+
+  const Target* target;
+  bool for_size;
+  ScheduleEntries schedules;
+  int64_t large_bytes = INT64_MAX;
+};
+
+// The best target comes first.
+std::vector<Recipe> RecipesFor(const Graph& graph, const CompileOptions& options) {
+  std::vector<const Target*> targets = options.other_targets;
+  targets.push_back(options.target);
+  ScheduleFile schedules = options.other_schedules;
+  schedules[std::string(options.target->name)] = options.schedules;
+  std::vector<Recipe> recipes;
+  for (const Target* target : BestFirst(targets)) {
+    Recipe recipe = {target, options.for_size, schedules[std::string(target->name)]};
+    const auto try_with = [&](int64_t large_bytes) {
+      recipe.large_bytes = large_bytes;
+      return recipe.Schedule(recipe.Optimize(Rewrite(graph))).graph;
+    };
+    if (options.max_workspace) {
+      recipe.large_bytes = FitBudget(*options.max_workspace, options.threads, try_with);
+    }
+    recipes.push_back(recipe);
+  }
+  return recipes;
 }
 
-// Takes the graph, so that the weights are freed once they are packed.
-ScheduledGraph Schedule(Graph fused, const CompileOptions& options) {
-  ScheduledGraph scheduled = ScheduleKernels(fused, *options.target, options.schedules);
-  Verify(scheduled.graph);
-  for (const auto& [id, entry] : options.schedules) {
+void WarnOfUnusedSchedules(const Recipe& recipe, const ScheduledGraph& scheduled,
+                           const CompileOptions& options) {
+  for (const auto& [id, entry] : recipe.schedules) {
     if (std::ranges::find(scheduled.uses, id, &KernelUse::id) == scheduled.uses.end()) {
       options.warn(std::format("{}: the model has no kernel {}", entry.place, id));
     }
   }
-  return scheduled;
-}
-
-MemoryUse Summarize(const MemoryPlan& plan) {
-  MemoryUse use = {.weight_bytes = plan.weight_bytes,
-                   .tensor_bytes = plan.upfront.tensor_bytes,
-                   .scratch_bytes = plan.upfront.scratch_bytes,
-                   .depends_on_data = plan.uses_pool()};
-  if (const auto& worst = plan.worst_case) {
-    use.workspace_bound = (worst->tensor_bytes + worst->scratch_bytes).constant();
-  }
-  return use;
 }
 
 // A model as far as it goes without LLVM or Halide's compiler.
 struct PlannedModel {
-  PlannedModel(Graph graph, const CompileOptions& options)
-      : target(*options.target),
-        signature(MakeSignature(graph, options.name)),
-        scheduled(Schedule(Optimize(std::move(graph), options), options)),
-        steps(options.profile ? MarkSteps(scheduled) : std::vector<Step>()),
-        plan(PlanMemory(scheduled.graph)) {}
+  struct ForTarget {
+    const Target* target;
+    ScheduledGraph scheduled;
+    std::vector<Step> steps;
+    MemoryPlan plan;
+  };
 
-  LibrarySource Source() const {
-    const std::string_view arch = ArchName(target.arch);
-    return {scheduled.graph,
-            plan,
-            signature,
-            target,
-            ReadFile(FindRunfile(std::format("runtime/runtime_{}.bc", arch))),
-            ReadFile(FindRunfile(std::format("runtime/os/pool_{}.bc", arch)))};
+  PlannedModel(Graph graph, const CompileOptions& options)
+      : signature(MakeSignature(graph, options.name)) {
+    const std::vector<Recipe> recipes = RecipesFor(graph, options);
+    for (const Recipe& recipe : recipes) {
+      const bool is_last = &recipe == &recipes.back();
+      ForTarget variant = {
+          recipe.target,
+          recipe.Schedule(recipe.Optimize(is_last ? std::exchange(graph, {}) : Rewrite(graph)))};
+      WarnOfUnusedSchedules(recipe, variant.scheduled, options);
+      if (options.profile) variant.steps = MarkSteps(variant.scheduled);
+      variant.plan =
+          PlanMemory(variant.scheduled.graph,
+                     variants.empty() ? std::vector<Weight>() : variants.back().plan.weights);
+      variants.push_back(std::move(variant));
+    }
   }
 
-  const Target& target;
+  LibrarySource Source() const {
+    const std::string_view arch = ArchName(variants[0].target->arch);
+    LibrarySource source = {{},
+                            signature,
+                            ReadFile(FindRunfile(std::format("runtime/runtime_{}.bc", arch))),
+                            ReadFile(FindRunfile(std::format("runtime/os/pool_{}.bc", arch)))};
+    for (const ForTarget& variant : variants) {
+      source.variants.push_back({variant.scheduled.graph, variant.plan, *variant.target});
+    }
+    return source;
+  }
+
+  std::vector<MachineCode> Kernels(CodeFormat format, bool progress) const {
+    std::vector<MachineCode> kernels;
+    for (const ForTarget& variant : variants) {
+      std::ranges::move(CompileKernels(variant.scheduled.jobs, *variant.target, format, progress),
+                        std::back_inserter(kernels));
+    }
+    return kernels;
+  }
+
+  MemoryUse Memory() const {
+    MemoryUse use = {.weight_bytes = variants.back().plan.weight_bytes, .workspace_bound = 0};
+    for (const ForTarget& variant : variants) {
+      const MemoryPlan& plan = variant.plan;
+      use.tensor_bytes = Max(use.tensor_bytes, plan.upfront.tensor_bytes);
+      use.scratch_bytes = Max(use.scratch_bytes, plan.upfront.scratch_bytes);
+      use.depends_on_data |= plan.uses_pool();
+      if (const auto& worst = plan.worst_case; worst && use.workspace_bound) {
+        use.workspace_bound =
+            Max(*use.workspace_bound, worst->tensor_bytes + worst->scratch_bytes).constant();
+      } else {
+        use.workspace_bound.reset();
+      }
+    }
+    return use;
+  }
+
   Signature signature;
-  ScheduledGraph scheduled;
-  std::vector<Step> steps;
-  MemoryPlan plan;
+  std::vector<ForTarget> variants;
 };
 
 }  // namespace
 
 CompiledModel Compile(Graph graph, const CompileOptions& options) {
   const PlannedModel model(std::move(graph), options);
-  Library library = BuildLibrary(
-      model.Source(),
-      CompileKernels(model.scheduled.jobs, model.target, CodeFormat::kObject, options.progress));
+  Library library =
+      BuildLibrary(model.Source(), model.Kernels(CodeFormat::kObject, options.progress));
   return {.signature = model.signature,
-          .target = &model.target,
+          .target = options.target,
           .archive = std::move(library.archive),
           .header = std::move(library.header),
           .code_bytes = library.code_bytes,
           .stack_bytes = library.stack_bytes,
-          .memory = Summarize(model.plan),
-          .steps = model.steps};
+          .memory = model.Memory(),
+          .steps = model.variants[0].steps};
 }
 
 MemoryUse MeasureMemory(Graph graph, const CompileOptions& options) {
-  return Summarize(PlannedModel(std::move(graph), options).plan);
+  return PlannedModel(std::move(graph), options).Memory();
+}
+
+std::pair<MemoryUse, Outline> OutlineModel(Graph graph, const CompileOptions& options) {
+  const PlannedModel model(std::move(graph), options);
+  return {model.Memory(), MakeOutline(model.variants[0].scheduled, model.variants[0].plan)};
 }
 
 ScheduleEntries ListSchedules(Graph graph, const CompileOptions& options) {
-  ScheduledGraph scheduled = Schedule(Optimize(std::move(graph), options), options);
+  PlannedModel model(std::move(graph), options);
   ScheduleEntries entries;
-  for (const Step& step : MarkSteps(scheduled)) {
+  for (const Step& step : MarkSteps(model.variants[0].scheduled)) {
     if (!step.kernel.empty()) entries.emplace(step.kernel, EntryFor(step, std::ssize(entries)));
   }
   return entries;
@@ -105,16 +180,21 @@ ScheduleEntries ListSchedules(Graph graph, const CompileOptions& options) {
 
 std::string CompileToIr(Graph graph, const CompileOptions& options) {
   const PrintOptions brief = {.large_constants = false};
-  Graph fused = Optimize(std::move(graph), options);
-  const std::string text = Print(fused, brief);
-  return text + "\n" + Print(Schedule(std::move(fused), options).graph, brief);
+  std::vector<std::string> texts;
+  for (const Recipe& recipe : RecipesFor(graph, options)) {
+    Graph fused = recipe.Optimize(Rewrite(graph));
+    texts.push_back(Print(fused, brief));
+    const ScheduledGraph scheduled = recipe.Schedule(std::move(fused));
+    WarnOfUnusedSchedules(recipe, scheduled, options);
+    texts.push_back(Print(scheduled.graph, brief));
+  }
+  return llvm::join(texts, "\n");
 }
 
 std::string CompileToAssembly(Graph graph, const CompileOptions& options) {
   const PlannedModel model(std::move(graph), options);
   std::string text;
-  for (const MachineCode& kernel : CompileKernels(model.scheduled.jobs, model.target,
-                                                  CodeFormat::kAssembly, options.progress)) {
+  for (const MachineCode& kernel : model.Kernels(CodeFormat::kAssembly, options.progress)) {
     text += kernel.bytes + "\n";
   }
   return text + CompileEntry(model.Source(), CodeFormat::kAssembly).bytes;

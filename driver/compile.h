@@ -5,10 +5,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "driver/compiled_model.h"
+#include "driver/outline.h"
 #include "ir/graph.h"
 #include "schedule/schedule_file.h"
 #include "targets/target.h"
@@ -22,12 +25,19 @@ struct CompileOptions {
   bool profile = false;   // Have the runner time each step.
   ScheduleEntries schedules;
   std::function<void(const std::string&)> warn = [](const std::string&) {};
+  bool for_size = false;
+  std::optional<int64_t> max_workspace;
+  int threads = 1;  // Whose scratch counts towards `max_workspace`.
+  // The library holds code for these too, and runs the best that the CPU can.
+  std::vector<const Target*> other_targets;
+  ScheduleFile other_schedules;
 };
 
 CompiledModel Compile(Graph graph, const CompileOptions& options);
 
 // These stop early. Only the last compiles a kernel.
 MemoryUse MeasureMemory(Graph graph, const CompileOptions& options);
+std::pair<MemoryUse, Outline> OutlineModel(Graph graph, const CompileOptions& options);
 // The schedule of each distinct kernel, under a comment that says which that is.
 ScheduleEntries ListSchedules(Graph graph, const CompileOptions& options);
 // The IR after passes, with the fused kernels; then after scheduling.

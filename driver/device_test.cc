@@ -76,7 +76,7 @@ struct Model {
     const Signature signature = MakeSignature(graph, "m");
     const MemoryPlan plan = PlanMemory(graph);
     const Library library =
-        BuildLibrary({graph, plan, signature, target, bitcode("runtime"), bitcode("os/pool")},
+        BuildLibrary({{{graph, plan, target}}, signature, bitcode("runtime"), bitcode("os/pool")},
                      {EmitCode(*kernel, target, CodeFormat::kObject)});
     return {signature,          &target, library.archive, library.header, library.code_bytes,
             library.stack_bytes};

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
 #include <ranges>
@@ -41,6 +42,22 @@ std::optional<std::vector<Interval>> ParseShape(std::string_view text) {
     ranges.push_back(*range);
   }
   return ranges;
+}
+
+// "2500000", "2.5MB" or "64KiB".
+int64_t ParseBytes(const std::string& flag, const std::string& text) {
+  constexpr double kMostBytes = 1e15;
+  const std::map<std::string_view, double> units = {
+      {"", 1},     {"B", 1},         {"kB", 1e3},      {"MB", 1e6},
+      {"GB", 1e9}, {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}};
+  double count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const auto unit = units.find(end);
+  if (error != std::errc() || unit == units.end() ||
+      !(count >= 0 && count * unit->second <= kMostBytes)) {
+    throw CLI::ValidationError(flag, text + " is not a size such as 2500000, 2.5MB or 64KiB");
+  }
+  return std::llround(count * unit->second);
 }
 
 std::optional<std::string> ParseName(std::string_view text) {
@@ -122,6 +139,13 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
       ->check(CLI::Range(1, kMostThreads));
   command.add_option("--schedules", arguments.schedule_file, "Use tuned or edited schedules")
       ->type_name("FILE");
+  command.add_option("--optimize", arguments.optimize, "What to favour. Default: speed")
+      ->check(CLI::IsMember({"speed", "size"}));
+  const auto limit = [&arguments](const std::string& text) {
+    arguments.max_workspace = ParseBytes("--max-workspace", text);
+  };
+  command.add_option_function<std::string>("--max-workspace", limit, "Meet this budget, or fail")
+      ->type_name("BYTES");
   AddSpecializingOptions(command, arguments.import);
   AddAssignments(command, "--dim", arguments.import.dims, ParseRange, "NAME=8 or NAME=1..256",
                  "Fix or bound a dynamic dimension");
@@ -192,8 +216,14 @@ int Main(int argc, char** argv) {
       ->excludes("--data");
   for (CLI::App* command : {bench, inspect})
     command->add_flag("--json", arguments.json, "Print JSON");
+  const auto page = [&](const std::string& path) { arguments.html_file = path; };
+  inspect->add_option_function<std::string>("--html", page, "Write a page to FILE, or print it")
+      ->type_name("[FILE]")
+      ->expected(0, 1)
+      ->excludes("--json");
   for (CLI::App* command : {compile, run, test, bench, inspect, tune}) {
-    AddModelOptions(*command, arguments, /*many_targets=*/command == test || command == bench);
+    AddModelOptions(*command, arguments,
+                    /*many_targets=*/command == compile || command == test || command == bench);
   }
 
   try {

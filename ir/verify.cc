@@ -21,6 +21,9 @@ bool IsInsertingKernel(const Node& node) {
 
 // Whether `value` is memory that Inserts are filling.
 bool IsBeingFilled(const Value* value) {
+  for (size_t i = 0; value->From<Loop>() && i < value->producer->outputs.size(); ++i) {
+    if (value->producer->outputs[i].get() == value) return IsBeingFilled(value->operand(i + 1));
+  }
   const Call* call = value->From<Call>();
   return value->From<Uninitialized>() || value->From<Reserve>() || value->From<Insert>() ||
          (call && call->in_place) ||

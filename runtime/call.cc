@@ -9,15 +9,6 @@ namespace {
 // Fields after this one must be read only if the context's size covers them.
 constexpr size_t kFirstContextBytes = offsetof(sylvite_context, workspace_needed) + sizeof(size_t);
 
-// Under a hypervisor, asking costs as much as a small model's whole call.
-bool CpuPasses(const CpuNeeds& needs) {
-  static int passed = 0;
-  if (__atomic_load_n(&passed, __ATOMIC_RELAXED) != 0) return true;
-  if (!CpuMeets(needs)) return false;
-  __atomic_store_n(&passed, 1, __ATOMIC_RELAXED);
-  return true;
-}
-
 struct Launch {
   SylviteKernel kernel;
   void* const* buffers;
@@ -41,16 +32,24 @@ void NeverCalled(void*, sylvite_task, void*, int32_t) {}
 
 using sylvite::Fail;
 
+const SylviteVariant* SylviteBestVariant(const SylviteVariant* variants) {
+  // Under a hypervisor, asking costs as much as a small model's whole call.
+  static const SylviteVariant* chosen = nullptr;
+  if (const SylviteVariant* known = __atomic_load_n(&chosen, __ATOMIC_RELAXED)) return known;
+  while (!sylvite::CpuMeets(variants->needs)) ++variants;
+  __atomic_store_n(&chosen, variants, __ATOMIC_RELAXED);
+  return variants;
+}
+
 sylvite_status SylviteRun(sylvite_context* context, const void* inputs, void* outputs,
-                          const sylvite_model* model, const sylvite::CpuNeeds* needs,
-                          SylviteBody body) {
+                          const sylvite_model* model, SylviteBody body) {
   if (context == nullptr || context->size < sylvite::kFirstContextBytes) {
     return SYLVITE_BAD_ARGUMENT;
   }
   context->failed_node = "";
   context->message = "";
   context->workspace_needed = 0;
-  if (!sylvite::CpuPasses(*needs)) {
+  if (body == nullptr) {
     return Fail(*context, SYLVITE_BAD_CPU, "",
                 "this CPU lacks features that the model was compiled for");
   }

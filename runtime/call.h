@@ -15,11 +15,21 @@ using SylviteBody = sylvite_status (*)(sylvite_context* context, const void* inp
 using SylviteKernel = void (*)(void* const* buffers, const int64_t* arguments, void* scratch,
                                int32_t task, int32_t tasks);
 
-// NAME_run: checks the CPU and the arguments, and runs `body` in IEEE mode. Each library has its
-// own copy, which remembers a CPU that has passed.
+// A model's code for one target.
+struct SylviteVariant {
+  const char* target;
+  SylviteBody prepare;
+  SylviteBody run;
+  sylvite::CpuNeeds needs;
+};
+
+// The first variant that this CPU runs. The last must need nothing. Each library has its own copy
+// of this, which remembers the answer.
+const SylviteVariant* SylviteBestVariant(const SylviteVariant* variants);
+
+// NAME_run: checks the arguments, and runs `body` in IEEE mode. Null stands for a bad CPU.
 sylvite_status SylviteRun(sylvite_context* context, const void* inputs, void* outputs,
-                          const sylvite_model* model, const sylvite::CpuNeeds* needs,
-                          SylviteBody body);
+                          const sylvite_model* model, SylviteBody body);
 
 // NAME_workspace_bytes: what `prepare` reserves, or 0 if it refuses the inputs.
 size_t SylviteMeasure(const void* inputs, int64_t threads, const sylvite_model* model,

@@ -41,8 +41,7 @@ sylvite_status Body(sylvite_context* context, const void* inputs, void* outputs)
 class CallTest : public testing::Test {
  protected:
   sylvite_status Call(SylviteBody body = Body) {
-    const CpuNeeds nothing = {};
-    return SylviteRun(&context, &inputs, &outputs, &kModel, &nothing, body);
+    return SylviteRun(&context, &inputs, &outputs, &kModel, body);
   }
 
   void ExpectRefused(const char* node) {
@@ -91,7 +90,7 @@ TEST_F(CallTest, RefusesBadContexts) {
   ExpectRefused("");
   context = {};
   EXPECT_EQ(Call(), SYLVITE_BAD_ARGUMENT);
-  EXPECT_EQ(SylviteRun(nullptr, &inputs, &outputs, &kModel, nullptr, Body), SYLVITE_BAD_ARGUMENT);
+  EXPECT_EQ(SylviteRun(nullptr, &inputs, &outputs, &kModel, Body), SYLVITE_BAD_ARGUMENT);
 }
 
 TEST_F(CallTest, AsksForTheWorkspaceThatItMeasures) {

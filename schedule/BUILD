@@ -160,6 +160,7 @@ cc_library(
         "//ir:rewrite",
         "//ir:text",
         "//schedule/schedules:defaults",
+        "//schedule/schedules:lean",
         "//schedule/schedules:legality",
         "//schedule/schedules:neighbours",
         "//schedule/schedules:text",
@@ -172,6 +173,7 @@ cc_library(
     deps = [
         ":schedule_file",
         "//ir:graph",
+        "//schedule/schedules:thrift",
         "//targets:target",
     ],
 )

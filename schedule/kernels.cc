@@ -16,6 +16,7 @@
 #include "schedule/pack_weights.h"
 #include "schedule/plan.h"
 #include "schedule/schedules/defaults.h"
+#include "schedule/schedules/lean.h"
 #include "schedule/schedules/legality.h"
 #include "schedule/schedules/neighbours.h"
 #include "schedule/schedules/text.h"
@@ -122,8 +123,8 @@ std::vector<std::string> OriginsOf(const Node& kernel) {
 
 class Scheduler {
  public:
-  Scheduler(const Target& target, const ScheduleEntries& chosen)
-      : target_(target), chosen_(chosen) {}
+  Scheduler(const Target& target, const ScheduleEntries& chosen, const Thrift& thrift)
+      : target_(target), chosen_(chosen), thrift_(thrift) {}
 
   const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
     const Isolated kernel(node.regions[0]);
@@ -197,7 +198,7 @@ class Scheduler {
 
  private:
   Schedule Choose(const std::string& id, const Nest& nest, Packing packing) const {
-    const Schedule standard = DefaultSchedule(nest, target_, packing);
+    const Schedule standard = MakeLean(nest, DefaultSchedule(nest, target_, packing), thrift_);
     const auto entry = chosen_.find(id);
     if (entry == chosen_.end()) return standard;
     try {
@@ -211,14 +212,15 @@ class Scheduler {
 
   const Target& target_;
   const ScheduleEntries& chosen_;
+  Thrift thrift_;
   std::set<std::string> symbols_;
 };
 
 }  // namespace
 
 ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target,
-                               const ScheduleEntries& chosen) {
-  Scheduler scheduler(target, chosen);
+                               const ScheduleEntries& chosen, const Thrift& thrift) {
+  Scheduler scheduler(target, chosen, thrift);
   scheduler.passing = FindPassingValues(graph);
   Graph scheduled = Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;

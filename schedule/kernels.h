@@ -6,6 +6,7 @@
 
 #include "ir/graph.h"
 #include "schedule/schedule_file.h"
+#include "schedule/schedules/thrift.h"
 #include "targets/target.h"
 
 namespace sylvite {
@@ -41,6 +42,6 @@ struct ScheduledGraph {
 // packs its constant weights, and puts a Call in its place. Equal kernels share a job. Throws
 // UserError if one of `chosen` is not legal for its kernel.
 ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target,
-                               const ScheduleEntries& chosen = {});
+                               const ScheduleEntries& chosen = {}, const Thrift& thrift = {});
 
 }  // namespace sylvite

@@ -18,7 +18,11 @@ cc_library(
 
 cc_library(
     name = "codegen",
-    srcs = ["codegen.cc"],
+    srcs = [
+        "codegen.cc",
+        "stack_depth.cc",
+        "stack_depth.h",
+    ],
     hdrs = ["codegen.h"],
     visibility = USERS,
     deps = [
@@ -64,10 +68,11 @@ cc_library(
     name = "cpu_needs",
     srcs = ["cpu_needs.cc"],
     hdrs = ["cpu_needs.h"],
-    visibility = ["//driver:__pkg__"],
+    visibility = ["//driver:__subpackages__"],
     deps = [
         ":codegen",
         ":target",
+        "//ir:error",
         "//runtime:cpu",
     ],
 )
@@ -90,7 +95,6 @@ cc_library(
         ":c_names",
         ":c_types",
         ":signature",
-        ":target",
         "//ir/passes:plan_memory",
         "@deps//:llvm",
     ],
@@ -162,6 +166,7 @@ cc_test(
     srcs = ["codegen_test.cc"],
     deps = [
         ":codegen",
+        "//ir:error",
         "@deps//:gtest_main",
     ],
 )

@@ -14,6 +14,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "targets/stack_depth.h"
 
 namespace sylvite {
 namespace {
@@ -72,7 +73,7 @@ std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
       llvm::CodeGenOptLevel::Aggressive));
 }
 
-// Adds up the frames that LLVM warns of, and keeps its errors, which would otherwise end the
+// Records the frames that LLVM warns of, and keeps its errors, which would otherwise end the
 // process.
 struct Diagnostics : llvm::DiagnosticHandler {
   bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override {
@@ -81,7 +82,7 @@ struct Diagnostics : llvm::DiagnosticHandler {
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
     if (const auto* frame = llvm::dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
-      frame_bytes += static_cast<int64_t>(frame->getStackSize());
+      frames[&frame->getFunction()] += static_cast<int64_t>(frame->getStackSize());
     } else if (const auto* layout = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info)) {
       AddVectorSlots(*layout);
     } else if (info.getSeverity() == llvm::DS_Error) {
@@ -98,12 +99,12 @@ struct Diagnostics : llvm::DiagnosticHandler {
     for (const auto& argument : layout.getArgs()) {
       llvm::StringRef size = argument.Val;
       if (argument.Key != "Size" || !size.consume_front("vscale x ")) continue;
-      frame_bytes += std::stoll(size.str()) * (kStackVlen / kBitsPerVscale);
+      frames[&layout.getFunction()] += std::stoll(size.str()) * (kStackVlen / kBitsPerVscale);
     }
   }
 
   bool scalable_vectors = false;
-  int64_t frame_bytes = 0;
+  FrameSizes frames;
   std::string errors;
 };
 
@@ -160,16 +161,17 @@ void Optimize(llvm::Module& module, const Target& target, const std::string& pip
   passes.run(module, modules);
 }
 
-MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat format) {
+MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat format,
+                     int64_t outside_stack_bytes) {
   std::string faults;
   llvm::raw_string_ostream fault_stream(faults);
   if (llvm::verifyModule(module, &fault_stream)) throw InternalError("bad LLVM IR: {}", faults);
 
-  MachineCode code;
+  auto handler = std::make_unique<Diagnostics>();
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.addFnAttr("warn-stack-size", "0");
-    code.stack_bytes += ArchitectureOf(target).return_address_bytes;
+    handler->frames[&function] = ArchitectureOf(target).return_address_bytes;
   }
 
   const auto machine = MakeMachine(target);
@@ -180,16 +182,13 @@ MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat form
                                                   : llvm::CodeGenFileType::AssemblyFile;
   Ensure(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot emit code");
 
-  auto handler = std::make_unique<Diagnostics>();
   handler->scalable_vectors = target.min_vlen != 0;
   const Diagnostics& diagnostics = *handler;
   module.getContext().setDiagnosticHandler(std::move(handler));
   passes.run(module);
   if (!diagnostics.errors.empty()) throw InternalError("LLVM: {}", diagnostics.errors);
 
-  code.bytes = bytes.str();
-  code.stack_bytes += diagnostics.frame_bytes;
-  return code;
+  return {std::string(bytes), StackDepth(module, diagnostics.frames, outside_stack_bytes)};
 }
 
 }  // namespace sylvite

@@ -19,7 +19,7 @@ inline constexpr int64_t kStackVlen = 1024;
 
 struct MachineCode {
   std::string bytes;
-  // The frames of all its functions, added up: a bound on any chain of calls among them.
+  // The most that a call of any of its functions takes.
   int64_t stack_bytes = 0;
 };
 
@@ -39,6 +39,8 @@ void Retarget(llvm::Module& module, const Target& target, FeatureLevel level);
 void Optimize(llvm::Module& module, const Target& target, const std::string& pipeline);
 
 // Position-independent code for a retargeted module. Multiplies and adds are never fused.
-MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat format);
+// A function of another module is taken to need `outside_stack_bytes`.
+MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat format,
+                     int64_t outside_stack_bytes = 0);
 
 }  // namespace sylvite

@@ -1,6 +1,7 @@
 #include "targets/codegen.h"
 
 #include "gmock/gmock.h"
+#include "ir/error.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SourceMgr.h"
@@ -28,6 +29,38 @@ TEST(Codegen, CountsALeafsFrame) {
     EXPECT_GE(code.stack_bytes, 96) << target.name;
     EXPECT_LE(code.stack_bytes, 128) << target.name;
   }
+}
+
+TEST(Codegen, CountsTheDeepestChainOfCallsAlone) {
+  for (const Target& target : AllTargets()) {
+    const MachineCode code = Assemble(R"(
+      @table = constant ptr @through_pointer
+      define internal void @through_pointer(i32 %unused) {
+        %slot = alloca [1000 x i8]
+        store volatile i8 0, ptr %slot
+        ret void
+      }
+      define internal void @direct() {
+        %slot = alloca [800 x i8]
+        store volatile i8 0, ptr %slot
+        ret void
+      }
+      define void @f(ptr %callee) {
+        %slot = alloca [200 x i8]
+        call void @direct()
+        call void %callee(i32 0)
+        store volatile i8 0, ptr %slot
+        ret void
+      })",
+                                      target);
+    EXPECT_GE(code.stack_bytes, 1200) << target.name;
+    EXPECT_LE(code.stack_bytes, 1300) << target.name;
+  }
+}
+
+TEST(Codegen, RefusesRecursion) {
+  EXPECT_THROW(Assemble("define void @f() { call void @f() ret void }", AllTargets().front()),
+               InternalError);
 }
 
 TEST(Codegen, CountsSpiltRiscVVectors) {

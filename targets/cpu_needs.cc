@@ -1,10 +1,13 @@
 #include "targets/cpu_needs.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "ir/error.h"
 #include "targets/codegen.h"
 
 namespace sylvite {
@@ -63,6 +66,27 @@ CpuNeeds NeedsOf(const Target& target) {
     }
   }
   return needs;
+}
+
+std::vector<const Target*> BestFirst(std::vector<const Target*> targets) {
+  // Within an architecture, each instruction set holds all of the one before.
+  const auto demands = [](const Target* target) {
+    return std::bit_cast<std::array<uint32_t, sizeof(CpuNeeds) / 4>>(NeedsOf(*target));
+  };
+  std::ranges::stable_sort(targets, std::greater(), demands);
+  targets.erase(std::ranges::unique(targets).begin(), targets.end());
+  for (size_t i = 1; i < targets.size(); ++i) {
+    const Target *a = targets[i - 1], *b = targets[i];
+    if (a->arch != b->arch) {
+      throw UserError("one library cannot hold both {} and {}: their architectures differ", a->name,
+                      b->name);
+    }
+    if (demands(a) == demands(b)) {
+      throw UserError("a library cannot choose between {} and {}: they need the same of a CPU",
+                      a->name, b->name);
+    }
+  }
+  return targets;
 }
 
 }  // namespace sylvite

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <vector>
 
 #include "ir/error.h"
 #include "llvm/IR/Module.h"
+#include "runtime/call.h"
 #include "targets/c_types.h"
 #include "targets/cpu_needs.h"
 #include "targets/steps.h"
@@ -19,28 +21,54 @@ static_assert(sizeof(sylvite_dimension) == 4 * 8 && sizeof(sylvite_port) == 6 * 
 
 class Exports {
  public:
-  Exports(llvm::Module& module, const Signature& signature, const Target& target)
-      : module_(module), signature_(signature), target_(target), builder_(module.getContext()) {}
+  Exports(llvm::Module& module, const Signature& signature)
+      : module_(module), signature_(signature), builder_(module.getContext()) {}
 
-  void Emit(const EntryFunctions& entry) {
+  void Emit(const std::string& targets, const std::vector<TargetEntry>& entries) {
     llvm::Type* pointer = builder_.getPtrTy();
     llvm::Type* i32 = builder_.getInt32Ty();
     llvm::Function* measure = Declare("_workspace_bytes", builder_.getInt64Ty(), {pointer, i32});
     llvm::Function* run = Declare("_run", i32, {pointer, pointer, pointer});
-    llvm::GlobalVariable* model = Describe(measure, run);
+    llvm::GlobalVariable* model = Describe(targets, measure, run);
+    llvm::GlobalVariable* variants = Variants(entries);
+    const auto chosen = [&](size_t member) {
+      llvm::Value* variant =
+          builder_.CreateCall(module_.getFunction("SylviteBestVariant"), {variants});
+      return builder_.CreateLoad(pointer,
+                                 builder_.CreatePtrAdd(variant, builder_.getInt64(member)));
+    };
 
     Begin(measure);
     llvm::Value* threads = builder_.CreateSExt(measure->getArg(1), builder_.getInt64Ty());
-    ReturnCall("SylviteMeasure", {measure->getArg(0), threads, model, entry.prepare});
+    ReturnCall("SylviteMeasure",
+               {measure->getArg(0), threads, model, chosen(offsetof(SylviteVariant, prepare))});
 
     Begin(run);
-    const auto needs = std::bit_cast<std::array<uint32_t, sizeof(CpuNeeds) / 4>>(NeedsOf(target_));
-    llvm::Constant* needs_data = Data(llvm::ConstantDataArray::get(module_.getContext(), needs));
-    ReturnCall("SylviteRun",
-               {run->getArg(0), run->getArg(1), run->getArg(2), model, needs_data, entry.run});
+    ReturnCall("SylviteRun", {run->getArg(0), run->getArg(1), run->getArg(2), model,
+                              chosen(offsetof(SylviteVariant, run))});
+
+    Begin(Declare("_target", pointer, {}));
+    builder_.CreateRet(chosen(offsetof(SylviteVariant, target)));
   }
 
  private:
+  // The last is for a CPU that runs no target, on which the workspace can still be measured.
+  llvm::GlobalVariable* Variants(const std::vector<TargetEntry>& entries) {
+    std::vector<llvm::Constant*> variants;
+    const auto add = [&](llvm::Constant* name, llvm::Constant* prepare, llvm::Constant* run,
+                         const CpuNeeds& needs) {
+      const auto words = std::bit_cast<std::array<uint32_t, sizeof(CpuNeeds) / 4>>(needs);
+      variants.push_back(llvm::ConstantStruct::getAnon(
+          {name, prepare, run, llvm::ConstantDataArray::get(module_.getContext(), words)}));
+    };
+    for (const auto& [target, functions] : entries) {
+      add(Text(std::string(target->name)), functions.prepare, functions.run, NeedsOf(*target));
+    }
+    llvm::Constant* null = llvm::ConstantPointerNull::get(builder_.getPtrTy());
+    add(null, entries.back().functions.prepare, null, {});
+    return Struct(variants);
+  }
+
   llvm::Function* Declare(const char* suffix, llvm::Type* result,
                           llvm::ArrayRef<llvm::Type*> parameters) {
     auto* function =
@@ -107,7 +135,8 @@ class Exports {
     return Struct(dimensions);
   }
 
-  llvm::GlobalVariable* Describe(llvm::Function* measure, llvm::Function* run) {
+  llvm::GlobalVariable* Describe(const std::string& targets, llvm::Function* measure,
+                                 llvm::Function* run) {
     auto inputs = Ports(signature_.inputs, /*of_state=*/false);
     if (signature_.state) inputs.push_back(DescribePort(*signature_.state, SYLVITE_ROLE_STATE));
     const auto outputs = Ports(signature_.outputs, /*of_state=*/false);
@@ -115,7 +144,7 @@ class Exports {
     llvm::GlobalVariable* model = Struct({
         Word(sizeof(sylvite_model)),
         Text(signature_.name),
-        Text(std::string(target_.name)),
+        Text(targets),
         Word(std::ssize(inputs)),
         Struct(inputs),
         Word(std::ssize(outputs)),
@@ -137,15 +166,14 @@ class Exports {
 
   llvm::Module& module_;
   const Signature& signature_;
-  const Target& target_;
   llvm::IRBuilder<> builder_;
 };
 
 }  // namespace
 
-void EmitExports(llvm::Module& module, const Signature& signature, const Target& target,
-                 const EntryFunctions& entry) {
-  Exports(module, signature, target).Emit(entry);
+void EmitExports(llvm::Module& module, const Signature& signature, const std::string& targets,
+                 const std::vector<TargetEntry>& entries) {
+  Exports(module, signature).Emit(targets, entries);
 }
 
 }  // namespace sylvite

@@ -38,6 +38,9 @@ size_t {0}_workspace_bytes(const {0}_inputs*, int /* threads */);
 /* Outputs must not overlap inputs, each other or the workspace. */
 sylvite_status {0}_run(sylvite_context*, const {0}_inputs*, {0}_outputs*);
 
+/* The target whose code this CPU runs, or null if there is none. */
+const char* {0}_target(void);
+
 /* Optional, and needs pthreads. Starts threads for the context, and returns 0 or an errno value. */
 int {0}_pool_start(sylvite_context*, int /* threads, counting the caller's */);
 void {0}_pool_stop(sylvite_context*);
@@ -153,8 +156,7 @@ std::string Align(std::vector<Member> members) {
 
 }  // namespace
 
-std::string MakeHeader(const Signature& signature, const Target& target, const MemoryPlan& plan,
-                       int64_t stack_bytes) {
+std::string MakeHeader(const Signature& signature, const HeaderFacts& facts) {
   std::vector<Member> inputs, outputs, state;
   for (const TensorField& field : signature.inputs) {
     if (field.is_state) {
@@ -181,15 +183,15 @@ std::string MakeHeader(const Signature& signature, const Target& target, const M
 
   const std::string upper = llvm::StringRef(signature.name).upper();
   std::string worst_case;
-  if (plan.worst_case) {
+  if (facts.worst_case) {
     worst_case = std::format(
         "/* Enough workspace for any inputs. */\n"
         "#define {}_WORKSPACE_BYTES(threads) ({} + {} * (size_t)(threads))\n",
-        upper, ToString(plan.worst_case->tensor_bytes), ToString(plan.worst_case->scratch_bytes));
+        upper, ToString(facts.worst_case->tensor_bytes), ToString(facts.worst_case->scratch_bytes));
   }
   const char* caveat =
-      !plan.uses_pool() ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
-  return std::format(kTemplate, signature.name, upper, target.name, worst_case, stack_bytes,
+      !facts.uses_pool ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
+  return std::format(kTemplate, signature.name, upper, facts.targets, worst_case, facts.stack_bytes,
                      Align(inputs), Align(outputs), caveat, state_struct, labels);
 }
 

@@ -1,16 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "ir/passes/plan_memory.h"
 #include "targets/signature.h"
-#include "targets/target.h"
 
 namespace sylvite {
 
+// What a header states of a library, whichever of its targets runs.
+struct HeaderFacts {
+  std::string targets;
+  std::optional<Demand> worst_case;
+  bool uses_pool = false;
+  int64_t stack_bytes = 0;
+};
+
 // The text of NAME.h. It is a released interface: add to it, and change nothing.
-std::string MakeHeader(const Signature& signature, const Target& target, const MemoryPlan& plan,
-                       int64_t stack_bytes);
+std::string MakeHeader(const Signature& signature, const HeaderFacts& facts);
 
 }  // namespace sylvite

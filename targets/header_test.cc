@@ -39,7 +39,7 @@ void ExpectCompiles(const Signature& signature) {
   for (const char* header : {"complex", "errno", "inttypes", "math", "signal", "stdio", "stdlib"}) {
     program += std::format("#include <{}.h>\n", header);
   }
-  program += MakeHeader(signature, AllTargets().front(), {}, 0);
+  program += MakeHeader(signature, {});
   const auto expect = [&](const std::string& expression, int64_t value) {
     program += std::format("extern char holds[{} == {} ? 1 : -1];\n", expression, value);
   };
@@ -138,7 +138,7 @@ TEST(Header, CompilesWithStringsMapsAndLabels) {
     graph.body.results.push_back(graph.body.AddParameter({DType::kU8, shape}));
   const Signature signature = MakeSignature(graph, "net");
   ExpectCompiles(signature);
-  const std::string header = MakeHeader(signature, AllTargets().front(), {}, 0);
+  const std::string header = MakeHeader(signature, {});
   EXPECT_THAT(header, HasSubstr("const char* m_keys;"));
   EXPECT_THAT(header, HasSubstr(R"("\303\2511")"));
 }
@@ -147,10 +147,9 @@ TEST(Header, CompilesWithNoPorts) { ExpectCompiles(SignatureWith({}, "empty")); 
 
 TEST(Header, HasAWorstCaseOnlyIfThereIsOne) {
   const Signature signature = SignatureWith({"x"}, "net");
-  const Target& target = AllTargets().front();
-  EXPECT_THAT(MakeHeader(signature, target, {.worst_case = Demand{640, 64}}, 0),
+  EXPECT_THAT(MakeHeader(signature, {.worst_case = Demand{640, 64}}),
               HasSubstr("#define NET_WORKSPACE_BYTES(threads) (640 + 64 * (size_t)(threads))"));
-  EXPECT_THAT(MakeHeader(signature, target, {}, 0), testing::Not(HasSubstr("WORKSPACE_BYTES")));
+  EXPECT_THAT(MakeHeader(signature, {}), testing::Not(HasSubstr("WORKSPACE_BYTES")));
 }
 
 }  // namespace

@@ -12,13 +12,19 @@
 
 namespace sylvite {
 
-// All that a library is made of, but for its kernels.
-struct LibrarySource {
+// The model as it is planned for one target.
+struct Variant {
   const Graph& graph;  // Scheduled.
   const MemoryPlan& plan;
-  const Signature& signature;
   const Target& target;
-  // For the target's architecture.
+};
+
+// All that a library is made of, but for its kernels.
+struct LibrarySource {
+  // In the order of BestFirst. Each plan goes on from the weights of the one before.
+  std::vector<Variant> variants;
+  const Signature& signature;
+  // For the targets' architecture.
   std::string runtime_bitcode;
   std::string pool_bitcode;
 };
@@ -31,9 +37,11 @@ struct Library {
 };
 
 // The exported functions, the entry code and the runtime, which run on any CPU of the architecture.
-MachineCode CompileEntry(const LibrarySource& source, CodeFormat format);
+// Its stack takes in `kernel_stack_bytes` wherever it calls a kernel.
+MachineCode CompileEntry(const LibrarySource& source, CodeFormat format,
+                         int64_t kernel_stack_bytes = 0);
 
-// `kernels` are objects that define the symbols of the graph's Calls.
+// `kernels` are objects that define the symbols of the graphs' Calls.
 Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>& kernels);
 
 }  // namespace sylvite

@@ -16,7 +16,9 @@ namespace {
 
 constexpr char kNotAsDeclared[] = "the output does not have its declared shape";
 
+// The code for every target shares one.
 llvm::GlobalVariable* DeclareWeights(llvm::Module& module) {
+  if (llvm::GlobalVariable* known = module.getNamedGlobal("weights")) return known;
   llvm::Constant* stand_in = llvm::IRBuilder<>(module.getContext()).getInt8(1);
   auto* weights = new llvm::GlobalVariable(module, stand_in->getType(), /*isConstant=*/true,
                                            llvm::GlobalValue::PrivateLinkage, stand_in, "weights");

@@ -3,6 +3,7 @@
 // The commands, each in the file of its name. They print to stdout and return the exit status.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,7 @@ inline constexpr int kExitInternalError = 70;
 struct Arguments {
   std::string model;
   std::vector<std::string> cases;
-  std::vector<std::string> targets = {"host"};  // One, except for `test` and `bench`.
+  std::vector<std::string> targets = {"host"};  // One, except for `compile`, `test` and `bench`.
   int threads = 1;
   ImportOptions import;
   std::string name;
@@ -34,6 +35,9 @@ struct Arguments {
   std::string schedule_file;
   std::string output_file;
   double budget_seconds = 120;
+  std::string optimize = "speed";
+  std::optional<int64_t> max_workspace;
+  std::optional<std::string> html_file;  // Empty for stdout.
 };
 
 int BenchCommand(const Arguments& arguments);

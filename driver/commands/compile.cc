@@ -1,13 +1,17 @@
 #include <filesystem>
 #include <format>
 #include <iostream>
+#include <ranges>
 
 #include "driver/commands/commands.h"
 #include "driver/commands/options.h"
 #include "driver/commands/report.h"
 #include "driver/compile.h"
 #include "driver/device.h"
+#include "ir/rewrite.h"
+#include "llvm/ADT/StringExtras.h"
 #include "targets/c_names.h"
+#include "targets/cpu_needs.h"
 #include "targets/files.h"
 
 namespace sylvite {
@@ -20,27 +24,43 @@ std::string DefaultName(const fs::path& model) {
   return model.stem() == "model" && !folder.empty() ? folder : model.stem();
 }
 
-std::string CompileToText(Graph graph, const CompileOptions& options, const std::string& form) {
-  if (form == "ir") return CompileToIr(std::move(graph), options);
-  if (form == "asm") return CompileToAssembly(std::move(graph), options);
-  return PrintScheduleFile(
-      {{std::string(options.target->name), ListSchedules(std::move(graph), options)}});
+CompileOptions OptionsFor(const Arguments& arguments, const std::vector<const Target*>& targets) {
+  CompileOptions options = CompileOptionsOf(arguments, *targets[0]);
+  options.name = arguments.name.empty() ? DefaultName(arguments.model) : arguments.name;
+  for (const Target* other : targets | std::views::drop(1)) {
+    options.other_targets.push_back(other);
+    options.other_schedules[std::string(other->name)] =
+        CompileOptionsOf(arguments, *other).schedules;
+  }
+  return options;
+}
+
+std::string SchedulesText(const Graph& graph, const Arguments& arguments) {
+  ScheduleFile file;
+  for (const Target* target : TargetsOf(arguments)) {
+    file[std::string(target->name)] =
+        ListSchedules(Rewrite(graph), CompileOptionsOf(arguments, *target));
+  }
+  return PrintScheduleFile(file);
 }
 
 }  // namespace
 
 int CompileCommand(const Arguments& arguments) {
-  const Target& target = ResolveTarget(arguments.targets[0]);
+  const std::vector<const Target*> targets = BestFirst(TargetsOf(arguments));
+  const std::string names =
+      llvm::join(llvm::map_range(targets, [](const Target* target) { return target->name; }), ", ");
   Graph graph = ImportModel(arguments.model, arguments.import).graph;
-  CompileOptions options = CompileOptionsOf(arguments, target);
-  options.name = arguments.name.empty() ? DefaultName(arguments.model) : arguments.name;
+  const CompileOptions options = OptionsFor(arguments, targets);
 
   if (const std::string& form = arguments.emit; form != "static" && form != "shared") {
-    const std::string text = CompileToText(std::move(graph), options, form);
+    const std::string text = form == "ir"    ? CompileToIr(std::move(graph), options)
+                             : form == "asm" ? CompileToAssembly(std::move(graph), options)
+                                             : SchedulesText(graph, arguments);
     const fs::path path = fs::path(arguments.output_folder) /
                           (ModelIdentifier(options.name) + "." + (form == "asm" ? "s" : form));
     WriteFiles({{path, text}});
-    std::cout << std::format("target     {}\nwrote      {}\n", target.name, path.string());
+    std::cout << std::format("target     {}\nwrote      {}\n", names, path.string());
     return kExitOk;
   }
 
@@ -48,7 +68,7 @@ int CompileCommand(const Arguments& arguments) {
   const std::vector<fs::path> paths =
       WriteLibrary(model, arguments.output_folder,
                    arguments.emit == "shared" ? LibraryKind::kShared : LibraryKind::kStatic);
-  std::cout << "target     " << target.name << '\n'
+  std::cout << "target     " << names << '\n'
             << "code       " << ByteText(model.code_bytes) << '\n'
             << "weights    " << ByteText(model.memory.weight_bytes) << '\n'
             << "workspace  " << WorkspaceText(model.memory) << '\n'

@@ -2,13 +2,16 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <tuple>
 
 #include "driver/commands/commands.h"
 #include "driver/commands/options.h"
+#include "driver/commands/page.h"
 #include "driver/commands/report.h"
 #include "driver/compile.h"
 #include "driver/device.h"
 #include "ir/quote.h"
+#include "targets/files.h"
 
 namespace sylvite {
 namespace {
@@ -72,11 +75,10 @@ void PrintJson(const ImportedModel& model, const std::vector<Dim>& symbols,
   std::cout << json.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
-void PrintText(const ImportedModel& model, const std::vector<Dim>& symbols,
-               const std::optional<Costs>& costs) {
-  auto line = [](std::string_view label, const std::string& text) {
-    std::cout << std::format("{:<15}{}\n", label, text);
-  };
+Facts FactsOf(const ImportedModel& model, const std::vector<Dim>& symbols,
+              const std::optional<Costs>& costs) {
+  Facts facts;
+  auto line = [&](const char* label, const std::string& text) { facts.emplace_back(label, text); };
   line("opset", std::to_string(model.opset));
   for (const auto& [name, type] : model.inputs) line("input", Escape(name) + ": " + type);
   for (const auto& [name, type] : model.outputs) line("output", Escape(name) + ": " + type);
@@ -95,6 +97,20 @@ void PrintText(const ImportedModel& model, const std::vector<Dim>& symbols,
     line("workspace", WorkspaceText(costs->memory));
   }
   for (const std::string& fault : model.faults) line("fault", fault);
+  return facts;
+}
+
+// On a page, a line for each operator would push the charts out of sight.
+Facts JoinOperators(const Facts& facts) {
+  Facts joined;
+  for (const auto& [label, text] : facts) {
+    if (label == "operator" && joined.back().first == label) {
+      joined.back().second += ", " + text;
+    } else {
+      joined.emplace_back(label, text);
+    }
+  }
+  return joined;
 }
 
 }  // namespace
@@ -104,11 +120,30 @@ int InspectCommand(const Arguments& arguments) {
   ImportedModel model = ExamineModel(arguments.model, arguments.import);
   const std::vector<Dim> symbols = InputSymbols(model.graph);
   std::optional<Costs> costs;
+  Outline outline;
   if (model.faults.empty()) {
-    costs = {CountMultiplyAdds(model.graph),
-             MeasureMemory(std::move(model.graph), CompileOptionsOf(arguments, target))};
+    costs = Costs{.multiply_adds = CountMultiplyAdds(model.graph)};
+    const CompileOptions options = CompileOptionsOf(arguments, target);
+    if (arguments.html_file) {
+      std::tie(costs->memory, outline) = OutlineModel(std::move(model.graph), options);
+    } else {
+      costs->memory = MeasureMemory(std::move(model.graph), options);
+    }
   }
-  (arguments.json ? PrintJson : PrintText)(model, symbols, costs);
+  const Facts facts = FactsOf(model, symbols, costs);
+  if (arguments.json) {
+    PrintJson(model, symbols, costs);
+  } else if (!arguments.html_file) {
+    for (const auto& [label, text] : facts) std::cout << std::format("{:<15}{}\n", label, text);
+  } else {
+    const std::string title = std::format("{} for {}", arguments.model, target.name);
+    const std::string page = MakePage(title, JoinOperators(facts), outline);
+    if (arguments.html_file->empty()) {
+      std::cout << page;
+    } else {
+      WriteFiles({{*arguments.html_file, page}});
+    }
+  }
   return model.faults.empty() ? kExitOk : kExitUserError;
 }
 

@@ -41,8 +41,13 @@ std::vector<const Target*> TargetsOf(const Arguments& arguments) {
 }
 
 CompileOptions CompileOptionsOf(const Arguments& arguments, const Target& target) {
-  CompileOptions options = {
-      .target = &target, .progress = true, .profile = arguments.profile, .warn = Warn};
+  CompileOptions options = {.target = &target,
+                            .progress = true,
+                            .profile = arguments.profile,
+                            .warn = Warn,
+                            .for_size = arguments.optimize == "size",
+                            .max_workspace = arguments.max_workspace,
+                            .threads = arguments.threads};
   if (const std::string& path = arguments.schedule_file; !path.empty()) {
     const ScheduleFile file = ParseScheduleFile(ReadFile(path), path);
     if (const auto section = file.find(std::string(target.name)); section != file.end()) {

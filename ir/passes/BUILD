@@ -269,6 +269,7 @@ cc_library(
     hdrs = ["passes.h"],
     implementation_deps = [
         ":append_in_place",
+        ":compute_in_bands",
         ":flush_denormals",
         ":fuse",
         ":hoist",
@@ -293,5 +294,50 @@ cc_library(
     deps = [
         "//ir:graph",
         "//ir:integer_unit",
+    ],
+)
+
+cc_library(
+    name = "compute_in_bands",
+    srcs = [
+        "bands.cc",
+        "bands.h",
+        "chains.cc",
+        "chains.h",
+        "compute_in_bands.cc",
+    ],
+    hdrs = ["compute_in_bands.h"],
+    deps = [
+        ":groups",
+        "//ir:graph",
+        "//ir:rewrite",
+        "//ir:sliding",
+    ],
+)
+
+cc_test(
+    name = "compute_in_bands_test",
+    size = "small",
+    srcs = ["compute_in_bands_test.cc"],
+    deps = [
+        ":compute_in_bands",
+        "//ir:builder",
+        "//ir:evaluate",
+        "//ir:graph",
+        "//ir:text",
+        "//ir:verify",
+        "//ir:winograd",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "memory_map",
+    srcs = ["memory_map.cc"],
+    hdrs = ["memory_map.h"],
+    visibility = ["//driver:__pkg__"],
+    deps = [
+        ":plan_memory",
+        "//ir:graph",
     ],
 )

@@ -6,6 +6,7 @@
 
 #include "ir/error.h"
 #include "ir/passes/append_in_place.h"
+#include "ir/passes/compute_in_bands.h"
 #include "ir/passes/flush_denormals.h"
 #include "ir/passes/fuse.h"
 #include "ir/passes/hoist.h"
@@ -44,6 +45,9 @@ std::vector<Pass> PassesFor(const PassOptions& options) {
       {"hoist", HoistInvariants},
       {"append-in-place", AppendInPlace},
       {"tile-attention", TileAttention},
+      {"compute-in-bands",
+       [&](const Graph& graph) { return ComputeInBands(graph, options.large_bytes); },
+       options.large_bytes != INT64_MAX},
       {"settle-operands", SettleOperands},
       {"lower-copies", LowerCopies},
       {"fuse", Fuse},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "ir/graph.h"
 #include "ir/integer_unit.h"
 
@@ -8,6 +10,7 @@ namespace sylvite {
 struct PassOptions {
   IntegerUnit integers;  // The target's. It changes no result.
   bool winograd = true;
+  int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
 };
 
 // Takes an imported graph through every pass, verifying after each. In the

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <string_view>
 #include <utility>
 
 #include "ir/error.h"
@@ -36,7 +37,10 @@ struct Transfer {
 
 class Planner {
  public:
-  explicit Planner(const Graph& graph) : graph_(graph), lifetimes_(FindLifetimes(graph)) {}
+  Planner(const Graph& graph, const std::vector<Weight>& earlier)
+      : graph_(graph), lifetimes_(FindLifetimes(graph)) {
+    for (const Weight& weight : earlier) AddWeight(weight.value);
+  }
 
   MemoryPlan Plan() && {
     MakeHomes(FindPooled());
@@ -99,7 +103,7 @@ class Planner {
       if (i < graph_.body.parameters.size()) {
         place = {Place::kInput, i};
       } else if (const auto* constant = buffer.value->From<Constant>()) {
-        place = {.kind = Place::kWeights, .offset = AddWeight(*constant)};
+        place = {.kind = Place::kWeights, .offset = AddWeight(constant->value)};
       } else if (buffer.carried_in) {
         Join(*buffer.carried_in, i);
       } else if (pooled[i]) {
@@ -110,10 +114,14 @@ class Planner {
     }
   }
 
-  int64_t AddWeight(const Constant& constant) {
+  int64_t AddWeight(const Tensor& value) {
     const int64_t offset = RoundUp(plan_.weight_bytes, kMemoryAlignment).constant().value();
-    plan_.weights.push_back({offset, constant.value});
-    plan_.weight_bytes = offset + std::ssize(constant.value.bytes());
+    const std::string_view bytes(value.data<char>(), value.bytes().size());
+    if (const auto [known, is_new] = weight_offsets_.emplace(bytes, offset); !is_new) {
+      return known->second;
+    }
+    plan_.weights.push_back({offset, value});
+    plan_.weight_bytes = offset + std::ssize(bytes);
     return offset;
   }
 
@@ -252,6 +260,7 @@ class Planner {
   const Graph& graph_;
   const Lifetimes lifetimes_;
   MemoryPlan plan_;
+  std::map<std::string_view, int64_t> weight_offsets_;
   std::vector<Home> homes_;
   std::vector<size_t> home_of_;                  // By buffer.
   std::set<size_t> handed_over_;                 // Buffers.
@@ -260,6 +269,8 @@ class Planner {
 
 }  // namespace
 
-MemoryPlan PlanMemory(const Graph& graph) { return Planner(graph).Plan(); }
+MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier) {
+  return Planner(graph, earlier).Plan();
+}
 
 }  // namespace sylvite

@@ -74,6 +74,7 @@ struct MemoryPlan {
 // Places each value of a scheduled graph, so that no two that are live at once overlap. The
 // workspace holds, going up: tensors of static size; those that the inputs' shapes size or bound;
 // scratch; and the pool. A result of the graph whose place is not its port's is copied there last.
-MemoryPlan PlanMemory(const Graph& graph);
+// The weights start with `earlier` ones, those of another plan, and equal bytes are stored once.
+MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier = {});
 
 }  // namespace sylvite

@@ -71,3 +71,21 @@ cc_library(
         "@deps//:halide",
     ],
 )
+
+cc_library(
+    name = "thrift",
+    hdrs = ["thrift.h"],
+    visibility = ["//schedule:__subpackages__"],
+)
+
+cc_library(
+    name = "lean",
+    srcs = ["lean.cc"],
+    hdrs = ["lean.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        ":schedule",
+        ":thrift",
+        "//schedule:nest",
+    ],
+)

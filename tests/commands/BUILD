@@ -48,3 +48,14 @@ cc_test(
     srcs = ["schedules_test.cc"],
     deps = [":fixture"],
 )
+
+cc_test(
+    name = "memory_test",
+    srcs = ["memory_test.cc"],
+    deps = [
+        ":sylvite_process",
+        "//frontend:testing",
+        "//targets:files",
+        "@deps//:gtest_main",
+    ],
+)

@@ -2,6 +2,14 @@ load(":generate.bzl", "generate")
 
 package(default_testonly = True)
 
+PROGRAMS = [
+    "bare.c",
+    "bare_start.h",
+    "hosted.c",
+    "paint.c",
+    "routines.c",
+]
+
 cc_library(
     name = "models",
     srcs = ["models.cc"],
@@ -18,17 +26,25 @@ cc_library(
 
 cc_test(
     name = "library_test",
-    srcs = ["library_test.cc"],
-    data = [
-        "bare.c",
-        "bare_start.h",
-        "hosted.c",
-        "routines.c",
+    srcs = [
+        "fleet_test.cc",
+        "library_test.cc",
+        "memory_test.cc",
+        "workbench.cc",
+        "workbench.h",
     ],
+    data = PROGRAMS,
+    shard_count = 2,
     deps = [
         ":models",
+        "//driver:compile",
         "//driver:device",
         "//driver:runfiles",
+        "//ir:error",
+        "//ir:evaluate",
+        "//runtime:interface",
+        "//targets:files",
+        "//targets:target",
         "@deps//:gtest_main",
     ],
 )
@@ -38,7 +54,10 @@ cc_test(
 cc_binary(
     name = "write_models",
     srcs = ["write_models.cc"],
-    deps = [":models"],
+    deps = [
+        ":models",
+        "//driver:compile",
+    ],
 )
 
 generate(
@@ -46,6 +65,7 @@ generate(
     outs = [
         "generated/dense.h",
         "generated/lookup.h",
+        "generated/painted.h",
         "generated/search.h",
         "generated/sylvite.h",
     ],
@@ -54,13 +74,7 @@ generate(
 
 cc_library(
     name = "programs",
-    srcs = [
-        "bare.c",
-        "bare_start.h",
-        "hosted.c",
-        "routines.c",
-        ":headers",
-    ],
+    srcs = PROGRAMS + [":headers"],
     copts = [
         "-std=c99",
         "-pedantic",

@@ -1,5 +1,7 @@
 #include "tests/library/models.h"
 
+#include <format>
+
 #include "driver/compile.h"
 #include "frontend/import.h"
 #include "frontend/testing.h"
@@ -39,6 +41,21 @@ Graph Lookup() {
   return graph;
 }
 
+// A node in ONNX's text syntax.
+std::string Weights(const std::string& name, const Ints& extents) {
+  std::string values = "0";
+  for (int64_t i = Tensor(DType::kF32, extents).count() - 1; i > 0; --i) {
+    values += std::format(",{}", static_cast<double>(i * 37 % 101 - 50) / 300);
+  }
+  return std::format("{} = Constant<value=float{} {{{}}}>() ", name, ToString(ToShape(extents)),
+                     values);
+}
+
+Graph Import(const std::string& text, const ImportOptions& options = {}) {
+  const TemporaryFolder source;
+  return ImportModel(source.Write("model.onnx", SerializeModel(text, 18)), options).graph;
+}
+
 }  // namespace
 
 void WriteModels(const Target& target, const std::filesystem::path& folder) {
@@ -49,9 +66,8 @@ void WriteModels(const Target& target, const std::filesystem::path& folder) {
   }
 }
 
-void WriteSearchModel(const Target& target, const std::filesystem::path& folder) {
-  const TemporaryFolder source;
-  source.Write("model.onnx", SerializeModel(R"(
+Graph SearchModel() {
+  return Import(R"(
     g (float[1,1,4] x, int64[1,1,4] at) => (int64[1,1,1] top, float[1,1,4] sums, int64[a] counts,
         int64[3,b] found, int64[c,3] kept, int64[1,1,4] moved, int64[1,1,1] top_at,
         double[1,1,4] products, int64[1,1,4] least, int64[d] distinct) {
@@ -68,9 +84,29 @@ void WriteSearchModel(const Target& target, const std::filesystem::path& folder)
       products = ScatterElements<axis=2, reduction="mul">(wide, at, wide)
       least = ScatterElements<axis=2, reduction="min">(at, at, at)
       distinct = Unique(at)
-    })",
-                                            18));
-  WriteLibrary(Compile(ImportModel(source / "model.onnx").graph, {"search", &target}), folder);
+    })");
+}
+
+Graph SortingModel() { return Import("g (float[500] x) => (float[n] y) { y = Unique(x) }"); }
+
+Graph RecurrentModel() {
+  const std::string text = "g (float[steps,1,32] x) => (float[steps,1,1,32] y) {" +
+                           Weights("w", {1, 96, 32}) + Weights("r", {1, 96, 32}) +
+                           "h = GRU<hidden_size=32>(x, w, r) y = Softmax(h) }";
+  return Import(text, {.dims = {{"steps", {1, 12}}}});
+}
+
+Graph ImageModel() {
+  return Import("g (float[1,3,96,32] x) => (float[1,8,47,15] y) {" +
+                Weights("stem", {32, 3, 3, 3}) + Weights("dense", {32, 32, 3, 3}) +
+                Weights("depthwise", {32, 1, 3, 3}) + Weights("pointwise", {8, 32, 1, 1}) + R"(
+      a = Conv<pads=[1,1,1,1]>(x, stem)
+      b = Relu(a)
+      c = Conv<pads=[1,1,1,1]>(b, dense)
+      d = Add(b, c)
+      e = Conv<group=32, strides=[2,2]>(d, depthwise)
+      y = Conv(e, pointwise)
+    })");
 }
 
 }  // namespace sylvite

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "ir/graph.h"
 #include "targets/target.h"
 
 namespace sylvite {
@@ -9,7 +10,16 @@ namespace sylvite {
 // Writes the static and shared libraries, `dense` and `lookup`, that the C programs here call.
 void WriteModels(const Target& target, const std::filesystem::path& folder);
 
-// The same for `search`, which uses every routine.
-void WriteSearchModel(const Target& target, const std::filesystem::path& folder);
+// It uses every routine.
+Graph SearchModel();
+
+// It sorts enough elements to need the sort's whole frame.
+Graph SortingModel();
+
+// A GRU over up to 12 steps, and a softmax of each.
+Graph RecurrentModel();
+
+// Convolutions of each family, with tensors between them that dwarf its input and its output.
+Graph ImageModel();
 
 }  // namespace sylvite

@@ -1,0 +1,57 @@
+#include "tests/library/workbench.h"
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <format>
+#include <sstream>
+
+#include "driver/device.h"
+#include "driver/runfiles.h"
+#include "gtest/gtest.h"
+
+namespace sylvite {
+
+int Workbench::Shell(const std::string& command) const {
+  const int status =
+      std::system(std::format("cd '{}' && {}", (folder / "").string(), command).c_str());
+  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+void Workbench::Build(const std::string& source, const std::string& flags) const {
+  for (const std::string& file : {source, std::string("bare_start.h")}) {
+    folder.Write(file, ReadFile(FindRunfile("tests/library/" + file)));
+  }
+  EXPECT_EQ(Shell(std::format("{}-linux-gnu-gcc -std=c99 -pedantic -Wall -Werror -O1 "
+                              "-Wl,--fatal-warnings {} {} -o program",
+                              ArchName(target_.arch), source, flags)),
+            0);
+}
+
+int Workbench::Run(std::string_view qemu_cpu) const {
+  if (qemu_cpu.empty() && RunsNatively(target_)) return Shell("./program > printed");
+  return Shell(std::format("qemu-{0} -L /usr/{0}-linux-gnu -cpu {1} ./program > printed",
+                           ArchName(target_.arch), qemu_cpu.empty() ? target_.qemu_cpu : qemu_cpu));
+}
+
+int Workbench::BuildAndRun(const std::string& source, const std::string& flags) const {
+  Build(source, flags);
+  return Run("");
+}
+
+Painting Workbench::Paint(Graph graph, CompileOptions options) const {
+  options.name = "painted";
+  options.target = &target_;
+  WriteLibrary(Compile(std::move(graph), options), folder / "");
+  Build("paint.c", "-static libpainted.a");
+  return PaintOn("");
+}
+
+Painting Workbench::PaintOn(std::string_view qemu_cpu) const {
+  Painting found = {.status = Run(qemu_cpu)};
+  std::istringstream(ReadFile(folder / "printed")) >> found.target >> found.hash >>
+      found.workspace_used >> found.workspace_stated >> found.stack_used >> found.stack_stated;
+  return found;
+}
+
+}  // namespace sylvite
