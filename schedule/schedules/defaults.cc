@@ -87,9 +87,13 @@ class Chooser {
     const bool whole_tiles = extent(0).constant() && Typical(extent(0)) % width == 0;
     const bool one_tile = extent(1).constant() && Typical(extent(1)) <= s.tile.rows;
     const bool contiguous = nest_.axes[0].strides[contraction.rhs] == 1;
-    const bool is_one_panel =
-        contraction.sums.size() == 1 && contraction.sums[0].strides[contraction.rhs] == width;
-    s.copy_panel = !packing_.panels && !(contiguous && whole_tiles && (one_tile || is_one_panel));
+    // Panels whose rows are this near use enough of the cache's sets as they lie.
+    constexpr int64_t kNarrowBytes = 256;
+    const std::optional<int64_t> stride = contraction.sums[0].strides[contraction.rhs].constant();
+    const bool is_narrow =
+        contraction.sums.size() == 1 && stride &&
+        std::abs(*stride) <= std::max<int64_t>(width, kNarrowBytes / BytesOf(contraction.rhs));
+    s.copy_panel = !packing_.panels && !(contiguous && whole_tiles && (one_tile || is_narrow));
 
     if (packing_.panels &&
         depth * Typical(extent(0)) * BytesOf(contraction.rhs) <= target_.l1_bytes * 3 / 4) {
@@ -111,9 +115,8 @@ class Chooser {
                                                                  : (tiles + blocks - 1) / blocks);
       const bool is_large =
           depth * Typical(extent(0)) * BytesOf(contraction.rhs) > target_.l2_bytes / 4;
-      s.tile.prefetch =
-          !one_tile &&
-          (packing_.panels || (HasPlainRows(nest_) && is_large && Typical(extent(0)) > width));
+      s.tile.prefetch = !one_tile && (packing_.panels || (s.copy_panel && HasPlainRows(nest_) &&
+                                                          is_large && Typical(extent(0)) > width));
     }
 
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
@@ -245,10 +248,10 @@ class Chooser {
     if (target_.shared_factor != SharedFactor::kLane || !in_line) return 1;
     // A loop of at least two trips keeps LLVM from lifting every load out of the loop around it.
     const bool whole = Trips() > 0 && Trips() <= kShortSum && Trips() % kLanes != 0;
-    return static_cast<int>(whole ? Trips()
-                                  : std::gcd<int64_t>(Trips(), Trips() > 32  ? 16
-                                                               : Trips() > 8 ? 8
-                                                                             : kLanes));
+    // With more, LLVM would load so far ahead that it spills.
+    const int most = !extent(1).constant() ? kLanes : RegistersPerVector() > 1 ? 8 : 16;
+    const int wanted = std::min(most, Trips() > 32 ? 16 : Trips() > 8 ? 8 : kLanes);
+    return static_cast<int>(whole ? Trips() : std::gcd<int64_t>(Trips(), wanted));
   }
 
   // Of the innermost loop of a sum, or 1 if they are not static.
@@ -262,6 +265,7 @@ class Chooser {
     if (target_.vector_bytes == 0) return right + 3;  // Scalar code loads several rows at once.
     if (target_.shared_factor == SharedFactor::kScalar) return right;
     if (TripsTogether() > 1) return right + rows + 2;  // The next pair is loaded early.
+    if (target_.shared_factor == SharedFactor::kLane) return right + 3;  // Likewise.
     // On x86 a product may need a register of its own, and two steps of it a constant too.
     const bool one_step = packing_.terms_per_lane == 1
                               ? target_.has_fma
@@ -304,8 +308,9 @@ class Chooser {
       }
     }
     best.sum_unroll = TripsTogether();
-    // A larger tile hides the loop's overhead anyway, and unrolled it would spill.
-    if (best.sum_unroll == 1 &&
+    // A larger tile hides the loop's overhead anyway, and unrolled it spills, except with x86's
+    // FMA.
+    if (best.sum_unroll == 1 && target_.has_fma &&
         (best.rows * best.columns.count <= 2 * kSumsInFlight ||
          target_.shared_factor == SharedFactor::kBroadcast) &&
         packing_.terms_per_lane == 1) {

@@ -30,7 +30,7 @@ Patterns PatternsFor(const Target& target) {
                                                      : R"(vfmadd\d+ps.*%ymm)"),
               std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")};
     case Arch::kAArch64:
-      return {std::regex(R"(fmla\s+v\d+\.4s.*\[)"), std::regex(R"(^\s*(st\w+|bl)\s)")};
+      return {std::regex(R"(fmla\s+v\d+\.4s)"), std::regex(R"(^\s*(st\w+|bl)\s)")};
     case Arch::kRiscV64:
       return {std::regex(target.vector_bytes > 0 ? R"(vfm(acc|add)\.vf)" : R"(fmadd\.s)"),
               std::regex(R"(^\s*(f?s[bhwd]|vs(e|se|[uo]xei)?\d+r?\.v|call)\s)")};
@@ -114,6 +114,19 @@ TEST_P(InnerLoopTest, AllDynamic) {
       %y = matmul(%a, %b)
       return %y
     })");
+}
+
+TEST(NeonInnerLoop, TakesTheLeftOperandByElementWhereTheDepthIsStatic) {
+  const std::string assembly = CompileToAssembly(Parse(R"(
+    graph(%x: f32[m,384]) {
+      %weights = constant value=f32[384,100]{2}
+      %y = matmul(%x, %weights)
+      return %y
+    })"),
+                                                 {.target = FindTarget("aarch64")});
+  EXPECT_TRUE(std::ranges::any_of(InnermostLoops(assembly), [](const Lines& loop) {
+    return Count(loop, std::regex(R"(fmla.*\[3\])")) >= 8;
+  })) << assembly;
 }
 
 TEST(IntegerInnerLoop, UsesEachTargetsBestInstruction) {

@@ -9,9 +9,9 @@ using TunedTest = DifferentialTest;
 
 constexpr std::string_view kEachFamily = R"(
   symbols w=1..30
-  graph(%x: f32[1,12,w,32], %weights: f32[3,3,32,32], %weights_depthwise: f32[3,3,1,32],
+  graph(%x: f32[1,12,w,32], %weights: f32[6,6,32,32], %weights_depthwise: f32[3,3,1,32],
         %weights_dense: f32[1,1,32,41], %special: u8[w,48], %weights_bytes: i8[48,32]) {
-    %a = conv(%x, %weights) strides=[1,1] dilations=[1,1] before=[1,1] extents=[12,w] groups=1
+    %a = winograd(%x, %weights) strides=[1,1] dilations=[1,1] before=[1,1] extents=[12,w]
     %b = conv(%x, %weights_depthwise) strides=[1,1] dilations=[1,1] before=[1,1] extents=[12,w] groups=32
     %c = conv(%x, %weights_dense) strides=[1,1] dilations=[1,1] before=[0,0] extents=[12,w] groups=1
     %d = reduce(%x) combine=add axis=3
