@@ -109,6 +109,7 @@ MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, c
   }
   if (target.min_vlen != 0) UseRvvWideningMultiplyAdds(*kernel, target.min_vlen);
   if (target.arch == Arch::kAArch64) UseMinimumAndMaximum(*kernel);
+  if (target.arch == Arch::kX86_64) SplitWideChoices(*kernel, target.vector_bytes);
   Optimize(module, target, "function(adce)");
   for (const llvm::Function& function : module) {
     if (function.isDeclaration() && function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic) {

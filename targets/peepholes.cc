@@ -25,6 +25,10 @@ std::vector<Instruction*> VectorInstructions(llvm::Function& kernel) {
   return found;
 }
 
+int LanesOf(const llvm::Value* vector) {
+  return static_cast<int>(llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements());
+}
+
 // A copy of a splat, and of any cast of it, just before `user`.
 llvm::Value* CopyOfSplat(llvm::Value* value, Instruction& user) {
   auto* original = llvm::dyn_cast<Instruction>(value);
@@ -42,6 +46,36 @@ llvm::Value* CopyOfSplat(llvm::Value* value, Instruction& user) {
   return copy;
 }
 
+// The `lanes` lanes of `value` from `first`. A condition's last `depth` steps are computed anew on
+// those alone.
+llvm::Value* Part(llvm::IRBuilder<>& builder, llvm::Value* value, int first, int lanes,
+                  int depth = 3) {
+  if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(value)) {
+    const llvm::ArrayRef<int> mask = shuffle->getShuffleMask().slice(first, lanes);
+    const int side = LanesOf(shuffle->getOperand(0));
+    if (mask[0] >= 0 && mask[0] % side + lanes <= side &&
+        llvm::equal(mask, llvm::createSequentialMask(mask[0], lanes, 0))) {
+      return Part(builder, shuffle->getOperand(mask[0] / side), mask[0] % side, lanes, depth);
+    }
+  }
+  if (LanesOf(value) == lanes) return value;
+  const auto part = [&](llvm::Value* whole) {
+    return Part(builder, whole, first, lanes, depth - 1);
+  };
+  llvm::Value *a = nullptr, *b = nullptr;
+  llvm::CmpPredicate test;
+  const bool compares = pm::match(value, pm::m_Cmp(test, pm::m_Value(a), pm::m_Value(b)));
+  if (depth == 0 ||
+      !(compares || pm::match(value, pm::m_LogicalOp(pm::m_Value(a), pm::m_Value(b))))) {
+    return builder.CreateShuffleVector(value, llvm::createSequentialMask(first, lanes, 0));
+  }
+  a = part(a);
+  b = part(b);
+  if (compares) return builder.CreateCmp(test, a, b);
+  return pm::match(value, pm::m_LogicalOr()) ? builder.CreateLogicalOr(a, b)
+                                             : builder.CreateLogicalAnd(a, b);
+}
+
 }  // namespace
 
 void UseRvvWideningMultiplyAdds(llvm::Function& kernel, int min_vlen) {
@@ -56,8 +90,7 @@ void UseRvvWideningMultiplyAdds(llvm::Function& kernel, int min_vlen) {
     llvm::Value *a = nullptr, *b = nullptr, *so_far = nullptr;
     const auto product = pm::m_OneUse(pm::m_Mul(pm::m_Value(a), pm::m_Value(b)));
     if (!pm::match(sum, pm::m_c_Add(product, pm::m_Value(so_far)))) continue;
-    const int lanes =
-        static_cast<int>(llvm::cast<llvm::FixedVectorType>(sum->getType())->getNumElements());
+    const int lanes = LanesOf(sum);
     const int per_vscale = lanes * kBitsPerVscale / min_vlen;
     const bool fits_a_group =
         llvm::isPowerOf2_32(per_vscale) && llvm::isPowerOf2_32(lanes) && per_vscale <= 16;
@@ -106,6 +139,27 @@ void UseMinimumAndMaximum(llvm::Function& kernel) {
       choice->replaceAllUsesWith(builder.CreateMinimum(x, bound));
     if (test == llvm::CmpInst::FCMP_OLT)
       choice->replaceAllUsesWith(builder.CreateMaximum(x, bound));
+  }
+}
+
+void SplitWideChoices(llvm::Function& kernel, int vector_bytes) {
+  for (Instruction* choice : VectorInstructions(kernel)) {
+    if (!llvm::isa<llvm::SelectInst>(choice) || !choice->getOperand(0)->getType()->isVectorTy())
+      continue;
+    if (!choice->getType()->isFPOrFPVectorTy()) continue;
+    const int lanes = 8 * vector_bytes / static_cast<int>(choice->getType()->getScalarSizeInBits());
+    const int all = LanesOf(choice);
+    if (all % lanes != 0) continue;
+    llvm::IRBuilder<> builder(choice);
+    std::vector<llvm::Value*> parts;
+    for (int first = 0; first < all; first += lanes) {
+      llvm::Value* condition = Part(builder, choice->getOperand(0), first, lanes);
+      llvm::Value* if_true = Part(builder, choice->getOperand(1), first, lanes);
+      parts.push_back(builder.CreateSelect(condition, if_true,
+                                           Part(builder, choice->getOperand(2), first, lanes)));
+    }
+    choice->replaceAllUsesWith(parts.size() == 1 ? parts[0]
+                                                 : llvm::concatenateVectors(builder, parts));
   }
 }
 

@@ -19,4 +19,8 @@ void SinkSplats(llvm::Function& kernel);
 // on which those keep NaN.
 void UseMinimumAndMaximum(llvm::Function& kernel);
 
+// Gives each register's part of a choice between floats a condition of its own. Without mask
+// registers, LLVM would pack the comparisons' results into bytes and unpack them again.
+void SplitWideChoices(llvm::Function& kernel, int vector_bytes);
+
 }  // namespace sylvite
