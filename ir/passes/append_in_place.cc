@@ -123,7 +123,7 @@ class Appender {
     Loop& loop = std::get<Loop>(node.op);
     Region& body = node.regions[0];
     const std::vector<Node*> appends = FindAppends(body, carried);
-    if (appends.empty()) return;
+    if (appends.empty() || ProvablyAtMost(loop.max_trips, 0)) return;
     const int64_t axis = appends[0]->As<Concat>()->axis;
     const Dim length = body.parameters[carried]->shape()[axis];
     const Dim last_length = node.outputs[carried]->shape()[axis];

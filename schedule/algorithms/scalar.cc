@@ -91,8 +91,9 @@ Expr ScalarExpr(const Tensor& tensor) {
   if (IsSignedInteger(tensor.dtype())) return make_const(type, tensor.IntAt(0));
   uint64_t bits = 0;
   std::memcpy(&bits, tensor.bytes().data(), tensor.bytes().size());
-  // Halide's own float constants do not keep NaN and -0.0 apart from other values.
-  if (type.is_float() && (bits == 0 || std::isnormal(tensor.DoubleAt(0)))) {
+  // Halide's own float constants do not keep NaN and -0.0 apart from other values, and it refuses
+  // to divide by its own zero.
+  if (type.is_float() && std::isnormal(tensor.DoubleAt(0))) {
     return make_const(type, tensor.DoubleAt(0));
   }
   return reinterpret(type, make_const(Halide::UInt(type.bits()), bits));

@@ -131,6 +131,15 @@ TEST(Loop, PassingMaxTripsIsAStatus) {
   endless.Fails({"int64 {0}", "bool {0}", "float {99}"}, SYLVITE_OVER_BOUND);
 }
 
+TEST(Loop, ThatMakesNoTripAppendsNothing) {
+  const Subject loop(R"(g (float[2] x) => (y) <int64 none = {0}> {
+      y = Loop<body = b (int64 i, bool go, float[?] v) => (more, next) {
+        more = Identity(go)
+        next = Concat<axis=0>(v, x)
+      }>(none, "", x) })");
+  loop.Gives({"float[2] {1,2}"}, {"float[2] {1,2}"});
+}
+
 TEST(Loop, GrowsByAStepFromOutside) {
   const Subject loop(R"(g (int64 m, float[2,n] x) => (y) <float[2,0] none = {}> {
       y = Loop<body = b (int64 i, bool go, v) => (more, next) {

@@ -109,6 +109,18 @@ TEST_P(PointwiseTest, IntegerFunctions) {
   CheckStatic(EachFunction("bool", {"xor", "min", "le"}));
 }
 
+TEST_P(PointwiseTest, DivisionByAConstantZero) {
+  CheckStatic(R"(
+    graph(%special: f32[19], %special_int: i32[19]) {
+      %zero = constant value=f32[1]{0}
+      %zeros = broadcast(%zero) shape=[19]
+      %int_zeros = cast(%zeros) to=i32
+      %a = map(%special, %zeros) fn=div
+      %b = map(%special_int, %int_zeros) fn=div
+      return %a, %b
+    })");
+}
+
 // Halide has instructions of its own for these.
 TEST_P(PointwiseTest, WideningAndDivisionByAConstant) {
   CheckStatic(R"(
