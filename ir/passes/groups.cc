@@ -118,10 +118,12 @@ class Grouper {
 
   // Whether an anchor reads the value, which is then its own kernel's one result.
   bool EndsKernel(const Value* value) {
-    return std::ranges::any_of(users_[value], [&](const Node* user) {
-      return user != nullptr &&
-             (IsAnchor(*user) || (IsWidening(*user) && FeedsProduct(user->output())));
-    });
+    if (const auto known = ends_kernel_.find(value); known != ends_kernel_.end())
+      return known->second;
+    return ends_kernel_[value] = std::ranges::any_of(users_[value], [&](const Node* user) {
+             return user != nullptr &&
+                    (IsAnchor(*user) || (IsWidening(*user) && FeedsProduct(user->output())));
+           });
   }
 
   // Whether the node repeats, along the rows that they came from, the results of a Reduce.
@@ -225,6 +227,7 @@ class Grouper {
   // Parameters have no producer, and share the empty entry under null.
   std::unordered_map<const Node*, Facts> facts_;
   std::unordered_map<const Node*, Group> groups_;
+  std::unordered_map<const Value*, bool> ends_kernel_;  // A value may have thousands of users.
   Groups roots_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 
 #include "ir/rewrite.h"
 #include "ir/strided.h"
@@ -95,7 +96,8 @@ const Value* SinkFreeView(Builder& builder, const Op& op, Values inputs, const V
   return builder.Emit(Reshape{view->shape()}, {builder.Emit(op, inputs)});
 }
 
-const Value* Sink(Builder& builder, const Node& node, const Values& inputs, const Users& users) {
+const Value* Sink(Builder& builder, const Node& node, const Values& inputs,
+                  const std::unordered_set<const Value*>& held) {
   if (const auto* reshape = node.As<Reshape>()) {
     if (inputs[0]->From<Transpose>() == nullptr) return nullptr;
     return ReshapeBeforeTranspose(builder, reshape->shape, inputs[0]);
@@ -107,11 +109,7 @@ const Value* Sink(Builder& builder, const Node& node, const Values& inputs, cons
   }
   if (!IsElementwise(node.op)) return nullptr;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    // With any other user the view stays, and moving past it could split a row group.
-    const bool only_elementwise = std::ranges::all_of(
-        users.at(node.inputs[i]),
-        [](const Node* user) { return user != nullptr && IsElementwise(user->op); });
-    if (!only_elementwise) continue;
+    if (held.contains(node.inputs[i])) continue;
     if (const Value* sunk = SinkFreeView(builder, node.op, inputs, inputs[i])) return sunk;
   }
   return nullptr;
@@ -120,9 +118,14 @@ const Value* Sink(Builder& builder, const Node& node, const Values& inputs, cons
 }  // namespace
 
 Graph SinkLayoutChanges(const Graph& graph) {
-  const Users users = FindUsers(graph.body);
+  // With a user that is not elementwise a view stays, and moving past it could split a row group.
+  std::unordered_set<const Value*> held;
+  const auto holds = [](const Node* user) { return user == nullptr || !IsElementwise(user->op); };
+  for (const auto& [value, users] : FindUsers(graph.body)) {
+    if (std::ranges::any_of(users, holds)) held.insert(value);
+  }
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
-    const Value* sunk = Sink(builder, node, inputs, users);
+    const Value* sunk = Sink(builder, node, inputs, held);
     return sunk != nullptr ? std::optional(Values{sunk}) : std::nullopt;
   });
 }
