@@ -31,6 +31,7 @@ cc_library(
     srcs = ["workers.cc"],
     hdrs = ["workers.h"],
     deps = [
+        ":crashes",
         "//ir:error",
         "@deps//:llvm",
     ],
@@ -287,7 +288,7 @@ cc_library(
     name = "npy",
     srcs = ["npy.cc"],
     hdrs = ["npy.h"],
-    visibility = TESTS,
+    visibility = TESTS + ["//driver/commands:__pkg__"],
     deps = [
         "//frontend:string_tensor",
         "//frontend:tensor_proto",
@@ -336,6 +337,7 @@ cc_library(
     deps = [
         ":npy",
         ":values",
+        "//frontend:foreign_file",
         "//frontend:tensor_proto",
         "//ir:error",
         "//ir:graph",
@@ -372,10 +374,29 @@ cc_binary(
     srcs = ["main.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":crashes",
         ":tensor_files",
         "//driver/commands",
         "//ir:error",
         "//targets:target",
         "@deps//:cli11",
+    ],
+)
+
+cc_library(
+    name = "crashes",
+    srcs = ["crashes.cc"],
+    hdrs = ["crashes.h"],
+    deps = ["@deps//:llvm"],
+)
+
+cc_test(
+    name = "crashes_test",
+    size = "small",
+    srcs = ["crashes_test.cc"],
+    deps = [
+        ":crashes",
+        "@deps//:gtest_main",
+        "@deps//:llvm",
     ],
 )

@@ -1,5 +1,6 @@
 #include "driver/kernel_cache.h"
 
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
@@ -36,6 +37,16 @@ std::filesystem::path PathFrom(const char* variable) {
   return value == nullptr ? "" : value;
 }
 
+// Those of other builds, which have added nothing for a month.
+void RemoveStaleFolders(const std::filesystem::path& kernels) {
+  namespace fs = std::filesystem;
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(30);
+  std::error_code ignored;
+  for (const fs::directory_entry& build : fs::directory_iterator(kernels, ignored)) {
+    if (build.last_write_time(ignored) < long_ago) fs::remove_all(build, ignored);
+  }
+}
+
 }  // namespace
 
 std::filesystem::path CacheFolder() {
@@ -61,7 +72,10 @@ std::optional<MachineCode> Unpack(const std::string& symbol, std::string_view pa
 
 KernelCache::KernelCache() {
   static const std::string build_id = ReadBuildId();
-  if (!CacheFolder().empty()) folder_ = CacheFolder() / "kernels" / build_id;
+  if (CacheFolder().empty()) return;
+  folder_ = CacheFolder() / "kernels" / build_id;
+  std::error_code ignored;
+  if (!std::filesystem::exists(folder_, ignored)) RemoveStaleFolders(folder_.parent_path());
 }
 
 std::optional<MachineCode> KernelCache::Find(const std::string& symbol) const {

@@ -30,6 +30,18 @@ TEST(KernelCache, ADamagedEntryIsAMiss) {
   EXPECT_FALSE(KernelCache().Find("other"));
 }
 
+TEST(KernelCache, ANewBuildRemovesStaleOnes) {
+  namespace fs = std::filesystem;
+  const TemporaryFolder folder;
+  setenv("SYLVITE_CACHE", (folder / "").c_str(), 1);
+  const fs::path stale = folder.Write("kernels/stale/k", "").parent_path();
+  const fs::path recent = folder.Write("kernels/recent/k", "");
+  fs::last_write_time(stale, fs::last_write_time(stale) - std::chrono::days(31));
+  KernelCache().Store("k", {"code", 0});
+  EXPECT_FALSE(fs::exists(stale));
+  EXPECT_TRUE(fs::exists(recent));
+}
+
 TEST(KernelCache, AnUnusableFolderIsEmpty) {
   const TemporaryFolder folder;
   setenv("SYLVITE_CACHE", folder.Write("a file", "").c_str(), 1);

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cmath>
@@ -7,6 +9,7 @@
 
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
+#include "driver/crashes.h"
 #include "driver/tensor_files.h"
 #include "ir/error.h"
 #include "targets/target.h"
@@ -253,6 +256,9 @@ int Fail(int status, std::string_view message) {
 }  // namespace sylvite
 
 int main(int argc, char** argv) {
+  // Otherwise the memory of weights that are freed once packed would stay in the heap.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  sylvite::ReportCrashes(sylvite::kExitInternalError);
   try {
     return sylvite::Main(argc, argv);
   } catch (const sylvite::UserError& error) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "driver/npy.h"
+#include "frontend/foreign_file.h"
 #include "frontend/tensor_file.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -45,6 +46,9 @@ NamedValue MapFromArrays(const std::vector<NamedTensor>& arrays) {
 std::vector<NamedValue> ReadValues(const fs::path& path, Container container) {
   const std::string bytes = ReadFile(path);
   try {
+    if (const auto placeholder = DescribePlaceholder(bytes)) {
+      throw UserError("this is {}", *placeholder);
+    }
     if (path.extension() == ".pb") return {DecodeValueProto(bytes, container, path.parent_path())};
     if (container.is_map) {
       return {MapFromArrays(path.extension() == ".npz" ? DecodeNpz(bytes)
@@ -120,6 +124,24 @@ std::vector<NamedValue> ReadDataSet(const fs::path& folder, std::string_view kin
     const bool is_elsewhere = by_name && files[i].name != slots[i].name;
     values.push_back(is_elsewhere ? *std::ranges::find(files, slots[i].name, &NamedValue::name)
                                   : files[i]);
+  }
+  return values;
+}
+
+std::map<std::string, Tensor> ReadInnerValues(const fs::path& folder) {
+  std::map<std::string, Tensor> values;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
+    const fs::path& path = file.path();
+    if (!path.filename().string().starts_with("inner")) continue;
+    for (const NamedValue& value : ReadValues(path, {})) {
+      if (value.name.empty()) {
+        throw UserError("{}: an inner value needs its name, which a .npz or a .pb can hold",
+                        path.string());
+      }
+      if (!values.emplace(value.name, value.tensors[0]).second) {
+        throw UserError("{}: inner value {} is given twice", folder.string(), Quote(value.name));
+      }
+    }
   }
   return values;
 }

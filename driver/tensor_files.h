@@ -3,6 +3,7 @@
 // A model's inputs and outputs as files. All of these throw UserError, naming the file.
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ namespace sylvite {
 // inside them are the slots' in another order.
 std::vector<NamedValue> ReadDataSet(const std::filesystem::path& folder, std::string_view kind,
                                     const std::vector<Slot>& slots);
+
+// The tensors, by name, of each file in a data set whose own name starts with "inner".
+std::map<std::string, Tensor> ReadInnerValues(const std::filesystem::path& folder);
 
 // Each argument is NAME=FILE, or a FILE whose tensors' own names say where they go. A model's only
 // input needs no name. An optional or a state that is left out is not `present`.

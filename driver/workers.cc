@@ -12,6 +12,7 @@
 #include <list>
 #include <vector>
 
+#include "driver/crashes.h"
 #include "ir/error.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Threading.h"
@@ -46,6 +47,7 @@ class Worker {
     const int error = errno;
     if (process_ == 0) {
       close(pipe_);
+      StopReportingCrashes();
       Serve(ends[1], [&] { return work(index); });
     }
     close(ends[1]);

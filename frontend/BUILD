@@ -19,6 +19,8 @@ cc_library(
     visibility = USERS + ["//frontend:__subpackages__"],
     deps = [
         ":faults",
+        ":foreign_file",
+        ":limits",
         ":string_tensor",
         "//ir:error",
         "//ir:graph",
@@ -56,6 +58,7 @@ cc_library(
     hdrs = ["faults.h"],
     visibility = ["//frontend:__subpackages__"],
     deps = [
+        ":limits",
         "//ir:builder",
         "//ir:error",
         "//ir:quote",
@@ -76,6 +79,8 @@ cc_library(
         "local_functions.cc",
         "local_functions.h",
         "model.cc",
+        "model_file.cc",
+        "model_file.h",
     ],
     hdrs = [
         "model.h",
@@ -83,6 +88,8 @@ cc_library(
     ],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        ":foreign_file",
+        ":limits",
         ":onnx_value",
         ":schemas",
         ":tensor_proto",
@@ -154,6 +161,7 @@ cc_library(
     deps = [
         ":faults",
         ":function_body",
+        ":limits",
         ":model",
         ":node_context",
         ":onnx_value",
@@ -171,6 +179,8 @@ cc_library(
     name = "import",
     srcs = [
         "import.cc",
+        "node_order.cc",
+        "node_order.h",
         "ports.cc",
         "ports.h",
         "specialize.cc",
@@ -183,6 +193,7 @@ cc_library(
     deps = [
         ":faults",
         ":graph_walk",
+        ":limits",
         ":model",
         ":string_tensor",
         "//frontend/ops:importers",
@@ -267,4 +278,17 @@ cc_test(
         "@deps//:gtest_main",
         "@deps//:onnx",
     ],
+)
+
+cc_library(
+    name = "foreign_file",
+    srcs = ["foreign_file.cc"],
+    hdrs = ["foreign_file.h"],
+    visibility = USERS,
+)
+
+cc_library(
+    name = "limits",
+    hdrs = ["limits.h"],
+    visibility = USERS,
 )

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/limits.h"
 #include "ir/quote.h"
 
 namespace sylvite {
@@ -9,7 +10,9 @@ namespace sylvite {
 void Blame(const std::string& origin, Builder& builder, Faults& faults,
            const std::function<void()>& work) {
   auto note = [&](const std::string& fault) {
-    if (std::ranges::count(faults, fault) == 0) faults.push_back(fault);
+    if (faults.size() < kMostFaultsNoted && std::ranges::count(faults, fault) == 0) {
+      faults.push_back(fault);
+    }
   };
   builder.set_origin(origin);
   try {

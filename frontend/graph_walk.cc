@@ -111,6 +111,7 @@ class GraphWalk::Site : public Surroundings {
     Faults faults;
     GraphWalk inner(graph, builder, faults, walk_.state_);
     inner.outer_ = &walk_;
+    inner.folding_ = walk_.folding_;
     inner.caller_ = is_expanding_ ? walk_.OriginOf(node()) : walk_.caller_;
     inner.premises_ = premises;
     inner.ends_in_arm_ = with_rest ? walk_.ends_in_arm_ : node().op_type == "If";
@@ -144,6 +145,7 @@ class GraphWalk::Site : public Surroundings {
   OnnxValues ImportRest(const GraphWalk& ended, const OnnxValues& outputs) {
     GraphWalk rest(walk_.graph_, ended.builder_, ended.faults_, walk_.state_);
     rest.outer_ = &walk_;
+    rest.folding_ = walk_.folding_;
     rest.caller_ = walk_.caller_;
     rest.premises_ = ended.premises_;
     rest.sequel_ = walk_.sequel_;
@@ -165,7 +167,13 @@ std::string GraphWalk::OriginOf(const ModelNode& node) const {
 }
 
 void GraphWalk::Define(const std::string& name, OnnxValue value) {
-  for (const Value* part : value.parts) RequireFitsMemory(part->shape());
+  for (const Value* part : value.parts) {
+    if (part->rank() > kHighestRank) {
+      throw Unsupported("{} has rank {}, but the limit is {}", Quote(name), part->rank(),
+                        kHighestRank);
+    }
+    RequireFitsMemory(part->shape());
+  }
   if (graph_.initializers.contains(name) || !values_.emplace(name, std::move(value)).second) {
     throw UserError("{} is defined twice", Quote(name));
   }
@@ -178,6 +186,21 @@ void GraphWalk::DefineOutputs(const ModelNode& node, const OnnxValues& outputs) 
       throw UserError("it has {} outputs, but computes {}", node.outputs.size(), outputs.size());
     }
     Define(node.outputs[i], outputs[i]);
+    folding_->Note(outputs[i], /*is_stored=*/node.op_type == "Constant");
+  }
+  if (folding_->room < 0) {
+    throw OverLimit(
+        "{}: the constants that the model computes take more than {} MiB and {} times its weights, "
+        "which is the limit",
+        OriginOf(node), kFreeFoldedBytes >> 20, kFoldedPerStoredByte);
+  }
+}
+
+void GraphWalk::Folding::Note(const OnnxValue& value, bool is_stored) {
+  for (const Value* part : value.parts) {
+    const auto* constant = part->From<Constant>();
+    if (constant == nullptr || !seen.insert(constant->value.bytes().data()).second) continue;
+    room += std::ssize(constant->value.bytes()) * (is_stored ? kFoldedPerStoredByte : -1);
   }
 }
 
@@ -189,14 +212,17 @@ OnnxValue GraphWalk::Lookup(const std::string& name) {
     return outer_->Lookup(name);
   }
   if (found == graph_.initializers.end()) {
-    throw UserError("{} is not an input, an initializer or an earlier node's output", Quote(name));
+    throw UserError("{} is undefined: it is not an input, an initializer or a node's output",
+                    Quote(name));
   }
   const Initializer& initializer = found->second;
   if (!initializer.fault.empty()) {
     ++state_.malformed_nodes;
     throw SubgraphError({"initializer " + Quote(name) + ": " + initializer.fault});
   }
-  return values_[name] = LiteralValue(builder_, initializer.value);
+  const OnnxValue& value = values_[name] = LiteralValue(builder_, initializer.value);
+  folding_->Note(value, /*is_stored=*/true);
+  return value;
 }
 
 std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "frontend/faults.h"
+#include "frontend/limits.h"
 #include "frontend/model.h"
 #include "frontend/node_context.h"
 #include "frontend/onnx_value.h"
@@ -38,6 +41,14 @@ class GraphWalk {
   // Imports what follows a graph, from that graph's outputs.
   using Sequel = std::function<OnnxValues(const GraphWalk& ended, OnnxValues outputs)>;
 
+  // How many more bytes of constants the model may compute.
+  struct Folding {
+    void Note(const OnnxValue& value, bool is_stored);
+
+    int64_t room = kFreeFoldedBytes;
+    std::unordered_set<const std::byte*> seen;  // Reshaped constants share their bytes.
+  };
+
   OnnxValues RunFrom(size_t first);
   // Gives the walk's results if the node has imported all that follows it.
   std::optional<OnnxValues> ImportNode(size_t index);
@@ -56,6 +67,7 @@ class GraphWalk {
   std::string caller_;  // Within an operator's function body, the origin of the model's own node.
   bool ends_in_arm_ = false;  // Whether the last outputs that it imports are those of an If's arm.
   Premises premises_;
+  std::shared_ptr<Folding> folding_ = std::make_shared<Folding>();  // One for the whole model.
   std::unordered_map<std::string, OnnxValue> values_;
 };
 

@@ -4,7 +4,9 @@
 
 #include "frontend/faults.h"
 #include "frontend/graph_walk.h"
+#include "frontend/limits.h"
 #include "frontend/model.h"
+#include "frontend/node_order.h"
 #include "frontend/ports.h"
 #include "frontend/specialize.h"
 #include "frontend/value_ports.h"
@@ -36,6 +38,8 @@ class ModelImporter {
 
   void Run() {
     CountOperators(model_, result_.operator_counts);
+    for (const ModelNode& node : model_.nodes)
+      result_.nodes.push_back({Origin(node), node.outputs});
     for (const Declaration& input : model_.inputs) {
       result_.inputs.push_back({input.name, ToString(input)});
       Blame("input " + Quote(input.name), builder_, result_.faults, [&] { ImportInput(input); });
@@ -88,11 +92,14 @@ ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOption
   ImportedModel result;
   try {
     Model model = ReadModel(path);
+    SortNodes(model.graph);
     const ImportOptions settled = FixInputs(model.graph, options);
     SelectOutputs(model.graph, options.outputs);
     result.opset = model.opset;
     ModelImporter(model, settled, result).Run();
   } catch (const UserError& error) {
+    throw UserError("{}{}", prefix, error.what());
+  } catch (const OverLimit& error) {
     throw UserError("{}{}", prefix, error.what());
   }
   for (std::string& fault : result.faults) fault.insert(0, prefix);

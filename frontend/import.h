@@ -38,9 +38,16 @@ struct ImportedModel {
     std::string type;  // As in "f32[n,3]".
   };
 
+  // One of the main graph's nodes.
+  struct Producer {
+    std::string origin;  // As errors name it.
+    std::vector<std::string> outputs;
+  };
+
   Graph graph;  // Incomplete if there are faults.
   int64_t opset = 0;
   std::vector<Entry> inputs, outputs;
+  std::vector<Producer> nodes;                 // Each after those that it reads.
   std::map<std::string, int> operator_counts;  // Subgraphs' nodes included.
   // All that stops the model from compiling, a line each. Each starts with the file's name.
   std::vector<std::string> faults;

@@ -80,7 +80,7 @@ TEST(Import, RefusesWhatIsNotAModel) {
   EXPECT_THAT(ErrorOf(path.string() + "x"), HasSubstr("No such file"));
   fs::resize_file(path, fs::file_size(path) / 2);
   EXPECT_THAT(ErrorOf(path), HasSubstr("not an ONNX model, or it is truncated"));
-  std::ofstream(path) << "version https://example.com/a-pointer-file\n";
+  std::ofstream(path) << "Entry not found\n";
   EXPECT_THAT(ErrorOf(path), HasSubstr("not an ONNX model"));
   fs::resize_file(path, 0);
   EXPECT_THAT(ErrorOf(path), HasSubstr("model.onnx: the file is empty"));

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "frontend/limits.h"
 #include "ir/error.h"
 #include "ir/quote.h"
 
@@ -20,8 +21,6 @@ using onnx::GraphProto;
 using onnx::NodeProto;
 using Nodes = google::protobuf::RepeatedPtrField<NodeProto>;
 
-constexpr size_t kDeepestCall = 256;
-constexpr int kMostNodes = 1'000'000;
 constexpr int64_t kOpsetOfIdentity = 21;
 
 std::string CanonicalDomain(const std::string& domain) { return domain == "ai.onnx" ? "" : domain; }
@@ -195,7 +194,7 @@ class Inliner {
         throw UserError("function {} calls itself", Quote(function.name()));
       }
       made_ += function.node_size();
-      if (entered_.size() > kDeepestCall || made_ > kMostNodes) {
+      if (std::ssize(entered_) > kDeepestCall || made_ > kMostNodes) {
         throw UserError("the model's functions nest more than {} deep, or expand to over {} nodes",
                         kDeepestCall, kMostNodes);
       }

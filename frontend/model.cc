@@ -5,13 +5,10 @@
 #include <onnx/defs/schema.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-#include <iterator>
 
 #include "frontend/element_type.h"
 #include "frontend/local_functions.h"
+#include "frontend/model_file.h"
 #include "frontend/model_proto.h"
 #include "frontend/schemas.h"
 #include "frontend/tensor_proto.h"
@@ -269,50 +266,16 @@ class GraphReader {
   onnx::checker::CheckerContext checker_;
 };
 
-void ParseText(std::istream& file, onnx::ModelProto& proto) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text(std::istreambuf_iterator<char>(file), {});
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  std::string fault;
-  try {
-    if (const auto status = onnx::OnnxParser::Parse(proto, text.c_str()); !status.IsOK()) {
-      fault = status.ErrorMessage();
-    } else if (proto.ir_version() < 1) {
-      fault = R"(it must start as in <ir_version: 10, opset_import: ["": 21]>)";
-    }
-  } catch (const std::exception& error) {  // As for a number that is too large.
-    fault = error.what();
-  }
-  std::ranges::replace(fault, '\n', ' ');
-  if (!fault.empty()) throw UserError("this is not ONNX's text form: {}", Escape(fault));
-}
-
-onnx::ModelProto ParseModel(const fs::path& path) {
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) throw UserError("this is a folder, not an ONNX file");
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw UserError("cannot open the file: {}", std::strerror(errno));
-  if (file.peek() == EOF) throw UserError("the file is empty");
-  onnx::ModelProto proto;
-  if (const fs::path type = path.extension();
-      type == ".onnxtxt" || type == ".onnxtext" || type == ".txt") {
-    ParseText(file, proto);
-  } else if (!proto.ParseFromIstream(&file) || !proto.has_graph() || proto.ir_version() < 1) {
-    throw UserError("this is not an ONNX model, or it is truncated");
-  }
-  if (proto.graph().output().empty()) throw UserError("the model has no outputs");
-  return proto;
-}
-
 }  // namespace
 
 Model ReadModel(const fs::path& path) {
-  onnx::ModelProto proto = ParseModel(path);
+  onnx::ModelProto proto = ParseModelFile(path);
   return ReadModelProto(proto, fs::absolute(path).parent_path());
 }
 
 Model ReadModelProto(onnx::ModelProto& proto, const fs::path& folder) {
   InlineLocalFunctions(proto);
+  RequireWithinLimits(proto.graph());
   const GraphReader reader(proto, folder);
   return {reader.Opset(""), reader.ReadGraph(*proto.mutable_graph())};
 }

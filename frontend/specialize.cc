@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "frontend/node_order.h"
 #include "frontend/ports.h"
 #include "frontend/string_tensor.h"
 #include "ir/error.h"
@@ -103,23 +104,6 @@ bool HasDimension(const Declaration& input, const std::string& name) {
   return input.shape && std::ranges::count(*input.shape, Declaration::Extent(name)) != 0;
 }
 
-// With those that its subgraphs read from outside it.
-void AddReads(const ModelNode& node, Names& reads) {
-  reads.insert(node.inputs.begin(), node.inputs.end());
-  for (const ModelGraph& graph : node.subgraphs) {
-    Names inner;
-    for (const Declaration& output : graph.outputs) inner.insert(output.name);
-    for (const ModelNode& each : std::views::reverse(graph.nodes)) {
-      for (const std::string& name : each.outputs) inner.erase(name);
-      AddReads(each, inner);
-    }
-    for (const Declaration& input : graph.inputs) inner.erase(input.name);
-    for (const auto& [name, initializer] : graph.initializers) inner.erase(name);
-    reads.merge(inner);
-  }
-  reads.erase("");
-}
-
 }  // namespace
 
 ImportOptions FixInputs(ModelGraph& graph, ImportOptions options) {
@@ -183,7 +167,7 @@ void SelectOutputs(ModelGraph& graph, const std::vector<std::string>& names) {
   auto is_needed = [&](const std::string& name) { return needed.contains(name); };
   for (ModelNode& node : std::views::reverse(graph.nodes)) {
     if (std::ranges::none_of(node.outputs, is_needed)) continue;
-    AddReads(node, needed);
+    needed.merge(ReadsOf(node));
     nodes.push_back(std::move(node));
   }
   std::ranges::reverse(nodes);

@@ -11,6 +11,8 @@
 
 #include "frontend/element_type.h"
 #include "frontend/faults.h"
+#include "frontend/foreign_file.h"
+#include "frontend/limits.h"
 #include "frontend/map_proto.h"
 #include "frontend/string_tensor.h"
 #include "frontend/tensor_file.h"
@@ -116,12 +118,17 @@ Tensor FromExternalData(const TensorProto& proto, DType dtype, const std::vector
     }
   }
   const fs::path path = FindInFolder(folder, location);
+  std::ifstream file(path, std::ios::binary);
+  std::string start(kTellingBytes, '\0');
+  start.resize(file.readsome(start.data(), kTellingBytes));
+  if (const auto placeholder = DescribePlaceholder(start)) {
+    throw UserError("its external data file {} is {}", Quote(location), *placeholder);
+  }
   const uint64_t size = fs::file_size(path);
   if (offset > size || bytes > size - offset) {
     throw UserError("its external data file {} is truncated", Quote(location));
   }
   Tensor tensor(dtype, extents);
-  std::ifstream file(path, std::ios::binary);
   if (!file.seekg(offset).read(tensor.mutable_data<char>(), bytes)) {
     throw UserError("its external data file {} cannot be read", Quote(location));
   }
@@ -276,6 +283,11 @@ Tensor ToTensor(const onnx::SparseTensorProto& proto, const fs::path& folder) {
       indices.extents().size() == 1 ? std::vector<int64_t>{count} : extents;
   if (indices.dtype() != DType::kI64) throw UserError("its sparse indices are not i64");
   RequireSize(indices.count(), values.count() * limits.size(), "sparse indices");
+  if (values.dtype() == DType::kString) throw Unsupported("sparse strings are not supported");
+  if (count * ByteSize(values.dtype()) > kMostDenseBytes) {
+    throw Unsupported("made dense it would take more than {} MiB, which is the limit",
+                      kMostDenseBytes >> 20);
+  }
 
   Tensor dense(values.dtype(), extents);
   const size_t size = ByteSize(values.dtype());

@@ -12,6 +12,7 @@ namespace {
 constexpr double kSmallCount = 4096;
 // The evaluator takes about a tenth of a second over this many multiply-adds.
 constexpr double kMaxWork = 1 << 25;
+constexpr double kMostJoinedBytes = 1 << 27;
 
 // As a double, which cannot wrap. The shape is static.
 double CountOf(const Shape& shape) {
@@ -56,6 +57,8 @@ bool IsWorthFolding(const Op& op, const Values& inputs, const Type& result) {
     allowed_bytes =
         std::holds_alternative<Concat>(op) ? allowed_bytes + bytes : std::max(allowed_bytes, bytes);
   }
+  // A chain of Concats would otherwise double a constant until no memory is left.
+  if (std::holds_alternative<Concat>(op)) allowed_bytes = std::min(allowed_bytes, kMostJoinedBytes);
   // Half-precision weights widen. 8-bit ones stay as they are, however few, for integer kernels.
   const auto is_long = [](const Dim& extent) { return extent != 1; };
   if (op == Op(Cast{DType::kI32}) && IsInteger(inputs[0]->dtype()) &&

@@ -1,5 +1,8 @@
 #include "schedule/bitcode.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <Halide.h>
 
 #include <algorithm>
@@ -90,9 +93,12 @@ std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
     module.set_any_strict_float(true);
     module.append(Halide::Internal::LoweredFunc(name, KernelArguments(), body,
                                                 Halide::LinkageType::External));
-    const Halide::Internal::TemporaryFile file("sylvite", ".bc");
-    module.compile({{Halide::OutputFileType::bitcode, file.pathname()}});
-    const std::vector<char> bytes = Halide::Internal::read_entire_file(file.pathname());
+    // Halide writes only to a path. This one is in memory, which a full disk does not trouble.
+    const int file = memfd_create("bitcode", MFD_CLOEXEC);
+    const std::string path = std::format("/proc/self/fd/{}", file);
+    module.compile({{Halide::OutputFileType::bitcode, path}});
+    const std::vector<char> bytes = Halide::Internal::read_entire_file(path);
+    close(file);
     return {bytes.begin(), bytes.end()};
   } catch (const Halide::Error& error) {
     throw InternalError("Halide: {}", error.what());

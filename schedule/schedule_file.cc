@@ -1,6 +1,7 @@
 #include "schedule/schedule_file.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
 
 #include <algorithm>
 #include <format>
@@ -77,7 +78,12 @@ class Parser {
 }  // namespace
 
 ScheduleFile ParseScheduleFile(std::string_view text, const std::filesystem::path& path) {
-  llvm::StringRef lines = text;
+  // As PowerShell's > saves it.
+  const llvm::ArrayRef bytes(text.data(), text.size());
+  std::string converted;
+  const bool is_utf16 = llvm::hasUTF16ByteOrderMark(bytes) && bytes.size() % 2 == 0 &&
+                        llvm::convertUTF16ToUTF8String(bytes, converted);
+  llvm::StringRef lines = is_utf16 ? converted : text;
   lines.consume_front(kByteOrderMark);
   Parser parser;
   int number = 0;

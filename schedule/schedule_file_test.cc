@@ -31,6 +31,9 @@ TEST(ScheduleFile, ReadsWhatEditorsSave) {
                              "kernel\tff pointwise vectors=2x4 " + end + "kernel 0a rows";
     EXPECT_EQ(Reprinted(text), kVersion1);
   }
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : std::string_view(kVersion1)) utf16 += {c, 0};
+  EXPECT_EQ(Reprinted(utf16), kVersion1);
 }
 
 TEST(ScheduleFile, ACommentStaysOnItsLine) {

@@ -1,10 +1,14 @@
 #include "targets/files.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <list>
 #include <system_error>
 #include <utility>
 
 #include "ir/error.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -19,26 +23,59 @@ void CheckWritten(const fs::path& path, std::error_code error) {
   if (error) throw UserError("cannot write {}: {}", path.string(), error.message());
 }
 
-// Writes beside the file's path, under a name that no other process uses.
-void WriteDraft(const FileContents& file, std::vector<fs::path>& drafts) {
-  std::error_code error;
-  if (file.path.has_parent_path()) fs::create_directories(file.path.parent_path(), error);
-  CheckWritten(file.path, error);
-  if (fs::is_directory(file.path, error)) {
-    CheckWritten(file.path, std::make_error_code(std::errc::is_a_directory));
+// A file's next contents, beside it. Where the file system allows, they have no name until they are
+// whole, so that a kill leaves nothing behind.
+class Draft {
+ public:
+  explicit Draft(fs::path path) : path_(std::move(path)) {
+    llvm::SmallString<32> name;
+    llvm::sys::fs::createUniquePath(".sylvite-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
+    name_ = fs::absolute(path_).parent_path() / name.c_str();
+  }
+  Draft(const Draft&) = delete;
+
+  ~Draft() {
+    if (unnamed_ >= 0) close(unnamed_);
+    unlink(name_.c_str());
   }
 
-  llvm::SmallString<32> name;
-  llvm::sys::fs::createUniquePath(".sylvite-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
-  drafts.push_back(file.path.parent_path() / name.c_str());
-  llvm::raw_fd_ostream stream(drafts.back().string(), error);
-  CheckWritten(file.path, error);
-  stream << file.bytes;
-  stream.close();
-  error = stream.error();
-  stream.clear_error();
-  CheckWritten(file.path, error);
-}
+  void Write(std::string_view bytes) {
+    std::error_code error;
+    fs::create_directories(name_.parent_path(), error);
+    CheckWritten(path_, error);
+    if (fs::is_directory(path_, error)) {
+      CheckWritten(path_, std::make_error_code(std::errc::is_a_directory));
+    }
+    unnamed_ = open(name_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    llvm::raw_fd_ostream stream(unnamed_ >= 0 ? Handle() : name_.string(), error);
+    CheckWritten(path_, error);
+    stream << bytes;
+    stream.close();
+    error = stream.error();
+    stream.clear_error();
+    CheckWritten(path_, error);
+  }
+
+  void Name() {
+    if (unnamed_ >= 0 &&
+        linkat(AT_FDCWD, Handle().c_str(), AT_FDCWD, name_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      CheckWritten(path_, {errno, std::generic_category()});
+    }
+    if (unnamed_ >= 0) close(std::exchange(unnamed_, -1));
+  }
+
+  void Publish() const {
+    std::error_code error;
+    fs::rename(name_, path_, error);
+    CheckWritten(path_, error);
+  }
+
+ private:
+  std::string Handle() const { return std::format("/proc/self/fd/{}", unnamed_); }
+
+  fs::path path_, name_;
+  int unnamed_ = -1;
+};
 
 }  // namespace
 
@@ -49,16 +86,15 @@ std::string ReadFile(const fs::path& path) {
 }
 
 void WriteFiles(const std::vector<FileContents>& files) {
-  std::vector<fs::path> drafts;
-  std::error_code error;
-  const auto remove_drafts = llvm::make_scope_exit([&] {
-    for (const fs::path& draft : drafts) fs::remove(draft, error);
-  });
-  for (const FileContents& file : files) WriteDraft(file, drafts);
-  for (size_t i = 0; i < files.size(); ++i) {
-    fs::rename(drafts[i], files[i].path, error);
-    CheckWritten(files[i].path, error);
+  // Each unnamed draft holds a descriptor, and a model may have thousands of outputs.
+  constexpr size_t kMostUnnamed = 64;
+  std::list<Draft> drafts;
+  for (const FileContents& file : files) {
+    drafts.emplace_back(file.path).Write(file.bytes);
+    if (drafts.size() > kMostUnnamed) drafts.back().Name();
   }
+  for (Draft& draft : drafts) draft.Name();
+  for (const Draft& draft : drafts) draft.Publish();
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -1,5 +1,6 @@
 #include "targets/link.h"
 
+#include <cerrno>
 #include <cstring>
 #include <format>
 #include <mutex>
@@ -36,14 +37,20 @@ llvm::object::ELF64LEObjectFile ParseObject(std::string_view object) {
 }  // namespace
 
 void RunLinker(const std::vector<std::string>& arguments) {
-  // lld has global state. It gets no threads, since this process forks.
+  // lld has global state. It gets no threads, since this process forks, and does not map its
+  // output, since a full disk would then be a crash.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  std::vector<const char*> command = {"ld.lld", "--threads=1"};
+  std::vector<const char*> command = {"ld.lld", "--threads=1", "--no-mmap-output-file"};
   for (const std::string& argument : arguments) command.push_back(argument.c_str());
   std::string output;
   llvm::raw_string_ostream stream(output);
   if (lld::lldMain(command, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0) {
+    // lld tells of its failures in words alone.
+    for (const int shortage : {ENOSPC, EDQUOT, EFBIG}) {
+      if (output.find(std::strerror(shortage)) == std::string::npos) continue;
+      throw UserError("cannot write a temporary file (see TMPDIR): {}", std::strerror(shortage));
+    }
     throw InternalError("{}", output);
   }
 }

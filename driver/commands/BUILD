@@ -26,6 +26,7 @@ cc_library(
         "//driver:compare",
         "//driver:compile",
         "//driver:device",
+        "//driver:npy",
         "//driver:outline",
         "//driver:peak",
         "//driver:runfiles",

@@ -9,6 +9,7 @@
 #include "driver/compare.h"
 #include "driver/compile.h"
 #include "driver/device.h"
+#include "driver/npy.h"
 #include "driver/tensor_files.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -65,6 +66,51 @@ std::optional<std::string> CompareValues(const NamedValue& got, const NamedValue
   return std::nullopt;
 }
 
+// The inner values are outputs of a second library, so that the first is the one that would ship.
+// Says which node is the first whose result is not the expected one, if any is.
+std::optional<std::string> FindDeparture(const fs::path& data_set,
+                                         const std::vector<ImportedModel::Producer>& nodes,
+                                         const Tolerance& tolerance, const Target& target,
+                                         Arguments arguments) {
+  std::map<std::string, Tensor> given = ReadInnerValues(data_set);
+  if (given.empty()) return std::nullopt;
+  std::vector<std::pair<std::string, Tensor>> expected;  // With the node's origin.
+  arguments.import.outputs.clear();
+  arguments.import.states.clear();
+  arguments.max_workspace.reset();
+  arguments.schedule_file.clear();
+  for (const auto& [origin, outputs] : nodes) {
+    for (const std::string& name : outputs) {
+      const auto value = given.extract(name);
+      if (value.empty()) continue;
+      arguments.import.outputs.push_back(name);
+      expected.emplace_back(origin, value.mapped());
+    }
+  }
+  if (!given.empty()) {
+    throw UserError("no node of the main graph gives the inner value {}",
+                    Quote(given.begin()->first));
+  }
+
+  Graph graph = ImportModel(data_set.parent_path() / "model.onnx", arguments.import).graph;
+  const Interface interface(graph);
+  const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
+  const std::vector<NamedValue> got = interface.FromPorts(
+      executable.Run(interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs())),
+                     RunOptionsOf(arguments)));
+  for (size_t i = 0; i < got.size(); ++i) {
+    const Slot& slot = interface.outputs()[i];
+    const auto& [origin, tensor] = expected[i];
+    const DType dtype = got[i].tensors.empty() ? tensor.dtype() : got[i].tensors[0].dtype();
+    const NamedValue want = {slot.name, {FromNumPyType(tensor, dtype)}};
+    if (const auto difference = CompareValues(got[i], want, slot, tolerance)) {
+      return std::format("the first node to depart is {}, in {}: {}", origin, Quote(slot.name),
+                         *difference);
+    }
+  }
+  return std::nullopt;
+}
+
 // Throws UserError with a line for each thing that is wrong.
 void CheckCase(const fs::path& folder, const Target& target, const Arguments& arguments) {
   if (!fs::exists(folder / "model.onnx")) {
@@ -72,10 +118,10 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
   }
   const std::vector<fs::path> data_sets = FindDataSets(folder);
   const Tolerance tolerance = ReadTolerance(folder);
-  Graph graph = ImportModel(folder / "model.onnx", arguments.import).graph;
-  const Interface interface(graph);
+  ImportedModel model = ImportModel(folder / "model.onnx", arguments.import);
+  const Interface interface(model.graph);
   const std::vector<Slot>& outputs = interface.outputs();
-  const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
+  const Executable executable(Compile(std::move(model.graph), CompileOptionsOf(arguments, target)));
 
   std::string report;
   for (const fs::path& data_set : data_sets) {
@@ -92,6 +138,9 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
         if (auto difference = CompareValues(got[i], want[i], outputs[i], tolerance)) {
           note(std::format("output {}: {}", Quote(outputs[i].name), *difference));
         }
+      }
+      if (auto departure = FindDeparture(data_set, model.nodes, tolerance, target, arguments)) {
+        note(*departure);
       }
     } catch (const UserError& error) {
       note(error.what());

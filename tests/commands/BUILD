@@ -59,3 +59,16 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "bad_files_test",
+    srcs = ["bad_files_test.cc"],
+    deps = [":fixture"],
+)
+
+cc_test(
+    name = "faults_test",
+    srcs = ["faults_test.cc"],
+    linkopts = ["-pthread"],
+    deps = [":fixture"],
+)

@@ -178,6 +178,30 @@ TEST_F(Commands, TestGoesOnAfterAFailureAndNeverPassesAnEmptyCase) {
                     HasSubstr("no test_data_set_K"), EndsWith("1 passed, 4 failed\n")));
 }
 
+TEST_F(Commands, TestNamesTheFirstNodeThatDeparts) {
+  const std::string folder = SaveCase("case");
+  Save("case/model.onnx", SerializeModel(R"(g (float[n] a, float[n] b) => (y) {
+      ["flip"] z = Neg(b)  ["join"] sum = Add(a, z)  y = Abs(sum) })"));
+  const auto expect = [&](const std::string& z, const std::string& sum) {
+    SaveProto("case/test_data_set_0/inner_0.pb", "float[2] " + sum, "sum");
+    SaveProto("case/test_data_set_0/inner_1.pb", "float[2] " + z, "z");
+  };
+  expect("{-1,-2}", "{4,5}");
+  Succeeds({"test", folder});
+  expect("{-1,-2}", "{4,9}");
+  EXPECT_THAT(Fails(1, {"test", folder}).out,
+              HasSubstr(R"(the first node to depart is node "join" (Add, opset 17), in "sum")"));
+  expect("{-1,2}", "{4,9}");
+  EXPECT_THAT(Fails(1, {"test", folder}).out, HasSubstr(R"(to depart is node "flip")"));
+
+  for (const auto& [name, words] : {std::pair("z", "is given twice"),
+                                    {"", "needs its name"},
+                                    {"w", R"(gives the inner value "w")"}}) {
+    SaveProto("case/test_data_set_0/inner_2.pb", "float {0}", name);
+    EXPECT_THAT(Fails(1, {"test", folder}).out, HasSubstr(words));
+  }
+}
+
 TEST_F(Commands, TestTakesTheCasesTolerance) {
   const std::string rough = SaveCase("rough", "float[2] {4,5.1}");
   Fails(1, {"test", rough});

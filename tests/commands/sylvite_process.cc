@@ -2,8 +2,10 @@
 
 namespace sylvite {
 
-ProcessResult RunSylvite(std::vector<std::string> arguments) {
+ProcessResult RunSylvite(std::vector<std::string> arguments,
+                         const std::vector<std::string>& wrapper) {
   arguments.insert(arguments.begin(), "driver/sylvite");
+  arguments.insert(arguments.begin(), wrapper.begin(), wrapper.end());
   return RunProcess(arguments);
 }
 

@@ -7,7 +7,8 @@
 
 namespace sylvite {
 
-// Runs the sylvite binary to its end.
-ProcessResult RunSylvite(std::vector<std::string> arguments);
+// Runs the sylvite binary to its end. `wrapper` is a command that starts it.
+ProcessResult RunSylvite(std::vector<std::string> arguments,
+                         const std::vector<std::string>& wrapper = {});
 
 }  // namespace sylvite
