@@ -31,7 +31,8 @@ struct Pass {
   bool wanted = true;
 };
 
-std::vector<Pass> PassesFor(const PassOptions& options) {
+// No later pass changes a bit of a result.
+std::vector<Pass> RoundingPasses(const PassOptions& options) {
   return {
       {"fold", [](const Graph& graph) { return Rewrite(graph); }},
       {"learn-from-checks", LearnFromChecks},
@@ -40,6 +41,11 @@ std::vector<Pass> PassesFor(const PassOptions& options) {
       {"layout", SinkLayoutChanges},
       {"narrow-products",
        [&](const Graph& graph) { return NarrowProducts(graph, options.integers); }},
+  };
+}
+
+std::vector<Pass> ExactPasses(const PassOptions& options) {
+  return {
       {"use-quads", [&](const Graph& graph) { return UseQuads(graph, options.integers); }},
       {"skip-zero-points", SkipZeroPoints},
       {"hoist", HoistInvariants},
@@ -54,11 +60,8 @@ std::vector<Pass> PassesFor(const PassOptions& options) {
   };
 }
 
-}  // namespace
-
-Graph RunPasses(Graph graph, const PassOptions& options) {
-  Verify(graph);
-  for (const Pass& pass : PassesFor(options)) {
+Graph Run(Graph graph, const std::vector<Pass>& passes) {
+  for (const Pass& pass : passes) {
     if (!pass.wanted) continue;
     try {
       graph = pass.run(graph);
@@ -68,6 +71,17 @@ Graph RunPasses(Graph graph, const PassOptions& options) {
     }
   }
   return graph;
+}
+
+}  // namespace
+
+Graph SettleRounding(Graph graph, const PassOptions& options) {
+  Verify(graph);
+  return Run(std::move(graph), RoundingPasses(options));
+}
+
+Graph RunPasses(Graph graph, const PassOptions& options) {
+  return Run(SettleRounding(std::move(graph), options), ExactPasses(options));
 }
 
 }  // namespace sylvite

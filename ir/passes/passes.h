@@ -18,4 +18,7 @@ struct PassOptions {
 // FromDims, Uninitialized, checks and control. Each result of the graph is a different Kernel's.
 Graph RunPasses(Graph graph, const PassOptions& options = {});
 
+// Only as far as the last pass that may change how a result is rounded.
+Graph SettleRounding(Graph graph, const PassOptions& options = {});
+
 }  // namespace sylvite

@@ -1,0 +1,65 @@
+"""When two results of one step agree."""
+
+import numpy as np
+
+from tests.random_models.recipes import elementwise
+from tests.random_models.recipes.table import RECIPES
+
+# Relative to the step's largest number, since sums cancel.
+TOLERANCES = {np.float16: 1e-2, np.float32: 1e-4, np.float64: 1e-6}
+# They round a sum to an integer, which one on a step may go either way from.
+ROUNDING = ("DynamicQuantizeLinear", "QLinear")
+
+
+def is_elementwise(op):
+    return op in RECIPES and RECIPES[op].__module__ == elementwise.__name__
+
+
+def describe(got, want, wrong):
+    place = tuple(int(i) for i in np.argwhere(wrong)[0])
+    return f"{np.sum(wrong)} of {got.size} differ; at {place} it is {got[place]}, not {want[place]}"
+
+
+def other_type(got, want):
+    if (got.dtype, got.shape) != (want.dtype, want.shape):
+        return f"it is {got.dtype}{list(got.shape)}, not {want.dtype}{list(want.shape)}"
+    return None
+
+
+def other_bits(got, want):
+    """All NaNs count as equal."""
+    if fault := other_type(got, want):
+        return fault
+    wrong = got != want
+    if got.dtype.kind == "f":
+        wrong = (wrong | (np.signbit(got) != np.signbit(want))) & ~(np.isnan(got) & np.isnan(want))
+    return describe(got, want, wrong) if np.any(wrong) else None
+
+
+def on_step(inputs, places):
+    """Whether those elements lie next to half a step of a single scale, but not exactly on it."""
+    x, scale = inputs[:2]
+    return scale.size == 1 and all(
+        0 < abs(q % 1 - 0.5) < 1e-4 for q in x[places].astype(float) / scale.item()
+    )
+
+
+def other_values(got, want, op, inputs):
+    if fault := other_type(got, want):
+        return fault
+    if got.dtype.kind != "f":
+        wrong = got != want
+        if op.startswith(ROUNDING) or (
+            op == "QuantizeLinear" and np.any(wrong) and on_step(inputs, wrong)
+        ):
+            wrong = np.abs(got.astype(int) - want) > 1
+    else:
+        scale = 1.0
+        for array in [] if is_elementwise(op) else [want, *inputs]:
+            if array.dtype.kind == "f":
+                scale = np.abs(array, dtype=float).max(initial=scale, where=np.isfinite(array))
+        tolerance = TOLERANCES[got.dtype.type]
+        wrong = ~np.isclose(
+            got.astype(float), want.astype(float), tolerance, tolerance * scale / 10, equal_nan=True
+        )
+    return describe(got, want, wrong) if np.any(wrong) else None

@@ -1,0 +1,99 @@
+// trial MODEL DATA_SET OUTPUT_FOLDER WAY
+// Writes a model's outputs. WAY is "plain" for the evaluator, with no fusion and no schedule;
+// "passes:TARGET" for the evaluator after all passes; or a target to compile for. Compiled code
+// then also gets stray inputs, on which it must refuse or agree with the evaluator.
+
+#include <array>
+#include <cmath>
+#include <iostream>
+#include <random>
+
+#include "driver/compile.h"
+#include "driver/device.h"
+#include "driver/tensor_files.h"
+#include "driver/values.h"
+#include "frontend/import.h"
+#include "ir/error.h"
+#include "ir/evaluate.h"
+#include "ir/passes/passes.h"
+#include "ir/rewrite.h"
+
+namespace sylvite {
+namespace {
+
+using Tensors = std::vector<Tensor>;
+
+constexpr int kStrayRuns = 3;
+constexpr std::string_view kPasses = "passes:";
+
+// A size is small, or too large to be one: those between would only take long.
+Tensor Stray(const Tensor& tensor, bool may_be_huge, std::mt19937& random) {
+  static constexpr auto kIntegers = std::to_array<int64_t>(
+      {0, -1, 1, 2, -7, 40, INT64_MIN, INT64_MAX, int64_t{1} << 32, INT32_MIN});
+  static constexpr auto kFloats = std::to_array<double>({0, -1, 3, NAN, INFINITY, -INFINITY, 1e30});
+  const size_t choices = may_be_huge ? kIntegers.size() : 6;
+  Tensor stray(tensor.dtype(), tensor.extents());
+  std::ranges::copy(tensor.bytes(), stray.mutable_bytes().begin());
+  for (int i = 0; i < 2 && stray.count() > 0; ++i) {
+    const Tensor element =
+        IsFloat(stray.dtype())
+            ? Tensor::FromDoubles(stray.dtype(), {}, {kFloats[random() % kFloats.size()]})
+            : Tensor::FromInts(stray.dtype(), {}, {kIntegers[random() % choices]});
+    const auto place = static_cast<ptrdiff_t>(random() % stray.count() * element.bytes().size());
+    std::ranges::copy(element.bytes(), stray.mutable_bytes().begin() + place);
+  }
+  return stray;
+}
+
+void TryStrayInputs(const Executable& executable, const Graph& plain, const Tensors& inputs,
+                    bool has_loop) {
+  std::mt19937 random(inputs.size());
+  for (int run = 0; run < kStrayRuns && !inputs.empty(); ++run) {
+    Tensors stray = inputs;
+    for (Tensor& input : stray) {
+      // Long tensors are mostly data, and short ones shapes, indices and lengths.
+      if (random() % (input.count() > 16 ? 4 : 2) == 0) input = Stray(input, !has_loop, random);
+    }
+    Tensors got;
+    try {
+      got = executable.Run(stray, {.guard = run % 2 == 0 ? Guard::kLow : Guard::kHigh});
+    } catch (const UserError&) {
+      continue;
+    }
+    if (!std::ranges::equal(got, Evaluate(plain, stray), SameBits)) {
+      throw InternalError("it differs from the evaluator on stray inputs");
+    }
+  }
+}
+
+void Try(const char* path, const char* data_set, const char* folder, std::string_view way) {
+  ImportedModel model = ImportModel(path);
+  const Interface interface(model.graph);
+  const Tensors inputs = interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs()));
+  Tensors outputs;
+  if (way == "plain") {
+    outputs = Evaluate(SettleRounding(std::move(model.graph)), inputs);
+  } else if (way.starts_with(kPasses)) {
+    const Target& target = ResolveTarget(way.substr(kPasses.size()));
+    outputs = Evaluate(RunPasses(std::move(model.graph), {.integers = target.integers}), inputs);
+  } else {
+    const Executable executable(Compile(Rewrite(model.graph), {.target = &ResolveTarget(way)}));
+    outputs = executable.Run(inputs, {.threads = static_cast<int>(1 + inputs.size() % 3)});
+    TryStrayInputs(executable, SettleRounding(std::move(model.graph)), inputs,
+                   model.operator_counts.contains("Loop"));
+  }
+  WriteOutputs(interface.FromPorts(outputs), interface.outputs(), folder, OutputFormat::kDataSet);
+}
+
+}  // namespace
+}  // namespace sylvite
+
+int main(int argc, char** argv) {
+  try {
+    sylvite::Ensure(argc == 5, "it takes four arguments");
+    sylvite::Try(argv[1], argv[2], argv[3], argv[4]);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return dynamic_cast<const std::runtime_error*>(&error) != nullptr ? 1 : 70;
+  }
+}
