@@ -3,7 +3,7 @@
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
 load("@deps//:paths.bzl", "HALIDE", "PRECOMPILED_HEADER", "PREFIX")
 load(":architectures.bzl", "ARCHITECTURES")
-load(":flags.bzl", "COMPILE_FLAGS", "CXX_FLAGS", "host_flags")
+load(":flags.bzl", "COMPILE_FLAGS", "CXX_FLAGS", "SANITIZER_FLAGS", "host_flags")
 
 _TOOLS = {
     "ar": "llvm-ar",
@@ -55,11 +55,17 @@ def _clang_toolchain(name, cpu, constraints, flags, compile_flags, link_flags, s
 
 def host_toolchain(name):
     """The compiler's own toolchain, which links against conda-forge's shared libraries."""
+    sanitizing = {"//conditions:default": []}
+    for sanitizer, flags in SANITIZER_FLAGS.items():
+        native.config_setting(name = "sanitize_" + sanitizer, define_values = {"sanitizer": sanitizer})
+
+        # The macro keeps Abseil's layouts those of the prebuilt libraries.
+        sanitizing[":sanitize_" + sanitizer] = flags + ["-DNDEBUG_SANITIZER", "-fsanitize-link-c++-runtime", "-Qunused-arguments"]
     _clang_toolchain(
         name = name,
         cpu = "x86_64",
         constraints = [":is_host"],
-        flags = host_flags(PREFIX),
+        flags = host_flags(PREFIX) + select(sanitizing),
         cxx_flags = ["-include-pch", PRECOMPILED_HEADER],
         compile_flags = ["-isystem" + PREFIX + "/include", "-isystem" + HALIDE + "/include"],
         link_flags = ["-L" + PREFIX + "/lib", "-Wl,-rpath," + PREFIX + "/lib", "-Wl,--as-needed"],

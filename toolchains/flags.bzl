@@ -16,3 +16,13 @@ CXX_FLAGS = ["-std=c++20"]
 def host_flags(prefix):
     """For compiling and for linking, in the environment at `prefix`."""
     return ["--no-default-config", "--sysroot=" + prefix + "/x86_64-conda-linux-gnu/sysroot", "-fPIC"]
+
+_ADDRESS = ["-fsanitize=address,undefined", "-fno-sanitize=vptr,function", "-fno-sanitize-recover=all"]
+
+# By the value of --define=sanitizer, for compiling and for linking the host's programs.
+SANITIZER_FLAGS = {
+    "address": _ADDRESS,
+    "fuzzer": _ADDRESS + ["-fsanitize=fuzzer-no-link"],
+    "thread": ["-fsanitize=thread"],
+    "undefined": ["-fsanitize=undefined"] + _ADDRESS[1:],
+}

@@ -14,6 +14,9 @@
 namespace sylvite {
 namespace {
 
+// Of a constant that one element fills.
+constexpr double kMostFilledBytes = 1 << 26;
+
 template <size_t... kIndex>
 std::vector<Op> EveryOp(std::index_sequence<kIndex...>) {
   return {Op(std::in_place_index<kIndex>)...};
@@ -21,7 +24,8 @@ std::vector<Op> EveryOp(std::index_sequence<kIndex...>) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : in_(text) {}
+  explicit Parser(std::string_view text)
+      : in_(text), text_bytes_(static_cast<double>(text.size())) {}
 
   Graph Run() {
     if (in_.Accept("symbols")) ReadDeclarations(body_ranges_);
@@ -304,6 +308,9 @@ class Parser {
     double count = 1;
     for (int64_t extent : extents.value_or(Ints())) count *= extent < 0 ? NAN : extent * 1.0;
     if (!extents || !(count <= kMaxDim)) in_.Fail("a constant cannot be " + ToString(type));
+    if (count * ByteSize(type.dtype) > std::max(kMostFilledBytes, text_bytes_)) {
+      in_.Fail("the text is too short for a constant of " + ToString(type));
+    }
     tensor = Tensor(type.dtype, *extents);
     std::span<std::byte> bytes = tensor.mutable_bytes();
     if (in_.Peek() == '"') {
@@ -334,6 +341,7 @@ class Parser {
   }
 
   Scanner in_;
+  double text_bytes_;
   Graph graph_;
   Ranges body_ranges_, port_ranges_;
   const Ranges* ranges_ = nullptr;  // The one of those two that applies here.
