@@ -10,6 +10,7 @@
 #include <format>
 
 #include "ir/error.h"
+#include "schedule/algorithms/veil.h"
 #include "schedule/calling_convention.h"
 #include "schedule/portable_vectors.h"
 #include "schedule/prefetch.h"
@@ -62,9 +63,23 @@ Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& targe
     if (buffer.defined()) arguments.emplace_back(buffer);
   }
   const Halide::Module lowered = scheduled.result.compile_to_module(arguments, "lowered", target);
-  Halide::Internal::Stmt body = lowered.get_conceptual_stmt();
+  Halide::Internal::Stmt body = Unveil(lowered.get_conceptual_stmt());
   if (scheduled.panels) body = PrefetchPanels(body, *scheduled.panels);
   return AdoptCallingConvention(body, plan, operands, scheduled);
+}
+
+// A contraction may have a second, lower tile.
+Halide::Internal::Stmt LowerEachCase(const KernelPlan& plan, const Halide::Target& target,
+                                     bool has_fma) {
+  const auto* schedule = std::get_if<ContractionSchedule>(&plan.schedule.family);
+  if (schedule == nullptr || schedule->few_rows == 0) return Lower(plan, target, has_fma);
+  KernelPlan low = plan;
+  RegisterTile& tile = std::get<ContractionSchedule>(low.schedule.family).tile;
+  tile.rows = schedule->few_rows;
+  tile.prefetch = false;
+  const Halide::Internal::Stmt usual = Lower(plan, target, has_fma);
+  return Halide::Internal::IfThenElse::make(WideValue(plan, plan.nest.axes[1].extent) > tile.rows,
+                                            usual, Lower(low, target, has_fma));
 }
 
 bool ComputesWithF64(const Nest& nest) {
@@ -82,7 +97,7 @@ std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
   const Halide::Target halide_target(
       std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.halide_target));
   try {
-    Halide::Internal::Stmt body = Lower(plan, halide_target, target.has_fma);
+    Halide::Internal::Stmt body = LowerEachCase(plan, halide_target, target.has_fma);
     const bool has_f64 = ComputesWithF64(plan.nest);
     if (target.arch == Arch::kRiscV64) body = KeepVectorsPortable(body);
     if (target.integers.quad_weight_limit < INT8_MAX) body = SumQuadsInPairs(body);

@@ -24,12 +24,6 @@ Expr Advance(const Expr& pointer, const Expr& bytes) {
       Halide::Handle(), Halide::reinterpret<uint64_t>(pointer) + Halide::cast<uint64_t>(bytes));
 }
 
-Expr WideValue(const KernelPlan& plan, const Dim& dim) {
-  if (const auto known = dim.constant()) return hl::make_const(Halide::Int(64), *known);
-  return Element(Halide::Int(64), "arguments",
-                 std::ranges::find(plan.arguments, dim) - plan.arguments.begin());
-}
-
 class Adopter : public hl::IRMutator {
  public:
   Adopter(const KernelPlan& plan, const Operands& operands, const Scheduled& scheduled) {
@@ -101,6 +95,12 @@ class Adopter : public hl::IRMutator {
 };
 
 }  // namespace
+
+Expr WideValue(const KernelPlan& plan, const Dim& dim) {
+  if (const auto known = dim.constant()) return hl::make_const(Halide::Int(64), *known);
+  return Element(Halide::Int(64), "arguments",
+                 std::ranges::find(plan.arguments, dim) - plan.arguments.begin());
+}
 
 std::vector<Halide::Argument> KernelArguments() {
   auto scalar = [](const char* name, Halide::Type type) {

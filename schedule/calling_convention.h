@@ -21,4 +21,7 @@ Halide::Internal::Stmt AdoptCallingConvention(const Halide::Internal::Stmt& body
                                               const KernelPlan& plan, const Operands& operands,
                                               const Scheduled& scheduled);
 
+// A constant or one of the plan's arguments, in 64 bits.
+Halide::Expr WideValue(const KernelPlan& plan, const Dim& dim);
+
 }  // namespace sylvite

@@ -30,9 +30,13 @@ cc_library(
         "contraction.cc",
         "rows.cc",
         "stencil.cc",
+        "veil.cc",
         "winograd.cc",
     ],
-    hdrs = ["algorithms.h"],
+    hdrs = [
+        "algorithms.h",
+        "veil.h",
+    ],
     visibility = ["//schedule:__subpackages__"],
     deps = [
         ":operands",

@@ -2,6 +2,7 @@
 
 #include "schedule/algorithms/algorithms.h"
 #include "schedule/algorithms/scalar.h"
+#include "schedule/algorithms/veil.h"
 
 namespace sylvite {
 namespace {
@@ -80,12 +81,13 @@ class RowsDefiner {
       if ((fn == Fn::kMin || fn == Fn::kMax) && !ProvablyAtMost(length, 8 * kReduceLanes - 1)) {
         const Expr first = 4 * fold.blocks.emplace_back(0, blocks / 4, "four").x;
         partials(vars) =
-            combine(partials(vars), combine(combine(block(first), block(first + 1)),
-                                            combine(block(first + 2), block(first + 3))));
+            combine(Veil(partials(vars)), combine(combine(block(first), block(first + 1)),
+                                                  combine(block(first + 2), block(first + 3))));
         grouped = blocks / 4 * 4;
       }
-      partials(vars) = combine(
-          partials(vars), block(fold.blocks.emplace_back(grouped, blocks - grouped, "block").x));
+      partials(vars) =
+          combine(Veil(partials(vars)),
+                  block(fold.blocks.emplace_back(grouped, blocks - grouped, "block").x));
       const Func quarters = fold.quarters = Func("quarters");
       quarters(vars) = combine(combine(partials(At(lane)), partials(At(lane + 8))),
                                combine(partials(At(lane + 4)), partials(At(lane + 12))));
@@ -96,7 +98,7 @@ class RowsDefiner {
     total(others_) = start;
     if (!rows_.along_last || length != RoundUp(length, kReduceLanes)) {
       fold.rest = Halide::RDom(done, operands_.ExprOf(length) - done, "rest");
-      total(others_) = combine(total(others_), element(At(fold.rest)));
+      total(others_) = combine(Veil(total(others_)), element(At(fold.rest)));
     }
     algorithm_.folds.push_back(fold);
     return total;

@@ -23,6 +23,7 @@ constexpr int kMostPixels = 14;
 // A block reads every panel again, or even copies it, which fewer rows would not repay.
 constexpr int kFewestBlockRows = 32;
 constexpr int kFewestRowsPerCopy = 144;
+constexpr int kFewRows = 2;
 constexpr int kPerLine = 16;  // Of f32.
 // What to plan for where an extent is known only at run time.
 constexpr int64_t kTypicalExtent = 96;
@@ -119,6 +120,8 @@ class Chooser {
                                                           is_large && Typical(extent(0)) > width));
     }
 
+    if (MayHaveFewRows()) s.few_rows = std::min(kFewRows, s.tile.rows - 1);
+
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
     s.unroll_stores = whole_tiles && extent(1).constant() && IsEpilogueShort(6) && depth <= 256;
     const bool packs_well = target_.shared_factor == SharedFactor::kLane ||
@@ -202,6 +205,14 @@ class Chooser {
       }
     }
     return 0;
+  }
+
+  // A batch or a sequence is often of one. An image, with a third symbol, is not.
+  bool MayHaveFewRows() const {
+    std::vector<Dim> symbols;
+    CollectSymbols(extent(1), symbols);
+    return std::holds_alternative<Contraction>(nest_.family) && packing_.panels &&
+           !symbols.empty() && symbols.size() <= 2 && extent(1).range().min <= kFewRows;
   }
 
   int64_t BytesOf(int access) const {
@@ -300,7 +311,10 @@ class Chooser {
         if (rows * vectors + OperandRegisters(rows, vectors) > target_.vector_registers) break;
         const double step = std::max(rows * vectors, kSumsInFlight) + Overhead(rows, vectors);
         const double copy = gathers ? 4.0 * vectors * lanes_ : 0;
-        const double cost = (step * steps(rows) + copy) * Steps(extent(0), vectors * lanes_);
+        // With few rows, only a wide tile has enough sums in flight.
+        const double wait =
+            MayHaveFewRows() ? 1 + 0.3 / std::min(vectors, kSumsInFlight / kFewRows) : 1;
+        const double cost = wait * (step * steps(rows) + copy) * Steps(extent(0), vectors * lanes_);
         if (cost < least) {
           least = cost;
           best = {.columns = {lanes_ * group, vectors / group}, .rows = rows};

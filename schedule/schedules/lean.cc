@@ -25,6 +25,7 @@ void Roll(StencilSchedule& s) {
 void Roll(ContractionSchedule& s) {
   Roll(s.tile);
   s.unroll_stores = false;
+  s.few_rows = 0;
 }
 
 int64_t MostScratch(const Nest& nest, const Schedule& schedule) {

@@ -75,6 +75,8 @@ struct ContractionSchedule {
   bool wide_stores = false;
   // Whether each panel of an operand that was not packed is first copied to scratch.
   bool copy_panel = false;
+  // A call with at most so many rows uses a tile of this height instead. 0 means none.
+  int few_rows = 0;
 
   static constexpr std::string_view kName = "contraction";
   static void Fields(auto& s, auto&& visit) {
@@ -83,6 +85,7 @@ struct ContractionSchedule {
     visit("unroll_stores", s.unroll_stores);
     visit("wide_stores", s.wide_stores);
     visit("copy_panel", s.copy_panel);
+    visit("few_rows", s.few_rows);
   }
 };
 

@@ -23,7 +23,8 @@ NO_RECIPE = {
 NOT_FINITE = {
     "The standard leaves it open, and Sylvite lets a NaN win": """GlobalMaxPool MaxPool MaxRoiPool
         ScatterElements ScatterND""",
-    "The standard leaves it open": "DynamicQuantizeLinear",
+    "The standard leaves it open": """DynamicQuantizeLinear DynamicQuantizeMatMul
+        GroupQueryAttention MultiHeadAttention""",
     "The oracle's activations turn a NaN into a number": "GRU LSTM RNN",
     "It depends on whether a term with no weight is added": "DFT Resize RoiAlign STFT",
     "Sylvite gives the limit, where the formula divides two infinities": "Softsign",

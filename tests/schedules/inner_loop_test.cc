@@ -101,6 +101,7 @@ TEST_P(InnerLoopTest, PackedWeights) {
 
 TEST_P(InnerLoopTest, DynamicRows) {
   ExpectRegisterTile(R"(
+    symbols m=3..9999  # With fewer there is a second, small tile.
     graph(%x: f32[m,384]) {
       %weights = constant value=f32[384,100]{2}
       %y = matmul(%x, %weights)

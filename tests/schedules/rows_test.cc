@@ -86,6 +86,17 @@ TEST_P(RowsTest, LongRowsBetweenOtherKernels) {
   Check(kText, {}, {{{"n", 1}}, {{"n", 149}}});
 }
 
+TEST_P(RowsTest, ASumOfWhatCancelsKeepsItsNaNs) {
+  CheckStatic(R"(
+    graph(%special: f32[9,2], %special_long: f32[9,32]) {
+      %a = map(%special, %special) fn=sub
+      %b = map(%special_long, %special_long) fn=sub
+      %short = reduce(%a) combine=add axis=1
+      %long = reduce(%b) combine=add axis=1
+      return %short, %long
+    })");
+}
+
 SYLVITE_ON_EACH_TARGET(RowsTest);
 
 }  // namespace

@@ -9,12 +9,12 @@ from tests.random_models.recipes.table import RECIPES, recipe
 
 # A subgraph is compared as a whole, so it holds nothing that magnifies a last bit.
 IN_BODIES = """Abs Add Add Concat Expand Gather If Loop MatMul Neg Pad ReduceSum Relu Reshape Scan
-    Sigmoid Slice Softmax Split Sub Tanh Transpose Unsqueeze""".split()
+    Sigmoid Slice Softmax Split Sub Tanh Transpose Unsqueeze"""
 DEEPEST = 3
 
 
 def fill(g):
-    for op in g.choices(IN_BODIES, k=g.randint(0, 3)):
+    for op in g.choices(IN_BODIES.split(), k=g.randint(0, 3)):
         try:
             RECIPES[op](g, op)
         except oracle.Refused:
