@@ -72,7 +72,9 @@ Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& targe
 Halide::Internal::Stmt LowerEachCase(const KernelPlan& plan, const Halide::Target& target,
                                      bool has_fma) {
   const auto* schedule = std::get_if<ContractionSchedule>(&plan.schedule.family);
-  if (schedule == nullptr || schedule->few_rows == 0) return Lower(plan, target, has_fma);
+  if (schedule == nullptr || schedule->few_rows == 0 || schedule->few_rows >= schedule->tile.rows) {
+    return Lower(plan, target, has_fma);
+  }
   KernelPlan low = plan;
   RegisterTile& tile = std::get<ContractionSchedule>(low.schedule.family).tile;
   tile.rows = schedule->few_rows;

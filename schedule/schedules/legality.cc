@@ -30,7 +30,7 @@ class Checker {
   void operator()(const ContractionSchedule& s) {
     Check(s.tile);
     Within("tiles_per_block", s.tiles_per_block, 0, kMostPerBlock);
-    Within("few_rows", s.few_rows, 0, std::max(s.tile.rows - 1, 0));
+    Within("few_rows", s.few_rows, 0, kMostPerBlock);
     Require(s.few_rows == 0 || !nest_.axes[1].extent.constant(),
             "few_rows is only for a number of rows that is not known when compiling");
     Require(!s.copy_panel || !packing_.panels,
