@@ -9,6 +9,10 @@ namespace {
 // Fields after this one must be read only if the context's size covers them.
 constexpr size_t kFirstContextBytes = offsetof(sylvite_context, workspace_needed) + sizeof(size_t);
 
+// Cores differ in speed, so a task's share is cut into pieces, which the others may take over.
+constexpr int32_t kMostPieces = 8;
+constexpr int32_t kMostSharers = 16;
+
 struct Launch {
   SylviteKernel kernel;
   void* const* buffers;
@@ -16,13 +20,26 @@ struct Launch {
   char* scratch;
   int64_t scratch_bytes;
   int32_t tasks;
+  int32_t pieces;
+  int32_t taken[kMostSharers];
 };
 
 void RunTask(void* closure, int32_t task) {
-  const Launch& launch = *static_cast<const Launch*>(closure);
+  Launch& launch = *static_cast<Launch*>(closure);
   const IeeeMode mode;
-  launch.kernel(launch.buffers, launch.arguments, launch.scratch + task * launch.scratch_bytes,
-                task, launch.tasks);
+  char* scratch = launch.scratch + task * launch.scratch_bytes;
+  const int32_t tasks = launch.tasks, pieces = launch.pieces;
+  if (pieces == 1) return launch.kernel(launch.buffers, launch.arguments, scratch, task, tasks);
+  for (int32_t i = 0; i < tasks;) {
+    const int32_t owner = (task + i) % tasks;
+    const int32_t piece = __atomic_fetch_add(&launch.taken[owner], 1, __ATOMIC_RELAXED);
+    if (piece < pieces) {
+      launch.kernel(launch.buffers, launch.arguments, scratch, owner * pieces + piece,
+                    tasks * pieces);
+    } else {
+      ++i;
+    }
+  }
 }
 
 void NeverCalled(void*, sylvite_task, void*, int32_t) {}
@@ -109,7 +126,10 @@ void SylviteLaunch(const sylvite_context* context, SylviteKernel kernel, void* c
   const int32_t threads = sylvite::ThreadsOf(*context);
   const int32_t tasks = useful_tasks < threads ? static_cast<int32_t>(useful_tasks) : threads;
   if (tasks == 1) return kernel(buffers, arguments, scratch, 0, 1);
-  sylvite::Launch launch{kernel, buffers, arguments, scratch, scratch_bytes, tasks};
+  const int64_t most = tasks > sylvite::kMostSharers ? 1 : useful_tasks / tasks;
+  const int32_t pieces =
+      most < sylvite::kMostPieces ? static_cast<int32_t>(most) : sylvite::kMostPieces;
+  sylvite::Launch launch{kernel, buffers, arguments, scratch, scratch_bytes, tasks, pieces, {}};
   context->parallel_for(context->pool, sylvite::RunTask, &launch, tasks);
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/call.h"
 
+#include <array>
 #include <cfenv>
 #include <cfloat>
 #include <cstddef>
@@ -166,7 +167,26 @@ TEST_F(CallTest, LaunchesUsefulTasksInIeeeModeWithTheirOwnScratch) {
   EXPECT_EQ(launch(0), (std::vector{0, 0, 0, 0}));
   EXPECT_EQ(launch(1), (std::vector{10, 0, 0, 0}));
   EXPECT_EQ(launch(2), (std::vector{20, 21, 0, 0}));
-  EXPECT_EQ(launch(int64_t{1} << 32), (std::vector{30, 31, 32, 0}));
+  EXPECT_EQ(launch(5), (std::vector{30, 31, 32, 0}));
+}
+
+TEST_F(CallTest, ATaskThatIsDoneTakesOverPiecesOfTheOthers) {
+  context.threads = 3;
+  context.parallel_for = [](void*, sylvite_task task, void* closure, int32_t count) {
+    for (int32_t i = 1; i <= count; ++i) task(closure, i % count);
+  };
+  const auto kernel = [](void* const*, const int64_t*, void* scratch, int32_t piece, int32_t all) {
+    static_cast<std::vector<int>*>(scratch)->push_back(100 * all + piece);
+  };
+  const auto launch = [&](int64_t useful_tasks) {
+    std::array<std::vector<int>, 3> scratch;
+    SylviteLaunch(&context, kernel, nullptr, nullptr, reinterpret_cast<char*>(scratch.data()),
+                  sizeof scratch[0], useful_tasks);
+    EXPECT_TRUE(scratch[0].empty() && scratch[2].empty());
+    return scratch[1];
+  };
+  EXPECT_EQ(launch(7), (std::vector{602, 603, 604, 605, 600, 601}));
+  EXPECT_EQ(launch(int64_t{1} << 32).size(), 24);
 }
 
 TEST(Cpu, MeetsNothingButNotEverything) {
