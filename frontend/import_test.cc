@@ -64,7 +64,7 @@ TEST(Import, ReportsEveryFaultAndBlamesNothingDownstream) {
           HasSubstr(R"(model.onnx: node "/a/Add" (Add, opset 17): shapes [2,3] and [2,4] do not)"),
           HasSubstr(R"("inverse" (Invert, opset 17): ONNX has no such operator)"),
           HasSubstr(R"(operators of the domain "com.example" are not supported yet)"),
-          HasSubstr(R"("r" (Cot, opset 17))"), HasSubstr(R"("nowhere" is not an input)"),
+          HasSubstr(R"("r" (Cot, opset 17))"), HasSubstr(R"("nowhere" is undefined)"),
           HasSubstr(R"("fine" is defined twice)")));
   EXPECT_EQ(model.operator_counts.at("Relu"), 4);
 }
