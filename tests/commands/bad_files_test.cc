@@ -40,7 +40,8 @@ class BadFiles : public Commands {
  protected:
   static std::vector<std::string> Caps() {
     // A sanitizer reserves terabytes of addresses, and is slow.
-    if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) return {};
+    if (__has_feature(address_sanitizer)) return {};
+    if (__has_feature(thread_sanitizer)) return {};
     return {"prlimit", "--as=3000000000", "--cpu=10"};
   }
 
