@@ -79,9 +79,13 @@ TEST(Npy, RefusesDamagedFiles) {
   archive[90] ^= 1;
   EXPECT_THAT([&] { DecodeNpz(archive); },
               testing::ThrowsMessage<UserError>(testing::HasSubstr("damaged")));
-  array.replace(array.find("<f4"), 3, "<c4");
-  EXPECT_THAT([&] { DecodeNpy(array); },
-              testing::ThrowsMessage<UserError>(testing::HasSubstr("is not supported")));
+  for (const auto& [before, after, words] :
+       {std::tuple("<f4", "<c4", "is not supported"),
+        std::tuple("<f4", "|V1", "it does not say which 8-bit or smaller type it holds"),
+        std::tuple("sha", "the", "its header has no 'shape' of a plain array")}) {
+    EXPECT_THAT([&] { DecodeNpy(std::string(array).replace(array.find(before), 3, after)); },
+                testing::ThrowsMessage<UserError>(testing::HasSubstr(words)));
+  }
 }
 
 TEST(Npy, HoldsStringsAsUnicodeOrElseAsBytes) {

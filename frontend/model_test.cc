@@ -172,6 +172,19 @@ TEST(Models, MayHoldSparseTensors) {
   EXPECT_THAT(Compute(constant), ElementsAre(0, 0, 0, 7));
 }
 
+TEST(Models, SparseTensorsMustBeSound) {
+  const auto error_of = [](const std::function<void(onnx::SparseTensorProto&)>& spoil) {
+    return ErrorOf(SaveEdited("g () => (y) { y = Identity(w) }", [&](onnx::GraphProto& graph) {
+      MakeSparse(*graph.add_sparse_initializer(), {1});
+      spoil(*graph.mutable_sparse_initializer(0));
+    }));
+  };
+  EXPECT_THAT(error_of([](auto& sparse) { *sparse.mutable_indices() = sparse.values(); }),
+              HasSubstr("its sparse indices are not i64"));
+  EXPECT_THAT(error_of([](auto& sparse) { sparse.set_dims(0, 1 << 29); }),
+              HasSubstr("made dense it would take more than 1024 MiB"));
+}
+
 TEST(Models, MayHaveStaleAnnotations) {
   EXPECT_THAT(Compute(SaveModel("g (float[n] x) => (float[1,9] y) <int64[7,7] t> "
                                 "{ t = Neg(x)  y = Add(t, t) }"),

@@ -150,6 +150,7 @@ TEST(Text, ErrorsNameTheLine) {
       {"%y = constant value=u8[n]{0}", "a constant cannot be u8[n]"},
       {"%y = constant value=u8[-1]{0}", "a constant cannot be u8[-1]"},
       {"%y = iota count=3 \"open", "a string does not end"},
+      {R"(%y = iota count=3 "\q")", "unknown escape in a string"},
       {"return } }", "expected the end"},
   };
   for (const auto& [line, message] : kCases) {

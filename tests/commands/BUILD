@@ -44,6 +44,12 @@ cc_test(
 )
 
 cc_test(
+    name = "refusals_test",
+    srcs = ["refusals_test.cc"],
+    deps = [":fixture"],
+)
+
+cc_test(
     name = "schedules_test",
     srcs = ["schedules_test.cc"],
     deps = [":fixture"],

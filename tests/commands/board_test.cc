@@ -150,5 +150,21 @@ TEST_F(Board, OnlySshIsKnown) {
   EXPECT_THAT(Fails(2, {"run", model, "--on", "pi"}).err, HasSubstr("ssh://"));
 }
 
+TEST_F(Board, WhatItLacksIsNamed) {
+  for (const auto& [runner, words] :
+       {std::pair("exit 126", "runs no program from its temporary folder; set TMPDIR there"),
+        std::pair("kill -KILL $$", "killed the model's process, most likely for lack of memory"),
+        std::pair("kill -ILL $$", "its CPU lacks an instruction")}) {
+    Program("board/tail", std::format("echo '{}' >runner", runner));
+    EXPECT_THAT(Fails(1, On({"run", model, "--data", data, "--target", "x86-64-v2"})).err,
+                HasSubstr(words));
+  }
+  Program("board/mktemp", "echo No space left >&2; exit 1");
+  EXPECT_THAT(Fails(1, On({"run", model, "--data", data, "--target", "x86-64-v2"})).err,
+              HasSubstr("No space left"));
+  Program("board/sh", "exit 1");
+  EXPECT_THAT(Fails(1, On({"run", model, "--data", data})).err, HasSubstr("cannot run a shell on"));
+}
+
 }  // namespace
 }  // namespace sylvite

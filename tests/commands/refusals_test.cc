@@ -1,0 +1,109 @@
+// Sound files that do not fit each other, the options or the machine.
+
+#include <gmock/gmock.h>
+
+#include "tests/commands/fixture.h"
+
+namespace sylvite {
+namespace {
+
+using testing::HasSubstr;
+
+class Refusals : public Commands {
+ protected:
+  // The messages of a command on that graph. `wrapper` starts the compiler.
+  std::string Of(const std::string& graph, std::vector<std::string> arguments,
+                 const std::vector<std::string>& wrapper = {}) {
+    arguments.insert(arguments.begin() + 1, Save("model.onnx", SerializeModel(graph)));
+    const ProcessResult result = RunSylvite(arguments, wrapper);
+    EXPECT_EQ(result.status, 1) << result.err;
+    return result.err;
+  }
+
+  std::string OfCompiling(const std::string& graph, std::vector<std::string> options = {}) {
+    options.insert(options.begin(), {"compile", "-o", Path("out")});
+    return Of(graph, options);
+  }
+};
+
+constexpr char kCount[] = "g (seq(float[2]) s) => (y) { y = SequenceLength(s) }";
+constexpr char kNegate[] = "g (float[2] x) => (y) { y = Neg(x) }";
+
+TEST_F(Refusals, OfValuesThatCannotCrossTheInterface) {
+  EXPECT_THAT(OfCompiling("g (seq(string[1]) s) => (y) { y = SequenceLength(s) }"),
+              HasSubstr("a sequence of strings is supported only within a model"));
+  EXPECT_THAT(OfCompiling("g (map(string, string) m, float x) => (y) { y = Neg(x) }"),
+              HasSubstr("no operator takes"));
+  EXPECT_THAT(OfCompiling("g (float[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,n] x) => (y) { y = Neg(x) }"),
+              HasSubstr("has 17 axes, but one of unknown shape can have at most 16"));
+}
+
+TEST_F(Refusals, OfNodes) {
+  EXPECT_THAT(OfCompiling("g (seq(float[2]) s) => (y) { y = Neg(s) }"),
+              HasSubstr(R"(input "s" cannot be a sequence)"));
+  EXPECT_THAT(OfCompiling("g (float[1,1,4] x, float[1,1,k] w) => (y) { y = ConvTranspose(x, w) }"),
+              HasSubstr("the kernel's shape must be known when compiling"));
+  EXPECT_THAT(OfCompiling(R"(g (bool c) => (y) {
+      y = If<then_branch = t (bool d) => (d) {}, else_branch = e () => (c) {}>(c) })"),
+              HasSubstr("then_branch has 1 inputs, but must have 0"));
+  EXPECT_THAT(OfCompiling(R"(g (seq(float[2]) s) => (y) {
+      y = SequenceMap<body = f (a, b) => (a) {}>(s) })"),
+              HasSubstr("body has 2 inputs, but must have 1"));
+  EXPECT_THAT(OfCompiling(R"(g (seq(float[2]) s) => (y) {
+      y = SequenceMap<body = f (a) => (b) { b = SequenceConstruct(a) }>(s) })"),
+              HasSubstr("body gives a sequence"));
+  EXPECT_THAT(OfCompiling("g (map(string, float) m) => (y) { y = ai.onnx.ml.CastMap(m) }"),
+              HasSubstr("its keys must be i64"));
+  EXPECT_THAT(OfCompiling(R"(g (map(int64, float) m) => (y) {
+      y = ai.onnx.ml.CastMap<map_form="SPARSE", max_map=0>(m) })"),
+              HasSubstr("max_map must lie in 1.."));
+}
+
+TEST_F(Refusals, OfChecksThatContradictEachOther) {
+  EXPECT_THAT(OfCompiling(R"(g (float[n] x, float[2] a, float[3] b) => (y, z) {
+      y = MatMul(x, a)  z = MatMul(x, b) })"),
+              HasSubstr("no input shape passes this check and the model's others"));
+}
+
+TEST_F(Refusals, OfOptions) {
+  EXPECT_THAT(OfCompiling("g (float[n,m] x) => (y) { y = Neg(x) }", {"--fix", "x=1,2"}),
+              HasSubstr(R"(--fix: input "x": f32[n,m] needs a file)"));
+  EXPECT_THAT(OfCompiling(kSubtract, {"--fix", "a=1,2,3", "--dim", "n=1..2"}),
+              HasSubstr(R"(--fix makes dimension "n" 3, which --dim excludes)"));
+  EXPECT_THAT(OfCompiling("g (float[2] a, float[2] b) => (y) { y = Add(a, b) }",
+                          {"--state", "a=y", "--state", "b=y"}),
+              HasSubstr(R"(output "y" is the next value of another input)"));
+  EXPECT_THAT(OfCompiling("g (float[2,2] x) => (y) { a = MatMul(x, x)  y = MatMul(a, a) }",
+                          {"--max-workspace", "1"}),
+              HasSubstr("--max-workspace is 1 bytes, but the leanest plan needs"));
+}
+
+TEST_F(Refusals, OfInputs) {
+  const std::string pair = SaveProto("pair.pb", "float[2] {1,2}");
+  Succeeds({"run", Save("negate.onnx", SerializeModel(kNegate)), "--input", pair, "-o", Path("")});
+  const std::string array = Path("y.npy");
+
+  EXPECT_THAT(Of(kCount, {"bench"}), HasSubstr(R"(input "s" is a sequence; give --data DIR)"));
+  EXPECT_THAT(Of(kCount, {"run", "--input", "s=" + array}),
+              HasSubstr("a sequence must be a .pb, or a .npz with an array for each tensor"));
+  EXPECT_THAT(Of("g (map(int64, float) m) => (y) { y = ai.onnx.ml.CastMap(m) }",
+                 {"run", "--input", "m=" + array}),
+              HasSubstr("a map must be a .pb, or a .npz with the arrays keys and values"));
+  EXPECT_THAT(Of("g (string[2] x) => (y) { y = Identity(x) }", {"run", "--input", pair}),
+              HasSubstr(R"(input "x" must be string[2], but is f32[2])"));
+}
+
+TEST_F(Refusals, OfAMachineThatLacksSomething) {
+  const std::vector<std::string> no_programs = {"env", "PATH=" + Path("")};
+  EXPECT_THAT(Of(kNegate, {"bench", "--target", "aarch64"}, no_programs),
+              HasSubstr("running aarch64 code needs qemu-aarch64 on the PATH"));
+  EXPECT_THAT(Of(kNegate, {"bench", "--on", "ssh://127.0.0.1"}, no_programs),
+              HasSubstr("this needs ssh on the PATH"));
+  EXPECT_THAT(Of(kNegate, {"bench"}, {"env", "TMPDIR=" + Path("absent")}),
+              HasSubstr("cannot make a temporary folder (see TMPDIR)"));
+  EXPECT_THAT(Of(kNegate, {"inspect"}, {"sh", "-c", R"(exec "$0" "$@" >/dev/full)"}),
+              HasSubstr("cannot write to standard output"));
+}
+
+}  // namespace
+}  // namespace sylvite
