@@ -13,7 +13,8 @@ namespace {
 
 constexpr int kSshFailed = 255;
 constexpr int kWrongArch = 4;
-constexpr int kCannotExecute = 126;
+// The shell says 126, which LLVM would take to mean that ssh itself had not started.
+constexpr int kCannotExecute = 5;
 constexpr int kIllegalInstruction = 128 + SIGILL;
 constexpr int kKilled = 128 + SIGKILL;
 // What follows it is ours, whatever the user's start-up files have printed.
@@ -56,8 +57,9 @@ ProcessResult RunOnBoard(const std::string& board, const Target& target, std::st
       "d=$(mktemp -d) || exit {2}; clean() {{ rm -rf \"$d\"; }}; trap clean EXIT; "
       "trap \"exit {3}\" HUP INT PIPE TERM; "
       "cd \"$d\" && cat >runner && chmod +x runner && tail -c +{4} runner >request || exit {2}; "
-      "./runner request reply && cat reply",
-      ArchName(target.arch), kWrongArch, kRunnerLacksResources, kSshFailed, runner.size() + 1);
+      "./runner request reply && cat reply; s=$?; [ $s = 126 ] && s={5}; exit $s",
+      ArchName(target.arch), kWrongArch, kRunnerLacksResources, kSshFailed, runner.size() + 1,
+      kCannotExecute);
   ProcessResult result = RunScript(board, script, runner.append(request));
   switch (result.status) {
     case kWrongArch:

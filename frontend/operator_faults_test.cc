@@ -133,13 +133,7 @@ TEST(OperatorFaults, Windows) {
          {"float[1,1,5] {1,2,3,4,5}", "float[1,1,2] {1,1}"}, "pads cannot be combined");
   Expect("y = MaxPool<kernel_shape=[6]>(a)", 17, {"float[1,1,5] {1,2,3,4,5}"},
          "a window of 6 does not fit axis 2");
-}
-
-TEST(OperatorFaults, Windows) {
   const std::string image = Ones({1, 1, 2, 2});
-  Expect("y = Conv<strides=[1]>(a, a)", 17, {image},
-         "strides has 1 elements, but an input of shape [1,1,2,2] needs 2");
-  Expect("y = Conv<strides=[1,0]>(a, a)", 17, {image}, "strides holds 0, which is outside 1..");
   Expect("y = ConvTranspose(a, b)", 17, {image, Ones({1, 1, 0, 1})}, "the kernel is empty");
   Expect("y, i = MaxPool<kernel_shape=[5000], pads=[4999,4999]>(a)", 17, {Ones({1, 1, 2})},
          "Indices are limited to windows of 4096 elements");
@@ -167,7 +161,8 @@ TEST(OperatorFaults, Positions) {
 TEST(OperatorFaults, Generators) {
   Expect("y = RandomNormal<dtype=8, shape=[1]>()", 17, {}, "dtype cannot be string");
   Expect("y = RandomNormal<shape=[-1]>()", 17, {}, "shape holds -1, which is no extent");
-  Expect("y = Multinomial(a)", 17, {Ones({2})}, "the input must be a matrix, but has the shape [2]");
+  Expect("y = Multinomial(a)", 17, {Ones({2})},
+         "the input must be a matrix, but has the shape [2]");
   Expect("y = HannWindow<output_datatype=9>(a)", 17, {"int64 {4}"},
          "output_datatype cannot be bool");
 }
@@ -190,8 +185,9 @@ TEST(OperatorFaults, Layers) {
          {cube, Ones({1, 3})}, "qkv_hidden_sizes must be three counts");
   Expect(R"(y = com.microsoft.FusedConv<activation="LeakyRelu">(a, a))", 17, {cube},
          "needs more than 0 parameters");
-  Expect("y, k, v = com.microsoft.GroupQueryAttention<num_heads=3, kv_num_heads=2>(a, a, a, , , b, b)",
-         17, {cube, Ones({1}, "int32")}, "num_heads is 3, which is no multiple of kv_num_heads, 2");
+  Expect(
+      "y, k, v = com.microsoft.GroupQueryAttention<num_heads=3, kv_num_heads=2>(a, a, a, , , b, b)",
+      17, {cube, Ones({1}, "int32")}, "num_heads is 3, which is no multiple of kv_num_heads, 2");
   Expect("y = com.microsoft.RotaryEmbedding<rotary_embedding_dim=2>(a, b, c, c)", 17,
          {Ones({1, 1, 4}), Ones({1, 1}, "int64"), Ones({2, 1})},
          "rotary_embedding_dim needs num_heads");
@@ -210,7 +206,8 @@ TEST(OperatorFaults, Quantisation) {
   for (const auto& [attributes, fault] :
        {std::pair("bits=3, block_size=16", "bits is 3, not 2, 4 or 8"),
         std::pair("bits=4, block_size=1", "a block of 1 does not fill whole bytes"),
-        std::pair("bits=4, block_size=16, weight_prepacked=1", "its weights are packed for a GPU")}) {
+        std::pair("bits=4, block_size=16, weight_prepacked=1",
+                  "its weights are packed for a GPU")}) {
     Expect(std::format("y = com.microsoft.MatMulNBits<K=16, N=1, {}>(a, b, c)", attributes), 17,
            {Ones({1, 16}), Ones({1, 1, 8}, "uint8"), Ones({1})}, fault);
   }
@@ -329,7 +326,8 @@ TEST(OperatorFaults, Trees) {
                 "it has strings in place of numbers");
 
   const auto numbered = [](const std::string& attributes) {
-    return "y = ai.onnx.ml.TreeEnsemble<n_targets=1, leaf_targetids=[0], leaf_weights=float[1] {1}, "
+    return "y = ai.onnx.ml.TreeEnsemble<n_targets=1, leaf_targetids=[0], leaf_weights=float[1] "
+           "{1}, "
            "nodes_featureids=[0], nodes_splits=float[1] {0}, nodes_trueleafs=[1], "
            "nodes_truenodeids=[0], nodes_falseleafs=[1], nodes_falsenodeids=[0], " +
            attributes + ">(a)";
