@@ -17,6 +17,15 @@ _TOOLS = {
     "strip": "llvm-strip",
 }
 
+_WITH_ANY_SANITIZER = [
+    # Keeps Abseil's layouts those of the prebuilt libraries.
+    "-DNDEBUG_SANITIZER",
+    # The header was precompiled without the sanitizer, which instruments only after parsing.
+    "-Xclang=-fno-validate-pch",
+    "-fsanitize-link-c++-runtime",
+    "-Qunused-arguments",
+]
+
 def _clang_toolchain(name, cpu, constraints, flags, compile_flags, link_flags, system_folders, cxx_flags = []):
     cc_toolchain_config(
         name = name + "_config",
@@ -58,9 +67,7 @@ def host_toolchain(name):
     sanitizing = {"//conditions:default": []}
     for sanitizer, flags in SANITIZER_FLAGS.items():
         native.config_setting(name = "sanitize_" + sanitizer, define_values = {"sanitizer": sanitizer})
-
-        # The macro keeps Abseil's layouts those of the prebuilt libraries.
-        sanitizing[":sanitize_" + sanitizer] = flags + ["-DNDEBUG_SANITIZER", "-fsanitize-link-c++-runtime", "-Qunused-arguments"]
+        sanitizing[":sanitize_" + sanitizer] = flags + _WITH_ANY_SANITIZER
     _clang_toolchain(
         name = name,
         cpu = "x86_64",
