@@ -129,6 +129,11 @@ TEST(Import, TrustsAnOutputShapeUnlessItIsStale) {
               HasSubstr(R"(output "y": it is declared as i32, but computed as f32)"));
 }
 
+TEST(Import, AShapeThatCanNeverFitFailsInTheCall) {
+  const Graph graph = Import("g (float[3] x, int64[1] s) => (float[2] y) { y = Reshape(x, s) }");
+  EXPECT_EQ(FailureOf(graph, {"float[3] {1,2,3}", "int64[1] {3}"}), Failure::kBadArgument);
+}
+
 TEST(Import, FoldsShapeArithmetic) {
   const Graph graph = Import(R"(
       g (float[n,s,6] x) => (y) <int64 one = {1}, int64[1] zero = {0}, int64[2] heads = {-1, 2}> {

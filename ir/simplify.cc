@@ -20,7 +20,11 @@ class Rules {
 
   const Value* operator()(const Reshape& op) const {
     if (op.shape == x()->shape()) return x();
-    if (x()->From<Reshape>() != nullptr) return builder_.Emit(op, {x()->operand()});
+    // A dynamic shape can stand between two counts that differ. A check then fails at run time.
+    if (x()->From<Reshape>() != nullptr &&
+        !ProvablyDifferent(x()->operand()->type.count(), result_.count())) {
+      return builder_.Emit(op, {x()->operand()});
+    }
     return ViewOfSplat();
   }
 
