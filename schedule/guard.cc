@@ -20,10 +20,16 @@ VectorLoops Vectorize(Halide::Stage stage, const Halide::Var& var, const Dim& ex
                       Vectors vectors, Overlap overlap) {
   const VectorLoops loops{Halide::Var("lane"), Halide::Var("vector"), Halide::Var("step")};
   const Halide::Var within("within_step");
-  stage.split(var, loops.step, within, vectors.width(), TailFor(extent, vectors.width(), overlap))
+  const Halide::TailStrategy tail = TailFor(extent, vectors.width(), overlap);
+  stage.split(var, loops.step, within, vectors.width(), tail)
       .split(within, loops.vector, loops.lane, vectors.lanes)
       .unroll(loops.vector);
   if (vectors.lanes > 1) stage.vectorize(loops.lane);
+  if (tail != Halide::TailStrategy::RoundUp) {
+    // A tail marks its loads as likely. To partition another loop, Halide would then solve the
+    // conditions that choose them as if floats were real numbers, and so lose tests for NaN.
+    stage.never_partition_all().partition(loops.step, Halide::Partition::Auto);
+  }
   return loops;
 }
 

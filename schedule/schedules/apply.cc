@@ -99,6 +99,7 @@ Scheduled ApplyAlongRows(Vectors vectors, RowsAlgorithm& algorithm, const Operan
   const Var& position = operands.vars()[0];
   const Dim& length = operands.nest().axes[0].extent;
   const Halide::LoopLevel row(algorithm.result, operands.vars()[1]);
+  algorithm.result.never_partition_all();  // As Vectorize does, for the tails within a row.
   if (std::get<Rows>(operands.nest().family).stores_whole_rows) {
     Vectorize(algorithm.result, position, length, vectors, Overlap::kAllowed);
   }

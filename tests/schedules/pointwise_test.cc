@@ -100,6 +100,23 @@ TEST_P(PointwiseTest, FloatFunctions) {
   CheckStatic(EachFunction("f64", {"min", "lt", "sqrt", "fma"}));
 }
 
+// The tail of each row must still ask whether the row's own value is NaN.
+TEST_P(PointwiseTest, ANaNThatARowSharesIsKept) {
+  constexpr std::string_view kGraph = R"(
+    graph(%x: f32[60,n], %special: f32[60,1]) {
+      %shared = broadcast(%special) shape=[60,n]
+      %least = map(%x, %shared) fn=min
+      %again = map(%least, %x) fn=min
+      %most = map(%x, %shared) fn=max
+      %folded = reduce(%most) combine=min axis=1
+      %is_number = map(%shared, %shared) fn=eq
+      %chosen = map(%is_number, %x, %shared) fn=select
+      return %again, %folded, %chosen
+    })";
+  CheckDynamic(kGraph);
+  CheckStatic(kGraph, {{"n", 5 * lanes() + 3}});
+}
+
 TEST_P(PointwiseTest, IntegerFunctions) {
   CheckStatic(EachFunction("i8", {"mul", "div", "shr"}));
   CheckStatic(EachFunction("u16", {"sub", "div", "shl"}));
