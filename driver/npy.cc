@@ -102,7 +102,7 @@ Tensor DecodeElements(llvm::StringRef descr, const std::vector<int64_t>& extents
   uint32_t width = 0;
   const bool is_bytes = code.starts_with('S');
   if ((!is_bytes && !code.starts_with('U')) || !llvm::to_integer(code.substr(1), width, 10) ||
-      width > kMaxDim / 4) {
+      width == 0 || width > kMaxDim / 4) {
     return DecodeNumbers(descr, ParseTypeCode(descr), extents, data);
   }
   std::vector<int64_t> with_width = extents;

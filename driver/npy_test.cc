@@ -81,6 +81,7 @@ TEST(Npy, RefusesDamagedFiles) {
               testing::ThrowsMessage<UserError>(testing::HasSubstr("damaged")));
   for (const auto& [before, after, words] :
        {std::tuple("<f4", "<c4", "is not supported"),
+        std::tuple("<f4", "<U0", "is not supported"),  // No bytes would back its elements.
         std::tuple("<f4", "|V1", "it does not say which 8-bit or smaller type it holds"),
         std::tuple("sha", "the", "its header has no 'shape' of a plain array")}) {
     EXPECT_THAT([&] { DecodeNpy(std::string(array).replace(array.find(before), 3, after)); },
