@@ -227,6 +227,7 @@ cc_library(
         ":runfiles",
         "//ir:error",
         "//ir:graph",
+        "//ir:quote",
         "//runtime:interface",
         "//runtime/os:protocol",
         "//targets:cpu_needs",

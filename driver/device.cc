@@ -9,6 +9,7 @@
 #include "driver/board.h"
 #include "driver/process.h"
 #include "driver/runfiles.h"
+#include "ir/quote.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Program.h"
 #include "runtime/os/protocol.h"
@@ -60,7 +61,7 @@ std::vector<int64_t> BindDimensions(const Signature& signature, const std::vecto
     const TensorField& field = signature.inputs[i];
     const std::vector<int64_t>& extents = inputs[i].extents();
     const std::string mismatch =
-        std::format("input \"{}\" must be {}, but is {}", field.name,
+        std::format("input {} must be {}, but is {}", Quote(field.name),
                     ToString(Type{field.dtype, *field.shape}), ToString(inputs[i].type()));
     if (inputs[i].dtype() != field.dtype || extents.size() != field.shape->size()) {
       throw UserError("{}", mismatch);
@@ -78,7 +79,7 @@ std::vector<int64_t> BindDimensions(const Signature& signature, const std::vecto
                         range.max);
       }
       if (sources[index] != nullptr && values[index] != extents[axis]) {
-        throw UserError("{}: input \"{}\" has made {} {}", mismatch, sources[index]->name,
+        throw UserError("{}: input {} has made {} {}", mismatch, Quote(sources[index]->name),
                         ToString(declared), values[index]);
       }
       values[index] = extents[axis];

@@ -24,12 +24,6 @@ std::vector<std::string> NamesOf(const auto& items) {
   return names;
 }
 
-std::string ListNames(const auto& items) {
-  std::string list;
-  for (const auto& item : items) list += (list.empty() ? "" : ", ") + Quote(item.name);
-  return list.empty() ? "none" : list;
-}
-
 NamedValue MapFromArrays(const std::vector<NamedTensor>& arrays) {
   NamedValue map;
   for (const std::string_view name : {"keys", "values"}) {
@@ -70,6 +64,16 @@ std::vector<NamedValue> ReadValues(const fs::path& path, Container container) {
   }
 }
 
+// The file's only value, or else the one called `name`.
+NamedValue Pick(const std::vector<NamedValue>& values, const std::string& name,
+                const fs::path& path) {
+  for (const NamedValue& value : values) {
+    if (values.size() == 1 || value.name == name) return {name, value.tensors, value.present};
+  }
+  throw UserError("{}: it has no array {}, only: {}", path.string(), Quote(name),
+                  ListNames(values));
+}
+
 // The values of one --input, each with the name of the input that it is meant for.
 std::vector<NamedValue> ReadArgument(const std::string& argument, const std::vector<Slot>& slots) {
   // Both a name and a path may hold '=', so the longest name that fits decides.
@@ -98,11 +102,7 @@ std::vector<NamedValue> ReadArgument(const std::string& argument, const std::vec
     }
     return values;
   }
-  for (const NamedValue& value : values) {
-    if (values.size() == 1 || value.name == named->name)
-      return {{named->name, value.tensors, value.present}};
-  }
-  throw UserError("{}: it has no array {}, only: {}", path, Quote(named->name), ListNames(values));
+  return {Pick(values, named->name, path)};
 }
 
 }  // namespace
@@ -169,12 +169,7 @@ std::vector<NamedValue> ReadNamedInputs(const std::vector<std::string>& argument
 }
 
 Tensor ReadTensorFor(const std::string& name, const fs::path& path) {
-  const std::vector<NamedValue> tensors = ReadValues(path, {});
-  for (const NamedValue& value : tensors) {
-    if (tensors.size() == 1 || value.name == name) return value.tensors[0];
-  }
-  throw UserError("{}: it has no array {}, only: {}", path.string(), Quote(name),
-                  ListNames(tensors));
+  return Pick(ReadValues(path, {}), name, path).tensors[0];
 }
 
 std::vector<fs::path> WriteOutputs(const std::vector<NamedValue>& outputs,

@@ -70,11 +70,9 @@ onnx::FunctionProto BodyOf(const ModelNode& node, const onnx::NodeProto& call,
   onnx::FunctionProto body;
   if (!schema.BuildContextDependentFunction(onnx::FunctionBodyBuildContextImpl(call, types), body,
                                             version)) {
-    std::string list;
-    for (const OnnxValue& input : inputs) {
-      list += list.empty() ? "" : ", ";
-      list += input.tensor() != nullptr ? ToString(input.tensor()->type) : "none";
-    }
+    const std::string list = CommaList(inputs, [](const OnnxValue& input) {
+      return input.tensor() != nullptr ? ToString(input.tensor()->type) : "none";
+    });
     throw Unsupported("ONNX's definition does not cover these attributes with the inputs {}", list);
   }
   return body;

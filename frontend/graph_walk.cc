@@ -51,8 +51,7 @@ void CheckInputTypes(const ModelNode& node, const OnnxValues& inputs, bool in_fu
     // Some schemas gained bf16 before the operators in their bodies did.
     const DType judged = in_function_body && dtype == DType::kBF16 ? DType::kF16 : dtype;
     if (std::ranges::count(rule.allowed, dtype) + std::ranges::count(rule.allowed, judged) == 0) {
-      std::string list;
-      for (DType allowed : rule.allowed) (list += list.empty() ? "" : ", ") += ToString(allowed);
+      const std::string list = CommaList(rule.allowed, [](DType each) { return ToString(each); });
       throw UserError("input {} is {}, but must be one of: {}", Quote(node.inputs[i]),
                       ToString(dtype), list);
     }

@@ -23,8 +23,6 @@ using Nodes = google::protobuf::RepeatedPtrField<NodeProto>;
 
 constexpr int64_t kOpsetOfIdentity = 21;
 
-std::string CanonicalDomain(const std::string& domain) { return domain == "ai.onnx" ? "" : domain; }
-
 void SetOpset(NodeProto& node, int64_t opset) {
   AttributeProto& attribute = *node.add_attribute();
   attribute.set_name(kOpsetAttribute);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace onnx {
@@ -10,6 +11,11 @@ namespace sylvite {
 
 // An integer attribute of a node that came from a function: the opset that the function imports.
 inline constexpr std::string_view kOpsetAttribute = "__sylvite_opset";
+
+// The standard domain has two names.
+inline std::string CanonicalDomain(const std::string& domain) {
+  return domain == "ai.onnx" ? "" : domain;
+}
 
 // Replaces each call of one of the model's own functions by its body. Throws UserError.
 //

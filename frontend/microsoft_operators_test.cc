@@ -152,8 +152,8 @@ TEST(MicrosoftOperators, AreCheckedAgainstTheirSchemas) {
 TEST(MicrosoftOperators, RefuseWhatDoesNotFit) {
   ExpectFault("BiasGelu(a, b)", {"float[2]", "float[3]"}, "the bias has the shape [3]");
   ExpectFault(R"(FusedGemm<activation="Elu">(a, a))", {"float[2,2]"}, "parameters");
-  ExpectFault("MultiHeadAttention<num_heads=0>(a, a, a)", {"float[1,2,4]"}, "must be a count");
-  ExpectFault("MultiHeadAttention<num_heads=3>(a, a, a)", {"float[1,2,4]"}, "into 3 heads");
+  ExpectFault("MultiHeadAttention<num_heads=0>(a, a, a)", {"float[1,2,4]"}, "num_heads is 0");
+  ExpectFault("MultiHeadAttention<num_heads=3>(a, a, a)", {"float[1,2,4]"}, "not a multiple of 3");
   ExpectFault("MultiHeadAttention<num_heads=2>(a, a)", {"float[1,2,4]"}, "the value is missing");
   ExpectFault("MultiHeadAttention<num_heads=2>(a, a, a, , b)", {"float[1,2,4]", "int32[3] {1,1,1}"},
               "does not fit a batch of 1");

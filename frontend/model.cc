@@ -21,8 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using onnx::AttributeProto;
 
-std::string CanonicalDomain(const std::string& domain) { return domain == "ai.onnx" ? "" : domain; }
-
 // onnx appends a dump of the node, which our own prefix makes needless.
 std::string FirstLine(std::string_view text) { return Escape(text.substr(0, text.find('\n'))); }
 

@@ -28,10 +28,13 @@ OnnxValues NodeContext::Outputs(const Values& returned) const {
   return outputs;
 }
 
+const ModelGraph* NodeContext::FindSubgraph(const std::string& attribute) const {
+  const auto found = std::ranges::find(node_.subgraphs, attribute, &ModelGraph::attribute);
+  return found == node_.subgraphs.end() ? nullptr : &*found;
+}
+
 const ModelGraph& NodeContext::Subgraph(const std::string& attribute) const {
-  for (const ModelGraph& graph : node_.subgraphs) {
-    if (graph.attribute == attribute) return graph;
-  }
+  if (const ModelGraph* graph = FindSubgraph(attribute)) return *graph;
   throw UserError("attribute {} holds no graph", Quote(attribute));
 }
 

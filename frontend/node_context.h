@@ -80,6 +80,7 @@ class NodeContext {
   OnnxValues Outputs(const Values& returned) const;
 
   Surroundings& surroundings() const { return surroundings_; }
+  const ModelGraph* FindSubgraph(const std::string& attribute) const;
   const ModelGraph& Subgraph(const std::string& attribute) const;
   // Imports it through `builder`, which is this node's or one within it, and gives its outputs.
   OnnxValues ImportSubgraph(const std::string& attribute, Builder& builder,

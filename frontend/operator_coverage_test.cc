@@ -23,5 +23,13 @@ TEST(OperatorCoverage, EveryStandardOperatorHasARowOrABodyAtEveryOpset) {
   EXPECT_GT(checked, 3000);
 }
 
+TEST(OperatorCoverage, NoRowHidesAnother) {
+  for (const OperatorRow& row : OperatorTable()) {
+    for (int64_t opset = row.first_opset; opset <= row.last_opset; ++opset) {
+      EXPECT_EQ(FindImporter(row.name, opset), &row.importer) << row.name << " at opset " << opset;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace sylvite

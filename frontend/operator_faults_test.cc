@@ -48,7 +48,7 @@ TEST(OperatorFaults, Attributes) {
   Expect(R"(y = Gelu<approximate="fast">(a))", 20, {"float[5] {0,1,2,3,4}"},
          R"(approximate is "fast")");
   Expect(R"(y = Pad<mode="mirror">(a, b))", 17, {"float[5] {0,1,2,3,4}", "int64[2] {1,1}"},
-         R"(there is no mode "mirror")");
+         R"(mode is "mirror", but must be one of: constant, edge, reflect, wrap)");
   Expect("y = LayerNormalization<stash_type=7>(a, a)", 17, {"float[5] {0,1,2,3,4}"},
          "stash_type is i64");
 }
@@ -238,7 +238,7 @@ TEST(OperatorFaults, Bodies) {
 TEST(OperatorFaults, Text) {
   const std::string word = R"(string[1] {"a"})";
   Expect(R"(y = StringNormalizer<case_change_action="TITLE">(a))", 17, {word},
-         R"(there is no case_change_action "TITLE")");
+         R"(case_change_action is "TITLE")");
   Expect(R"(y = com.microsoft.Tokenizer<mark=0, mincharnum=1, pad_value="">(a))", 17, {word},
          "it needs either tokenexp or separators");
   Expect("y = RegexFullMatch(a)", 20, {word}, "it needs the attribute pattern");

@@ -7,6 +7,7 @@
 #include "frontend/ops/control.h"
 #include "frontend/ops/convert.h"
 #include "frontend/ops/importers.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/network.h"
 #include "frontend/ops/numerical.h"
@@ -27,12 +28,7 @@ constexpr int64_t kNewestMl = 5;
 // float gets the first input's type back.
 Importer InF32(Importer importer) {
   return [importer = std::move(importer)](NodeContext& node) {
-    const DType stored = node.input(0)->dtype();
-    for (const Value*& input : node.inputs()) {
-      if (input != nullptr && IsStorageOnly(input->dtype())) {
-        input = Convert(node.builder(), input, DType::kF32);
-      }
-    }
+    const DType stored = Widen(node);
     Values outputs = importer(node);
     if (IsStorageOnly(stored) && IsFloat(outputs[0]->dtype())) {
       outputs[0] = Convert(node.builder(), outputs[0], stored);
@@ -82,23 +78,21 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"ConstantOfShape", 9, kNewest, ImportConstantOfShape},
       {"Conv", 1, kNewest, InF32(ImportConv)},
       {"ConvInteger", 10, kNewest, ImportConvInteger},
+      {"ConvTranspose", 1, kNewest, InF32(ImportConvTranspose)},
       {"Cos", 7, kNewest, InF32(Unary(Cos))},
       {"Cosh", 9, kNewest, InF32(Unary(Cosh))},
       {"CumProd", 26, kNewest, InF32(Cumulative(Fn::kMul))},
       {"CumSum", 11, kNewest, InF32(Cumulative(Fn::kAdd))},
+      {"DeformConv", 19, kNewest, InF32(ImportDeformConv)},
+      {"DepthToSpace", 1, kNewest, ImportDepthToSpace},
       {"DequantizeLinear", 10, kNewest, ImportDequantizeLinear},
       {"Det", 11, kNewest, InF32(ImportDet)},
       {"DFT", 17, kNewest, ImportDft},
       {"Div", 1, kNewest, InF32(Binary(Fn::kDiv))},
       {"Dropout", 1, kNewest, ImportDropout},
       {"DynamicQuantizeLinear", 11, kNewest, ImportDynamicQuantizeLinear},
-      {"Elu", 1, kNewest, InF32(ImportElu)},
-      {"ConvTranspose", 1, kNewest, InF32(ImportConvTranspose)},
-      {"DeformConv", 19, kNewest, InF32(ImportDeformConv)},
-      {"DepthToSpace", 1, kNewest, ImportDepthToSpace},
-      {"Div", 1, kNewest, InF32(Binary(Fn::kDiv))},
-      {"Dropout", 1, kNewest, ImportDropout},
       {"Einsum", 12, kNewest, InF32(ImportEinsum)},
+      {"Elu", 1, kNewest, InF32(ImportElu)},
       {"Equal", 1, kNewest, InF32(Binary(Fn::kEq))},
       {"Erf", 9, kNewest, InF32(ImportErf)},
       {"Exp", 1, kNewest, InF32(Unary(Exp))},
@@ -126,11 +120,10 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"HardSwish", 14, kNewest, InF32(ImportHardSwish)},
       {"Identity", 1, kNewest, ImportIdentity},
       {"If", 1, kNewest, ImportIf},
+      {"InstanceNormalization", 1, kNewest, InF32(ImportInstanceNormalization)},
       {"IsInf", 10, kNewest, InF32(ImportIsInf)},
       {"IsNaN", 9, kNewest, InF32(Unary(IsNaN))},
-      {"LayerNormalization", 1, 16, microsoft::ImportLayerNormalization},
-      {"InstanceNormalization", 1, kNewest, InF32(ImportInstanceNormalization)},
-      {"LayerNormalization", 17, kNewest, InF32(ImportLayerNormalization)},
+      {"LayerNormalization", 1, kNewest, ImportLayerNormalization},
       {"LeakyRelu", 1, kNewest, InF32(ImportLeakyRelu)},
       {"Less", 1, kNewest, InF32(Binary(Fn::kLt))},
       {"LessOrEqual", 12, kNewest, InF32(Binary(Fn::kLe))},
@@ -145,11 +138,11 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"MatMulInteger", 10, kNewest, ImportMatMulInteger},
       {"Max", 1, kNewest, InF32(Variadic(Fn::kMax))},
       {"MaxPool", 1, kNewest, InF32(ImportMaxPool)},
-      {"Mean", 1, kNewest, InF32(ImportMean)},
-      {"MelWeightMatrix", 17, kNewest, ImportMelWeightMatrix},
       {"MaxRoiPool", 1, kNewest, InF32(ImportMaxRoiPool)},
       {"MaxUnpool", 9, kNewest, ImportMaxUnpool},
+      {"Mean", 1, kNewest, InF32(ImportMean)},
       {"MeanVarianceNormalization", 9, kNewest, InF32(ImportMeanVarianceNormalization)},
+      {"MelWeightMatrix", 17, kNewest, ImportMelWeightMatrix},
       {"Min", 1, kNewest, InF32(Variadic(Fn::kMin))},
       {"Mish", 18, kNewest, InF32(ImportMish)},
       {"Mod", 10, kNewest, InF32(ImportMod)},
@@ -185,16 +178,16 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"ReduceMin", 1, kNewest, InF32(Reduction(Fn::kMin))},
       {"ReduceProd", 1, kNewest, InF32(Reduction(Fn::kMul))},
       {"ReduceSum", 1, kNewest, InF32(Reduction(Fn::kAdd))},
-      {"RegexFullMatch", 20, kNewest, ImportRegexFullMatch},
       {"ReduceSumSquare", 1, kNewest, InF32(ImportReduceSumSquare)},
+      {"RegexFullMatch", 20, kNewest, ImportRegexFullMatch},
       {"Relu", 1, kNewest, InF32(ImportRelu)},
       {"Reshape", 1, kNewest, ImportReshape},
       {"Resize", 10, kNewest, ImportResize},
       {"ReverseSequence", 10, kNewest, ImportReverseSequence},
       {"RMSNormalization", 23, kNewest, ImportRmsNormalization},
       {"RNN", 1, kNewest, ImportRnn},
-      {"Round", 11, kNewest, InF32(Unary(Round))},
       {"RoiAlign", 10, kNewest, InF32(ImportRoiAlign)},
+      {"Round", 11, kNewest, InF32(Unary(Round))},
       {"Scan", 8, kNewest, ImportScan},
       {"Scatter", 9, kNewest, ImportScatterElements},
       {"ScatterElements", 11, kNewest, ImportScatterElements},
@@ -211,9 +204,9 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"Shrink", 9, kNewest, InF32(ImportShrink)},
       {"Sigmoid", 1, kNewest, InF32(Unary(Sigmoid))},
       {"Sign", 9, kNewest, InF32(ImportSign)},
+      {"SimplifiedLayerNormalization", 1, kNewest, ImportRmsNormalization},
       {"Sin", 7, kNewest, InF32(Unary(Sin))},
       {"Sinh", 9, kNewest, InF32(Unary(Sinh))},
-      {"SimplifiedLayerNormalization", 1, kNewest, microsoft::ImportSimplifiedLayerNormalization},
       {"Size", 1, kNewest, ImportSize},
       {"Slice", 1, kNewest, ImportSlice},
       {"Softmax", 1, kNewest, InF32(ImportSoftmax)},
@@ -224,18 +217,18 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"SplitToSequence", 11, kNewest, ImportSplitToSequence},
       {"Sqrt", 1, kNewest, InF32(ImportSqrt)},
       {"Squeeze", 1, kNewest, ImportSqueeze},
+      {"STFT", 17, kNewest, InF32(ImportStft)},
       {"StringConcat", 20, kNewest, ImportStringConcat},
       {"StringNormalizer", 10, kNewest, ImportStringNormalizer},
       {"StringSplit", 20, kNewest, ImportStringSplit},
-      {"STFT", 17, kNewest, InF32(ImportStft)},
       {"Sub", 1, kNewest, InF32(Binary(Fn::kSub))},
       {"Sum", 1, kNewest, InF32(Variadic(Fn::kAdd))},
       {"Swish", 24, kNewest, InF32(ImportSwish)},
       {"Tan", 7, kNewest, InF32(Unary(Tan))},
       {"Tanh", 1, kNewest, InF32(Unary(Tanh))},
+      {"TensorScatter", 24, kNewest, ImportTensorScatter},
       {"TfIdfVectorizer", 9, kNewest, ImportTfIdfVectorizer},
       {"ThresholdedRelu", 10, kNewest, InF32(ImportThresholdedRelu)},
-      {"TensorScatter", 24, kNewest, ImportTensorScatter},
       {"Tile", 1, kNewest, ImportTile},
       {"TopK", 1, kNewest, ImportTopK},
       {"Transpose", 1, kNewest, ImportTranspose},
@@ -264,6 +257,10 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"ai.onnx.ml.TreeEnsembleClassifier", 1, 4, ImportTreeEnsembleClassifier},
       {"ai.onnx.ml.TreeEnsembleRegressor", 1, 4, ImportTreeEnsembleRegressor},
       {"ai.onnx.ml.ZipMap", 1, kNewestMl, ImportZipMap},
+      {"ai.onnx.preview.FlexAttention", 1, 1, ImportFlexAttention},
+      {"ai.onnx.preview.training.Adagrad", 1, 1, ImportAdagrad},
+      {"ai.onnx.preview.training.Adam", 1, 1, ImportAdam},
+      {"ai.onnx.preview.training.Momentum", 1, 1, ImportMomentum},
       {"com.microsoft.Attention", 1, 1, microsoft::ImportAttention},
       {"com.microsoft.BiasGelu", 1, 1, microsoft::ImportBiasGelu},
       {"com.microsoft.DequantizeLinear", 1, 1, ImportDequantizeLinear},
@@ -295,10 +292,6 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"com.microsoft.SkipSimplifiedLayerNormalization", 1, 1,
        microsoft::ImportSkipSimplifiedLayerNormalization},
       {"com.microsoft.Tokenizer", 1, 1, ImportTokenizer},
-      {"ai.onnx.preview.FlexAttention", 1, 1, ImportFlexAttention},
-      {"ai.onnx.preview.training.Adagrad", 1, 1, ImportAdagrad},
-      {"ai.onnx.preview.training.Adam", 1, 1, ImportAdam},
-      {"ai.onnx.preview.training.Momentum", 1, 1, ImportMomentum},
   };
   return table;
 }

@@ -9,9 +9,7 @@ namespace sylvite {
 namespace {
 
 std::string ListKeys(const auto& map) {
-  std::string list;
-  for (const auto& [key, value] : map) list += (list.empty() ? "" : ", ") + Quote(key);
-  return list.empty() ? "none" : list;
+  return CommaList(map, [](const auto& entry) { return Quote(entry.first); });
 }
 
 std::string ToString(Interval range) {

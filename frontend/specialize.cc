@@ -107,16 +107,13 @@ bool HasDimension(const Declaration& input, const std::string& name) {
 }  // namespace
 
 ImportOptions FixInputs(ModelGraph& graph, ImportOptions options) {
-  std::string all_inputs;
-  for (const Declaration& input : graph.inputs) {
-    all_inputs += (all_inputs.empty() ? "" : ", ") + Quote(input.name);
-  }
+  const std::string all_inputs = ListNames(graph.inputs);
   std::map<std::string, int64_t> dims;
   for (const auto& [name, given] : options.fixed) {
     const auto input = std::ranges::find(graph.inputs, name, &Declaration::name);
     if (input == graph.inputs.end()) {
       throw UserError("--fix: there is no input {}; the model's inputs are: {}", Quote(name),
-                      all_inputs.empty() ? "none" : all_inputs);
+                      all_inputs);
     }
     try {
       if (!input->fault.empty()) throw UserError("{}", input->fault);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/ops/indices.h"
 #include "frontend/ops/optional.h"
 #include "frontend/ops/sequence_parts.h"
 #include "frontend/text/strings.h"
@@ -38,12 +39,9 @@ size_t FindTensorPort(const std::vector<Port>& ports, const std::string& name,
                       std::string_view side) {
   const auto found = std::ranges::find(ports, name, &Port::name);
   if (found == ports.end()) {
-    std::string list;
-    for (const Port& port : ports) {
-      if (port.role == Role::kTensor) list += (list.empty() ? "" : ", ") + Quote(port.name);
-    }
+    auto is_tensor = [](const Port& port) { return port.role == Role::kTensor; };
     throw UserError("there is no {0} {1}; the model's {0}s are: {2}", side, Quote(name),
-                    list.empty() ? "none" : list);
+                    ListNames(ports | std::views::filter(is_tensor)));
   }
   if (found->role != Role::kTensor || found->labels.index() != 0 ||
       (side == "input" && std::ranges::count(ports, name, &Port::name) > 1)) {

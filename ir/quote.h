@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,19 @@ inline std::string QuoteUnlessIdentifier(const std::string& name) {
   bool plain =
       !name.empty() && !IsDigit(name[0]) && std::ranges::all_of(name, IsIdentifierCharacter);
   return plain ? name : Quote(name);
+}
+
+// As in `a, b`, or "none". `spell` gives each item's text.
+template <typename Items, typename Spell = std::identity>
+std::string CommaList(Items&& items, Spell spell = {}) {
+  std::string list;
+  for (const auto& item : items) (list += list.empty() ? "" : ", ") += spell(item);
+  return list.empty() ? "none" : list;
+}
+
+// The same of their names, quoted.
+std::string ListNames(auto&& items) {
+  return CommaList(items, [](const auto& item) { return Quote(item.name); });
 }
 
 }  // namespace sylvite

@@ -29,6 +29,7 @@ cc_library(
         "//frontend:node_context",
         "//frontend:string_tensor",
         "//frontend/ops:indices",
+        "//frontend/ops:layers",
         "//frontend/ops:shapes",
         "//frontend/text:strings",
         "//ir:error",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/ops/layers.h"
 #include "frontend/string_tensor.h"
 #include "ir/error.h"
 #include "ir/quote.h"
@@ -24,12 +25,6 @@ Tensor ListOf(NodeContext& node, const std::string& name) {
   }
   const Ints integers = IntsOf(node, name);
   return Tensor::FromInts(DType::kI64, {std::ssize(integers)}, integers);
-}
-
-std::string Alternatives(const auto& names) {
-  std::string list;
-  for (const auto& name : names) (list += list.empty() ? "" : ", ") += name;
-  return list;
 }
 
 }  // namespace
@@ -58,17 +53,13 @@ Tensor OneListOf(NodeContext& node, std::initializer_list<std::string> names) {
   for (const std::string& name : names) {
     if (Tensor list = ListOf(node, name); list.count() > 0) given.push_back(std::move(list));
   }
-  if (given.size() != 1) throw UserError("it needs exactly one of: {}", Alternatives(names));
+  if (given.size() != 1) throw UserError("it needs exactly one of: {}", CommaList(names));
   return given[0];
 }
 
 int ChoiceOf(NodeContext& node, const std::string& name,
              std::initializer_list<std::string_view> choices) {
-  const auto value = node.Get<std::string>(name);
-  const auto* found = std::ranges::find(choices, value);
-  if (found == choices.end()) {
-    throw UserError("{} is {}, but must be one of: {}", name, Quote(value), Alternatives(choices));
-  }
+  const auto* found = std::ranges::find(choices, ReadOneOf(node, name, choices));
   return static_cast<int>(found - choices.begin());
 }
 

@@ -95,9 +95,8 @@ Values ImportOneHotEncoder(NodeContext& node) {
   if (IsFloat(x.dtype())) x = ConvertValue(b, x, DType::kI64);
   const Value* positions = LookUp(b, x, categories);
   if (!node.Flag("zeros")) {
-    const Formula flat(b, b.Emit(Reshape{{positions->type.count()}}, {positions}));
-    RequireTrue(b, b.Emit(Reduce{Fn::kMin, 0}, {(flat < categories.count()).value()}),
-                "an element is of no known category");
+    RequireAll(b, (Formula(b, positions) < categories.count()).value(),
+               "an element is of no known category");
   }
   const Formula column(b, b.Emit(Reshape{Join({positions->shape(), {1}})}, {positions}));
   return {Equal(column, Formula(b, b.Emit(Iota{categories.count()}, {}))).To(DType::kF32).value()};

@@ -31,6 +31,7 @@ cc_library(
     hdrs = ["convert.h"],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        ":layers",
         "//frontend:node_context",
         "//frontend:tensor_proto",
         "//ir:error",
@@ -73,6 +74,7 @@ cc_library(
     visibility = ["//frontend:__pkg__"],
     deps = [
         ":importers",
+        ":layers",
         ":shapes",
         "//frontend:node_context",
         "//ir:elementary",
@@ -99,6 +101,7 @@ cc_library(
         ":convert",
         ":importers",
         ":indices",
+        ":layers",
         ":shapes",
         "//frontend:node_context",
         "//frontend:tensor_proto",
@@ -119,6 +122,7 @@ cc_library(
         "merge.h",
     ],
     deps = [
+        ":shapes",
         "//frontend:faults",
         "//frontend:onnx_value",
         "//ir:builder",
@@ -131,6 +135,7 @@ cc_library(
     name = "layers",
     srcs = ["layers.cc"],
     hdrs = ["layers.h"],
+    visibility = ["//frontend:__subpackages__"],
     deps = [
         ":indices",
         "//frontend:node_context",
@@ -138,6 +143,17 @@ cc_library(
         "//ir:error",
         "//ir:math",
         "//ir:quote",
+    ],
+)
+
+cc_library(
+    name = "heads",
+    srcs = ["heads.cc"],
+    hdrs = ["heads.h"],
+    deps = [
+        ":layers",
+        ":shapes",
+        "//ir:builder",
     ],
 )
 
@@ -171,6 +187,7 @@ cc_library(
     visibility = ["//frontend:__pkg__"],
     deps = [
         ":build_loop",
+        ":heads",
         ":importers",
         ":indices",
         ":layers",
@@ -198,9 +215,12 @@ cc_library(
     visibility = ["//frontend:__pkg__"],
     deps = [
         ":build_loop",
+        ":indices",
+        ":layers",
         ":shapes",
         "//frontend:faults",
         "//frontend:node_context",
+        "//ir:elementary",
         "//ir:error",
         "//ir:fold",
         "//ir:math",
@@ -224,12 +244,15 @@ cc_library(
     hdrs = ["microsoft/float_importers.h"],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        ":heads",
         ":importers",
         ":indices",
+        ":layers",
         ":shapes",
         "//frontend:faults",
         "//frontend:node_context",
         "//frontend:tensor_proto",
+        "//ir:elementary",
         "//ir:error",
         "//ir:math",
         "//ir:quote",
@@ -242,6 +265,8 @@ cc_library(
     hdrs = ["sequence_parts.h"],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        ":indices",
+        ":shapes",
         "//frontend:faults",
         "//frontend:onnx_value",
         "//ir:builder",
@@ -255,6 +280,7 @@ cc_library(
     name = "importers",
     srcs = [
         "activations.cc",
+        "batch_norm.cc",
         "cast.cc",
         "concat.cc",
         "constants.cc",
@@ -262,8 +288,8 @@ cc_library(
         "elementwise.cc",
         "gather.cc",
         "identity.cc",
+        "layer_norm.cc",
         "matmul.cc",
-        "normalization.cc",
         "optional.cc",
         "order.cc",
         "pad.cc",
@@ -284,6 +310,7 @@ cc_library(
     ],
     hdrs = [
         "importers.h",
+        "layer_norm.h",
         "optional.h",
         "reduce.h",
         "sliding.h",

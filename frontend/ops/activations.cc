@@ -2,10 +2,9 @@
 #include <numbers>
 
 #include "frontend/ops/importers.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/math.h"
-#include "ir/quote.h"
 
 namespace sylvite {
 namespace {
@@ -36,16 +35,14 @@ Values ImportClip(NodeContext& node) {
 Values ImportGelu(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
-  const auto approximate = node.Get<std::string>("approximate");
+
   const Value* step = nullptr;
-  if (approximate == "none") {
+  if (ReadOneOf(node, "approximate", {"none", "tanh"}) == "none") {
     step = Erf(b, ApplyWith(b, Fn::kMul, x, std::sqrt(0.5)));
-  } else if (approximate == "tanh") {
+  } else {
     const Value* cube = b.Apply(Fn::kMul, {b.Apply(Fn::kMul, {x, x}), x});
     const Value* sum = b.Apply(Fn::kAdd, {x, ApplyWith(b, Fn::kMul, cube, 0.044715)});
     step = Tanh(b, ApplyWith(b, Fn::kMul, sum, std::sqrt(2 / std::numbers::pi)));
-  } else {
-    throw UserError(R"(approximate is {}, but must be "none" or "tanh")", Quote(approximate));
   }
   return {b.Apply(Fn::kMul, {ApplyWith(b, Fn::kMul, x, 0.5), ApplyWith(b, Fn::kAdd, step, 1)})};
 }

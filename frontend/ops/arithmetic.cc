@@ -1,12 +1,11 @@
 #include <cmath>
 
 #include "frontend/ops/importers.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/pointwise.h"
-#include "ir/error.h"
 #include "ir/fold.h"
 #include "ir/math.h"
 #include "ir/math/formula.h"
-#include "ir/quote.h"
 
 namespace sylvite {
 namespace {
@@ -42,10 +41,7 @@ const Value* RemainderOfExtents(Builder& b, const Value* x, const Value* y) {
 }  // namespace
 
 Values ImportBitShift(NodeContext& node) {
-  const auto direction = node.Get<std::string>("direction");
-  if (direction != "LEFT" && direction != "RIGHT") {
-    throw UserError("direction is {}, but must be LEFT or RIGHT", Quote(direction));
-  }
+  const std::string direction = ReadOneOf(node, "direction", {"LEFT", "RIGHT"});
   return {node.builder().Apply(direction == "LEFT" ? Fn::kShl : Fn::kShr, node.inputs())};
 }
 

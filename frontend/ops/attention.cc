@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "frontend/element_type.h"
+#include "frontend/ops/heads.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/network.h"
@@ -15,22 +16,8 @@ namespace {
 
 constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
-const Value* SwapHeadsAndSequence(Builder& b, const Value* x) {
-  return b.Emit(Transpose{{0, 2, 1, 3}}, {x});
-}
-
 const Value* Widened(Builder& b, const Value* x) {
   return IsStorageOnly(x->dtype()) ? Convert(b, x, DType::kF32) : x;
-}
-
-// The heads that share one of `right` are multiplied as more rows, so that it is not copied.
-const Value* MultiplyHeads(Builder& b, const Value* left, const Value* right) {
-  const Shape& shape = left->shape();
-  const Dim& shared = right->shape()[1];
-  const Dim each = DivideEvenly(b, shape[1], shared, "the number of query heads");
-  left = b.Emit(Reshape{{shape[0], shared, each * shape[2], shape[3]}}, {left});
-  return b.Emit(Reshape{{shape[0], shape[1], shape[2], right->shape()[3]}},
-                {b.Emit(MatMul{}, {left, right})});
 }
 
 // Requires the three to fit each other.
@@ -64,10 +51,7 @@ const Value* ReadHeads(NodeContext& node, size_t index, const std::string& attri
     node.Ignore(attribute);
     return x;
   }
-  const int64_t heads = ReadCount(node, attribute);
-  const Shape& shape = x->shape();
-  const Dim size = DivideEvenly(b, shape[2], heads, "a hidden size");
-  return SwapHeadsAndSequence(b, b.Emit(Reshape{{shape[0], shape[1], heads, size}}, {x}));
+  return SplitHeads(b, x, ReadCount(node, attribute), std::format("input {}", index));
 }
 
 Formula ApplyMask(NodeContext& node, Formula scores, const Value* mask) {
@@ -91,11 +75,7 @@ Formula ApplyMask(NodeContext& node, Formula scores, const Value* mask) {
 
 // Gives `x` to the subgraph, if the node has it.
 const Value* Modify(NodeContext& node, const std::string& attribute, const Value* x) {
-  try {
-    node.Subgraph(attribute);
-  } catch (const UserError&) {
-    return x;
-  }
+  if (node.FindSubgraph(attribute) == nullptr) return x;
   const OnnxValues results =
       node.ImportSubgraph(attribute, node.builder(), {OnnxValue::OfTensor(x)});
   if (results.size() != 1 || results[0].tensor() == nullptr || results[0].dtype() != x->dtype()) {
@@ -151,10 +131,7 @@ Values ImportAttention(NodeContext& node) {
   stages.push_back(SoftmaxAlong(b, (in_f64 ? scores.To(DType::kF64) : scores).value(), 3));
 
   const Value* y = WeighValues(b, stages.back(), v, stored);
-  if (node.input(0)->rank() == 3) {
-    const Shape packed = {y->shape()[0], y->shape()[2], y->shape()[1] * y->shape()[3]};
-    y = b.Emit(Reshape{packed}, {SwapHeadsAndSequence(b, y)});
-  }
+  if (node.input(0)->rank() == 3) y = MergeHeads(b, y);
   const auto stage = node.Get<int64_t>("qk_matmul_output_mode");
   if (stage < 0 || stage > 3) throw UserError("qk_matmul_output_mode is {}, not in 0..3", stage);
   return {y, k, v, Convert(b, stages[stage], stored)};

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "frontend/ops/merge.h"
+#include "frontend/ops/shapes.h"
 #include "ir/error.h"
 
 namespace sylvite {
@@ -325,13 +326,11 @@ LoopResults BuildLoop(Builder& b, const Dim& max_trips, const Value* go_on,
 
 const Value* ElementAt(Builder& b, const Value* x, int axis, const Dim& index) {
   Shape shape = x->shape();
-  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), shape};
-  slice.starts[axis] = index;
-  slice.shape[axis] = 1;
+
   shape.erase(shape.begin() + axis);
   // No trip reads from nothing, but the body must still have a type.
   if (x->shape()[axis] == 0) return Zeros(b, {x->dtype(), shape});
-  return b.Emit(Reshape{shape}, {b.Emit(slice, {x})});
+  return b.Emit(Reshape{shape}, {Narrow(b, x, axis, index, 1)});
 }
 
 const Value* Reversed(Builder& b, const Value* x) {

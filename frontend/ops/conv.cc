@@ -1,4 +1,5 @@
 #include "frontend/ops/importers.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 #include "frontend/ops/sliding.h"
 #include "ir/error.h"
@@ -10,8 +11,7 @@ Values ImportConv(NodeContext& node) {
   const Value* x = node.input(0);
   const Value* weights = node.input(1);
   const size_t axes = SpatialShape(x).size();
-  const auto groups = node.Get<int64_t>("group");
-  if (groups < 1 || groups > kMaxDim) throw UserError("group is {}, but must be a count", groups);
+  const int64_t groups = ReadCount(node, "group");
   const std::string mismatch =
       std::format("an input of shape {} does not fit weights of shape {} with group {}",
                   ToString(x->shape()), ToString(weights->shape()), groups);

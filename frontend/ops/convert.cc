@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "frontend/element_type.h"
+#include "frontend/ops/layers.h"
 #include "ir/error.h"
 #include "ir/math.h"
 #include "ir/math/formula.h"
-#include "ir/quote.h"
 
 namespace sylvite {
 namespace {
@@ -47,10 +47,7 @@ const Value* ConvertSaturating(Builder& b, const Value* x, DType to) {
 
 const Value* ConvertAsNodeSays(NodeContext& node, const Value* x, DType to) {
   Builder& b = node.builder();
-  const std::string mode = node.Find<std::string>("round_mode").value_or("up");
-  if (mode != "up" && mode != "down" && mode != "nearest") {
-    throw UserError(R"(round_mode is {}, but must be "up", "down" or "nearest")", Quote(mode));
-  }
+  const std::string mode = ReadOneOf(node, "round_mode", {"up", "down", "nearest"});
   if (to == DType::kF8E8M0 && mode != "nearest") x = RoundToPowerOfTwo(b, x, mode == "up");
   return node.Flag("saturate") ? ConvertSaturating(b, x, to) : Convert(b, x, to);
 }

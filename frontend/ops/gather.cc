@@ -10,12 +10,10 @@ namespace {
 const Value* SliceOne(Builder& b, const Value* data, int axis, const Dim& index) {
   const Dim& extent = data->shape()[axis];
   RequireIndex(b, index, extent);
-  Slice slice{Shape(data->rank(), 0), Shape(data->rank(), 1), data->shape()};
-  slice.starts[axis] = index + IsLess(index, 0) * extent;
-  slice.shape[axis] = 1;
+  const Value* slice = Narrow(b, data, axis, index + IsLess(index, 0) * extent, 1);
   Shape dropped = data->shape();
   dropped.erase(dropped.begin() + axis);
-  return b.Emit(Reshape{dropped}, {b.Emit(slice, {data})});
+  return b.Emit(Reshape{dropped}, {slice});
 }
 
 }  // namespace

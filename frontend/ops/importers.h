@@ -14,6 +14,9 @@ Values ImportHardSwish(NodeContext& node);
 Values ImportLeakyRelu(NodeContext& node);
 Values ImportRelu(NodeContext& node);
 
+// batch_norm.cc
+Values ImportBatchNormalization(NodeContext& node);
+
 // cast.cc
 Values ImportCast(NodeContext& node);
 Values ImportCastLike(NodeContext& node);
@@ -52,13 +55,13 @@ Values ImportGatherND(NodeContext& node);
 // identity.cc
 Values ImportIdentity(NodeContext& node);
 
+// layer_norm.cc
+Values ImportLayerNormalization(NodeContext& node);
+Values ImportRmsNormalization(NodeContext& node);
+
 // matmul.cc
 Values ImportGemm(NodeContext& node);
 Values ImportMatMul(NodeContext& node);
-
-// normalization.cc
-Values ImportBatchNormalization(NodeContext& node);
-Values ImportLayerNormalization(NodeContext& node);
 
 // optional.cc
 Values ImportOptional(NodeContext& node);

@@ -132,10 +132,19 @@ const Value* AlongAxis(Builder& b, const Value* vector, int axis, int rank) {
   return b.Emit(Reshape{shape}, {vector});
 }
 
+Formula Positions(Builder& b, const Dim& count, int axis, int rank) {
+  return {b, AlongAxis(b, b.Emit(Iota{count}, {}), axis, rank)};
+}
+
+const Value* FindTrue(Builder& b, const Value* mask) {
+  const Dim length = mask->type.count();
+  const Values found = b.EmitAll(
+      Routine{"SylviteFindTrue", {length}, {{DType::kI64, {length}}, {DType::kI64, {}}}}, {mask});
+  return Prefix(b, found[0], b.ReadDims(found[1])[0]);
+}
+
 const Value* Prefix(Builder& b, const Value* value, const Dim& count, int axis) {
-  Slice slice{Shape(value->rank(), 0), Shape(value->rank(), 1), value->shape()};
-  slice.shape[axis] = count;
-  return b.Emit(slice, {value});
+  return Narrow(b, value, axis, 0, count);
 }
 
 Dim ReadExtent(Formula count, std::string_view what) {
@@ -154,6 +163,15 @@ void RequireTrue(Builder& b, const Value* holds, std::string_view otherwise) {
     throw UserError("{}", otherwise);
   }
   b.EmitAll(Assert{Failure::kBadArgument, std::string(otherwise)}, {holds});
+}
+
+const Value* All(Builder& b, const Value* conditions) {
+  const Value* flat = b.Emit(Reshape{{conditions->type.count()}}, {conditions});
+  return b.Emit(Reshape{}, {b.Emit(Reduce{Fn::kMin, 0}, {flat})});
+}
+
+void RequireAll(Builder& b, const Value* conditions, std::string_view otherwise) {
+  RequireTrue(b, All(b, conditions), otherwise);
 }
 
 }  // namespace sylvite

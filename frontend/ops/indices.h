@@ -26,6 +26,11 @@ const Value* Take(Builder& b, const Value* data, int axis, const Value* indices)
 
 // A vector as a tensor of rank `rank` that runs along `axis`.
 const Value* AlongAxis(Builder& b, const Value* vector, int axis, int rank);
+// The i64 numbers 0..count-1, laid out in that way.
+Formula Positions(Builder& b, const Dim& count, int axis, int rank);
+// The row-major positions of the elements that are true.
+const Value* FindTrue(Builder& b, const Value* mask);
+
 // The first `count` entries along `axis`.
 const Value* Prefix(Builder& b, const Value* value, const Dim& count, int axis = 0);
 
@@ -33,6 +38,9 @@ const Value* Prefix(Builder& b, const Value* value, const Dim& count, int axis =
 Dim ReadExtent(Formula count, std::string_view what);
 // `holds` is one bool. If it is false, that is a UserError or a bad argument at run time.
 void RequireTrue(Builder& b, const Value* holds, std::string_view otherwise);
+// Of bools in any shape.
+const Value* All(Builder& b, const Value* conditions);
+void RequireAll(Builder& b, const Value* conditions, std::string_view otherwise);
 
 inline Formula DimAs(Builder& b, const Dim& dim, DType dtype) {
   return Formula(b, b.DimScalar(dim)).To(dtype);

@@ -14,9 +14,7 @@ std::string ReadOneOf(NodeContext& node, const std::string& name,
                       std::initializer_list<std::string_view> choices) {
   std::string given = node.Find<std::string>(name).value_or(std::string(*choices.begin()));
   if (std::ranges::count(choices, given) != 0) return given;
-  std::string list;
-  for (std::string_view choice : choices) (list += list.empty() ? "" : ", ") += choice;
-  throw UserError("{} is {}, but must be one of: {}", name, Quote(given), list);
+  throw UserError("{} is {}, but must be one of: {}", name, Quote(given), CommaList(choices));
 }
 
 int64_t ReadCount(NodeContext& node, const std::string& name) {
@@ -35,6 +33,16 @@ DType ReadPrecision(NodeContext& node, const std::string& name) {
   return asked == DType::kF64 ? asked : node.input(0)->dtype();
 }
 
+DType Widen(NodeContext& node, size_t index) {
+  const DType stored = node.input(index)->dtype();
+  for (const Value*& input : node.inputs()) {
+    if (input != nullptr && IsStorageOnly(input->dtype())) {
+      input = Convert(node.builder(), input, DType::kF32);
+    }
+  }
+  return stored;
+}
+
 void RequireExactRank(const Value* value, int rank, std::string_view what) {
   if (value->rank() != rank) {
     throw UserError("{} has the shape {}, but needs a rank of {}", what, ToString(value->shape()),
@@ -43,6 +51,7 @@ void RequireExactRank(const Value* value, int rank, std::string_view what) {
 }
 
 const Value* WithShape(Builder& b, const Value* value, const Shape& shape, std::string_view what) {
+  if (value == nullptr) throw UserError("{} is missing", what);
   return b.Conform(value, shape,
                    std::format("{} has the shape {}, but needs {}", what, ToString(value->shape()),
                                ToString(shape)));
@@ -56,17 +65,12 @@ Dim DivideEvenly(Builder& b, const Dim& extent, const Dim& parts, std::string_vi
   return share;
 }
 
-const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count) {
-  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
-  slice.starts[axis] = start;
-  slice.shape[axis] = count;
-  return b.Emit(slice, {x});
-}
-
 Formula Counting(Builder& b, const Dim& count, int axis, int rank) {
-  return Formula(b, AlongAxis(b, b.Emit(Iota{count}, {}), axis, rank)).To(DType::kI32);
+  return Positions(b, count, axis, rank).To(DType::kI32);
 }
 
+Formula FloorOf(Formula x) { return {x.builder(), Floor(x.builder(), x.value())}; }
+Formula CeilOf(Formula x) { return {x.builder(), Ceil(x.builder(), x.value())}; }
 Formula SquareRoot(Formula x) { return Apply(Fn::kSqrt, {x}); }
 
 const Value* SoftmaxAlong(Builder& b, const Value* x, int axis) {

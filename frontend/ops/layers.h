@@ -1,6 +1,6 @@
 #pragma once
 
-// Parts that the importers of layers are put together from.
+// Parts that importers are put together from.
 
 #include <initializer_list>
 #include <string>
@@ -19,17 +19,20 @@ int64_t ReadCount(NodeContext& node, const std::string& name);
 // The type to work in: f64 if the attribute asks for it, and otherwise that of input 0.
 DType ReadPrecision(NodeContext& node, const std::string& name);
 
+// Converts the node's f16 and bf16 inputs to f32, and gives the type that input `index` had.
+DType Widen(NodeContext& node, size_t index = 0);
+
 void RequireExactRank(const Value* value, int rank, std::string_view what);
-// Builder::Conform, with a message that names the value and both shapes.
+// Builder::Conform, with a message that names the value and both shapes. Null is refused.
 const Value* WithShape(Builder& b, const Value* value, const Shape& shape, std::string_view what);
 // extent / parts, which must leave no remainder.
 Dim DivideEvenly(Builder& b, const Dim& extent, const Dim& parts, std::string_view what);
 
-// Entries start..start+count-1 along `axis`.
-const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count);
-// The i32 numbers 0..count-1, along one axis of a tensor of rank `rank`.
+// Positions, as i32.
 Formula Counting(Builder& b, const Dim& count, int axis, int rank);
 
+Formula FloorOf(Formula x);
+Formula CeilOf(Formula x);
 Formula SquareRoot(Formula x);
 const Value* SoftmaxAlong(Builder& b, const Value* x, int axis);
 

@@ -2,6 +2,7 @@
 
 #include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/quantization.h"
 #include "frontend/ops/quantized.h"
 #include "frontend/ops/shapes.h"
@@ -9,12 +10,6 @@
 
 namespace sylvite {
 namespace {
-
-int64_t ReadCount(NodeContext& node, const std::string& name) {
-  const auto count = node.Get<int64_t>(name);
-  if (count < 1 || count > kMaxDim) throw UserError("{} is {}, but must be a count", name, count);
-  return count;
-}
 
 // Files give these tensors in several ranks, but always with a row for each of the result's
 // columns. This gives them as [count, columns]. Bytes hold elements of `bits`, from the low ones

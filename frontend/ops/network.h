@@ -60,6 +60,5 @@ Values ImportRoiAlign(NodeContext& node);
 Values ImportGroupNormalization(NodeContext& node);
 Values ImportInstanceNormalization(NodeContext& node);
 Values ImportMeanVarianceNormalization(NodeContext& node);
-Values ImportRmsNormalization(NodeContext& node);
 
 }  // namespace sylvite

@@ -1,6 +1,7 @@
 #include "frontend/ops/optional.h"
 
 #include "frontend/ops/importers.h"
+#include "frontend/ops/indices.h"
 #include "frontend/ops/merge.h"
 #include "frontend/ops/sequence_parts.h"
 #include "ir/error.h"

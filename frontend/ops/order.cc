@@ -39,15 +39,6 @@ std::string RoutineFor(const std::string& stem, const Value* keys) {
 
 Type SortScratch(const Value* keys, const Dim& count) { return {keys->dtype(), {count, 4}}; }
 
-const Value* MoveAxis(Builder& b, const Value* x, int from, int to) {
-  Ints order;
-  for (int axis = 0; axis < x->rank(); ++axis) {
-    if (axis != from) order.push_back(axis);
-  }
-  order.insert(order.begin() + to, from);
-  return b.Emit(Transpose{order}, {x});
-}
-
 Dim ReadK(NodeContext& node, const Dim& length) {
   Builder& b = node.builder();
   Dim k = node.opset() < 10 ? node.Get<int64_t>("k")
@@ -71,7 +62,7 @@ Importer ArgReduction(Fn combine) {
 
     Formula is_best = Equal(x, Formula(b, b.Emit(Reduce{combine, axis}, {x.value()})));
     if (IsFloat(x.dtype())) is_best = is_best | Formula(b, IsNaN(b, x.value()));
-    const Formula position(b, AlongAxis(b, b.Emit(Iota{shape[axis]}, {}), axis, rank));
+    const Formula position = Positions(b, shape[axis], axis, rank);
     const bool takes_last = node.Flag("select_last_index");
     const Formula candidates =
         Select(is_best, position.To(DType::kI32), takes_last ? 0 : INT32_MAX);

@@ -1,8 +1,8 @@
 #include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
-#include "ir/quote.h"
 
 namespace sylvite {
 namespace {
@@ -41,10 +41,7 @@ const Value* PadFromElements(Builder& b, const Value* x, int axis, const std::st
 Values ImportPad(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
-  const auto mode = node.Get<std::string>("mode");
-  if (mode != "constant" && mode != "edge" && mode != "reflect" && mode != "wrap") {
-    throw UserError("there is no mode {}", Quote(mode));
-  }
+  const std::string mode = ReadOneOf(node, "mode", {"constant", "edge", "reflect", "wrap"});
   const Axes axes = node.input(3) != nullptr
                         ? Axes(b, ReadList(b, node.input(3), "axes"), x->rank())
                         : Axes::Leading(b, x->rank(), x->rank());

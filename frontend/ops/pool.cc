@@ -14,7 +14,7 @@ namespace {
 constexpr int64_t kMostIndexedTaps = 4096;
 
 // Each element's flat position, with the spatial axes in row-major or column-major order.
-const Value* Positions(Builder& b, const Value* x, bool column_major) {
+const Value* FlatPositions(Builder& b, const Value* x, bool column_major) {
   Shape shape = x->shape();
   Ints order(x->rank());
   std::iota(order.begin(), order.end(), 0);
@@ -40,7 +40,7 @@ const Value* FindMaxima(Builder& b, const Value* x, const Value* maxima, const S
   }
   const Value* nowhere = b.IntScalar(DType::kI64, -1);
   const Value* values = b.Emit(pad, {x, b.Scalar(x->dtype(), 0)});
-  const Value* positions = b.Emit(pad, {Positions(b, x, column_major), nowhere});
+  const Value* positions = b.Emit(pad, {FlatPositions(b, x, column_major), nowhere});
 
   const Value* found = nowhere;
   Slice slice{Shape(x->rank(), 0), Join({{1, 1}, ToShape(sliding.strides)}), maxima->shape()};

@@ -27,11 +27,10 @@ const Value* Zero(Builder& b, DType dtype) { return b.Literal(Tensor(dtype, {}))
 // Requires low <= x <= high of every element.
 void RequireWithin(Formula x, const Dim& low, const Dim& high, std::string_view what) {
   Builder& b = x.builder();
-  const Formula flat(b, b.Emit(Reshape{{x.value()->type.count()}}, {x.value()}));
-  const Formula holds = Apply(Fn::kLe, {DimAs(b, low, x.dtype()), flat}) &
-                        Apply(Fn::kLe, {flat, DimAs(b, high, x.dtype())});
-  RequireTrue(b, b.Emit(Reduce{Fn::kMin, 0}, {holds.value()}),
-              std::format("{} must lie in {}..{}", what, ToString(low), ToString(high)));
+  const Formula holds = Apply(Fn::kLe, {DimAs(b, low, x.dtype()), x}) &
+                        Apply(Fn::kLe, {x, DimAs(b, high, x.dtype())});
+  RequireAll(b, holds.value(),
+             std::format("{} must lie in {}..{}", what, ToString(low), ToString(high)));
 }
 
 // Writes each of the updates, which are rows of `width` elements, over the row of its place.

@@ -1,12 +1,13 @@
 // ONNX Runtime's operators on quantised tensors. Each is dequantize, a float operator, quantize.
 
 #include <algorithm>
-#include <numeric>
 
 #include "frontend/ops/importers.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/quantization.h"
 #include "frontend/ops/quantized.h"
 #include "frontend/ops/shapes.h"
+#include "frontend/ops/sliding.h"
 #include "ir/error.h"
 
 namespace sylvite {
@@ -31,15 +32,6 @@ Values QuantizedResult(NodeContext& node, const Value* y, size_t first, DType to
                    ScalarInput(node, first + 1), to)};
 }
 
-// Moves the last axis to follow the first, or that one to the end.
-const Value* MoveChannels(Builder& b, const Value* x, bool to_front) {
-  RequireRank(x, 3, "the input");
-  Ints order(x->rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin() + 1, to_front ? order.end() - 1 : order.begin() + 2, order.end());
-  return b.Emit(Transpose{order}, {x});
-}
-
 Values Softmax(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
@@ -48,9 +40,7 @@ Values Softmax(NodeContext& node) {
     const Dim length = Product(Subshape(x->shape(), axis, x->rank()));
     x = b.Emit(Reshape{Join({Subshape(x->shape(), 0, axis), {length}})}, {x});
   }
-  const Value* powers = Exp(b, b.Apply(Fn::kSub, {x, b.Emit(Reduce{Fn::kMax, axis}, {x})}));
-  const Value* share = Reciprocal(b, b.Emit(Reduce{Fn::kAdd, axis}, {powers}));
-  return {b.Emit(Reshape{node.input(0)->shape()}, {b.Apply(Fn::kMul, {powers, share})})};
+  return {b.Emit(Reshape{node.input(0)->shape()}, {SoftmaxAlong(b, x, axis)})};
 }
 
 }  // namespace
@@ -67,9 +57,12 @@ Importer QLinearUnary(const Importer& importer) {
     Builder& b = node.builder();
     const bool channels_last = node.Flag("channels_last");
     const Value* x = FloatInput(node, 0);
-    if (channels_last) x = MoveChannels(b, x, /*to_front=*/true);
+    if (channels_last) {
+      RequireRank(x, 3, "the input");
+      x = ToChannelsFirst(b, x);
+    }
     const Value* y = ImportOn(node, importer, {x}).value();
-    if (channels_last) y = MoveChannels(b, y, /*to_front=*/false);
+    if (channels_last) y = ToChannelsLast(b, y);
     return QuantizedResult(node, y, 3, node.input(0)->dtype());
   };
 }

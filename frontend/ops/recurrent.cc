@@ -5,6 +5,8 @@
 
 #include "frontend/ops/build_loop.h"
 #include "frontend/ops/control.h"
+#include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/merge.h"
 #include "frontend/ops/recurrent_activations.h"
 #include "frontend/ops/shapes.h"
@@ -19,10 +21,7 @@ enum Input : uint8_t { kX, kW, kR, kBias, kLengths, kInitialStates, kPeepholes =
 
 // Blocks first..first+count-1, each `width` wide, of the last axis.
 const Value* Blocks(Builder& b, const Value* x, const Dim& width, int first, int count = 1) {
-  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
-  slice.starts.back() = width * first;
-  slice.shape.back() = width * count;
-  return b.Emit(slice, {x});
+  return Narrow(b, x, x->rank() - 1, width * first, width * count);
 }
 
 // What a step has to work with, in one direction.
@@ -119,9 +118,7 @@ class RecurrentImporter {
   const Value* Read(size_t index, std::string_view name, const Shape& shape) const {
     const Value* input = node_.input(index);
     if (input == nullptr) return nullptr;
-    input = b_.Conform(input, shape,
-                       std::format("{} has the shape {}, but must have {}", name,
-                                   ToString(input->shape()), ToString(shape)));
+    input = WithShape(b_, input, shape, name);
     return IsFloat(input->dtype()) ? Convert(b_, input, dtype_) : input;
   }
 
@@ -133,13 +130,9 @@ class RecurrentImporter {
   }
 
   void ReadInputs() {
-    for (const Input index : {kX, kW, kR}) {
-      const Shape& shape = node_.input(index)->shape();
-      if (shape.size() != 3) {
-        throw UserError("{} has the shape {}, but needs a rank of 3", "XWR"[index],
-                        ToString(shape));
-      }
-    }
+    RequireExactRank(node_.input(kX), 3, "X");
+    RequireExactRank(node_.input(kW), 3, "W");
+    RequireExactRank(node_.input(kR), 3, "R");
     length_ = node_.input(kX)->shape()[batch_first_ ? 1 : 0];
     batch_ = node_.input(kX)->shape()[batch_first_ ? 0 : 1];
     const std::optional<int64_t> hidden = node_.Find<int64_t>("hidden_size");
@@ -163,8 +156,7 @@ class RecurrentImporter {
       const Value* in_range =
           b_.Apply(Fn::kAnd, {b_.Apply(Fn::kLe, {b_.DimScalar(0), lengths}),
                               b_.Apply(Fn::kLe, {lengths, b_.DimScalar(length_)})});
-      b_.EmitAll(Assert{Failure::kBadArgument, "sequence_lens must lie in 0.." + ToString(length_)},
-                 {b_.Emit(Reduce{Fn::kMin, 0}, {in_range})});
+      RequireAll(b_, in_range, "sequence_lens must lie in 0.." + ToString(length_));
       lengths_ = b_.Emit(Reshape{{batch_, 1}}, {lengths});
     }
   }

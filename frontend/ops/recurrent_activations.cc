@@ -5,6 +5,7 @@
 
 #include "ir/error.h"
 #include "ir/math.h"
+#include "ir/math/elementary.h"
 #include "ir/quote.h"
 
 namespace sylvite {
@@ -40,11 +41,6 @@ const Value* Relu(Builder& b, const Value* x) { return With(b, Fn::kMax, x, 0); 
 
 const Value* Softsign(Builder& b, const Value* x) {
   return b.Apply(Fn::kDiv, {x, With(b, Fn::kAdd, Abs(b, x), 1)});
-}
-
-// In a form that cannot overflow.
-const Value* Softplus(Builder& b, const Value* x) {
-  return b.Apply(Fn::kAdd, {Relu(b, x), Log(b, With(b, Fn::kAdd, Exp(b, Neg(b, Abs(b, x))), 1))});
 }
 
 Activation Choose(const std::string& given, Parameters& alphas, Parameters& betas) {

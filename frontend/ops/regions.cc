@@ -8,7 +8,6 @@
 #include "frontend/ops/sampling.h"
 #include "frontend/ops/shapes.h"
 #include "frontend/ops/sliding.h"
-#include "ir/error.h"
 #include "ir/math.h"
 
 namespace sylvite {
@@ -50,9 +49,6 @@ const Value* PoolRegions(Builder& b, const Value* x, const Value* corners, const
   const Value* pooled = BuildLoop(b, count, nullptr, {}, trip).scanned[0];
   return ToChannelsFirst(b, b.Emit(Reshape{result}, {pooled}));
 }
-
-Formula FloorOf(Formula x) { return {x.builder(), Floor(x.builder(), x.value())}; }
-Formula CeilOf(Formula x) { return {x.builder(), Ceil(x.builder(), x.value())}; }
 
 }  // namespace
 

@@ -6,11 +6,11 @@
 
 #include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
 #include "ir/fold.h"
 #include "ir/math.h"
-#include "ir/quote.h"
 
 namespace sylvite {
 namespace {
@@ -41,20 +41,10 @@ struct AxisChange {
 };
 
 Formula Real(Builder& b, const Dim& dim) { return DimAs(b, dim, kReal); }
-Formula RoundDown(Formula x) { return {x.builder(), Floor(x.builder(), x.value())}; }
-Formula RoundUp(Formula x) { return {x.builder(), Ceil(x.builder(), x.value())}; }
 
 std::optional<double> Known(Formula x) {
   const std::optional<Tensor> splat = KnownSplat(x.value());
   return splat ? std::optional(splat->DoubleAt(0)) : std::nullopt;
-}
-
-std::string OneOf(std::string value, std::string_view name,
-                  std::initializer_list<std::string_view> choices) {
-  if (std::ranges::find(choices, value) == choices.end()) {
-    throw UserError("there is no {} {}", name, Quote(value));
-  }
-  return value;
 }
 
 // The elements of a list of floats, as f64 scalars.
@@ -82,7 +72,7 @@ Dim ScaledExtent(const Dim& length, Formula scale) {
   // Rounded to f32, the scale's own type, 10 times 0.7 is 7 and not just short of it.
   const Formula exact = Real(b, length) * scale;
   const Formula product = Select(exact < 0x1p16, exact.To(DType::kF32).To(kReal), exact);
-  return ReadExtent(RoundDown(product), "a scaled extent");
+  return ReadExtent(FloorOf(product), "a scaled extent");
 }
 
 std::vector<AxisChange> ByScales(Builder& b, const Value* x, const std::vector<int>& axes,
@@ -122,7 +112,7 @@ std::vector<AxisChange> BySizes(Builder& b, const Value* x, const std::vector<in
   for (AxisChange& change : changes) {
     change.numerator = numerator;
     change.denominator = denominator;
-    change.extent = ReadExtent(RoundDown(Real(b, change.length) * numerator / denominator + 0.5),
+    change.extent = ReadExtent(FloorOf(Real(b, change.length) * numerator / denominator + 0.5),
                                "a scaled extent");
   }
   return changes;
@@ -169,11 +159,11 @@ const Value* Clamped(Formula position, const Dim& length) {
 }
 
 Formula Nearest(Formula at, const AxisChange& change, const std::string& rounding) {
-  if (rounding == "floor") return RoundDown(at);
-  if (rounding == "ceil") return RoundUp(at);
-  if (rounding == "round_prefer_floor") return RoundUp(at - 0.5);
-  if (rounding == "round_prefer_ceil") return RoundDown(at + 0.5);
-  return Select(change.numerator < change.denominator, RoundUp(at), RoundDown(at));
+  if (rounding == "floor") return FloorOf(at);
+  if (rounding == "ceil") return CeilOf(at);
+  if (rounding == "round_prefer_floor") return CeilOf(at - 0.5);
+  if (rounding == "round_prefer_ceil") return FloorOf(at + 0.5);
+  return Select(change.numerator < change.denominator, CeilOf(at), FloorOf(at));
 }
 
 Formula Filter(Formula distance, const Options& options) {
@@ -192,13 +182,13 @@ const Value* Interpolate(Builder& b, const Value* x, Formula at, const AxisChang
   if (options.antialias) {
     const Formula scale = change.numerator / change.denominator;
     shrink = Select(0 < Real(b, change.extent), AtMost(scale, 1), 1);
-    reach = ReadExtent(RoundUp(Real(b, reach) / shrink), "the filter's width");
+    reach = ReadExtent(CeilOf(Real(b, reach) / shrink), "the filter's width");
   }
   const Dim taps = 2 * reach;
 
   // Both tables are [taps, extent].
-  const Formula tap = Formula(b, AlongAxis(b, b.Emit(Iota{taps}, {}), 0, 2)).To(kReal);
-  const Formula position = RoundDown(at) + (tap - Real(b, reach - 1));
+  const Formula tap = Positions(b, taps, 0, 2).To(kReal);
+  const Formula position = FloorOf(at) + (tap - Real(b, reach - 1));
   Formula weight = Filter((position - at) * shrink, options);
   if (options.excludes_outside) {
     weight = Select((position < 0) | (Real(b, change.length - 1) < position), 0, weight);
@@ -299,25 +289,22 @@ Values ImportResize(NodeContext& node) {
   if (node.opset() < 11) return ImportUpsample(node);
   Builder& b = node.builder();
   const Value* x = node.input(0);
-  auto choice = [&](const std::string& name, std::initializer_list<std::string_view> choices) {
-    return OneOf(node.Find<std::string>(name).value_or(std::string(*choices.begin())), name,
-                 choices);
-  };
+
   const Options options{
-      .mode = choice("mode", {"nearest", "linear", "cubic"}),
+      .mode = ReadOneOf(node, "mode", {"nearest", "linear", "cubic"}),
       .coordinates =
-          choice("coordinate_transformation_mode",
-                 {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
-                  "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"}),
-      .rounding =
-          choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}),
+          ReadOneOf(node, "coordinate_transformation_mode",
+                    {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                     "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"}),
+      .rounding = ReadOneOf(node, "nearest_mode",
+                            {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}),
       .cubic_a = node.Get<float>("cubic_coeff_a"),
       .extrapolation = node.Get<float>("extrapolation_value"),
       .excludes_outside = node.Flag("exclude_outside"),
       .antialias = node.Flag("antialias"),
   };
   const std::string policy =
-      choice("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+      ReadOneOf(node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
   const std::vector<int> axes = ReadAxes(node);
   const Value* scales = Given(node.input(2));
   const Value* sizes = Given(node.input(3));
@@ -341,7 +328,7 @@ Values ImportResize(NodeContext& node) {
 Values ImportUpsample(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
-  Options options{OneOf(node.Get<std::string>("mode"), "mode", {"nearest", "linear", "bilinear"})};
+  Options options{ReadOneOf(node, "mode", {"nearest", "linear", "bilinear"})};
   if (options.mode == "bilinear") options.mode = "linear";
   const Value* scales = node.input(1);
   if (node.opset() < 9) {

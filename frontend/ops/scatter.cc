@@ -76,8 +76,7 @@ Values ImportScatterElements(NodeContext& node) {
   for (int other = 0; other < rank; ++other) {
     const Dim& extent = indices->shape()[other];
     if (other == axis || extent == 1) continue;
-    places =
-        places + Formula(b, AlongAxis(b, b.Emit(Iota{extent}, {}), other, rank)) * stride(other);
+    places = places + Positions(b, extent, other, rank) * stride(other);
   }
   return {ScatterRows(node, places.value(), updates, data->type.count(), 1)};
 }

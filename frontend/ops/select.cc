@@ -7,17 +7,6 @@
 #include "ir/math.h"
 
 namespace sylvite {
-namespace {
-
-// The row-major positions of the elements that are true.
-const Value* FindTrue(Builder& b, const Value* mask) {
-  const Dim length = mask->type.count();
-  const Values found = b.EmitAll(
-      Routine{"SylviteFindTrue", {length}, {{DType::kI64, {length}}, {DType::kI64, {}}}}, {mask});
-  return Prefix(b, found[0], b.ReadDims(found[1])[0]);
-}
-
-}  // namespace
 
 Values ImportCompress(NodeContext& node) {
   Builder& b = node.builder();

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "frontend/faults.h"
+#include "frontend/ops/indices.h"
+#include "frontend/ops/shapes.h"
 #include "ir/error.h"
 #include "ir/fold.h"
 #include "runtime/sylvite.h"
@@ -14,18 +16,6 @@ static_assert(kLayoutColumns == SYLVITE_LAYOUT_WORDS);
 
 const Value* Flatten(Builder& b, const Value* tensor) {
   return b.Emit(Reshape{{tensor->type.count()}}, {tensor});
-}
-
-// Positions begin..begin+size-1 on the first axis.
-const Value* Part(Builder& b, const Value* tensor, const Dim& begin, const Dim& size) {
-  Slice slice{Shape(tensor->rank(), 0), Shape(tensor->rank(), 1), tensor->shape()};
-  slice.starts[0] = begin;
-  slice.shape[0] = size;
-  return b.Emit(slice, {tensor});
-}
-
-const Value* All(Builder& b, const Value* conditions) {
-  return b.Emit(Reshape{}, {b.Emit(Reduce{Fn::kMin, 0}, {Flatten(b, conditions)})});
 }
 
 std::vector<Dim> RowOf(const Dim& start, const Shape& shape) {
@@ -71,7 +61,7 @@ Dim StartOf(Builder& b, const Sequence& sequence, const Dim& position) {
     for (int64_t i = 0; i < *position.constant(); ++i) start = start + (*tensors)[i]->type.count();
     return start;
   }
-  return Min(ReadExtent(b, Part(b, Boundaries(b, sequence), position, 1)), sequence.count());
+  return Min(ReadExtent(b, Narrow(b, Boundaries(b, sequence), 0, position, 1)), sequence.count());
 }
 
 // Replaces tensors begin..end-1 by those of `middle`.
@@ -79,8 +69,8 @@ Sequence Splice(Builder& b, const Sequence& sequence, const Dim& begin, const Di
                 const Values& middle) {
   const Dim first = StartOf(b, sequence, begin);
   const Dim last = begin == end ? first : StartOf(b, sequence, end);
-  Values elements = {Part(b, sequence.elements, 0, first)};
-  Values rows = {Part(b, sequence.layout, 0, begin)};
+  Values elements = {Narrow(b, sequence.elements, 0, 0, first)};
+  Values rows = {Narrow(b, sequence.layout, 0, 0, begin)};
   SequenceFacts facts = sequence.facts;
   Dim next = first;
   for (const Value* tensor : middle) {
@@ -90,8 +80,8 @@ Sequence Splice(Builder& b, const Sequence& sequence, const Dim& begin, const Di
     next = next + tensor->type.count();
   }
   if (end != sequence.length()) {
-    elements.push_back(Part(b, sequence.elements, last, sequence.count() - last));
-    rows.push_back(b.Apply(Fn::kAdd, {Part(b, sequence.layout, end, sequence.length() - end),
+    elements.push_back(Narrow(b, sequence.elements, 0, last, sequence.count() - last));
+    rows.push_back(b.Apply(Fn::kAdd, {Narrow(b, sequence.layout, 0, end, sequence.length() - end),
                                       Word(b, kStartColumn, next - last)}));
   }
   facts.tensors.reset();
@@ -206,7 +196,7 @@ const Value* TensorAt(Builder& b, const Sequence& sequence, const Dim& position,
     start = ReadWord(b, sequence, position, kStartColumn);
     b.RequireAtMost(start + count, sequence.count(), "the sequence's layout is wrong");
   }
-  return b.Emit(Reshape{shape}, {Part(b, sequence.elements, start, count)});
+  return b.Emit(Reshape{shape}, {Narrow(b, sequence.elements, 0, start, count)});
 }
 
 Sequence WithRank(Builder& b, Sequence sequence, std::optional<int> declared_rank) {
@@ -272,13 +262,6 @@ Dim ReadExtent(Builder& b, const Value* value) {
   Dim symbol = b.FreshSymbol({0, kMaxDim});
   b.EmitAll(ToDim{symbol}, {b.Emit(Reshape{}, {value})});
   return symbol;
-}
-
-void RequireAll(Builder& b, const Value* conditions, const std::string& message) {
-  const Value* all = All(b, conditions);
-  const std::optional<Tensor> known = KnownSplat(all);
-  if (known && known->IntAt(0) == 0) throw UserError("{}", message);
-  b.EmitAll(Assert{Failure::kBadArgument, message}, {all});
 }
 
 }  // namespace sylvite

@@ -59,7 +59,5 @@ const Value* IsWellFormed(Builder& b, const Sequence& sequence,
 const Value* Column(Builder& b, const Value* layout, int column);
 // One i64 as an extent. Out of range, it is a bad argument.
 Dim ReadExtent(Builder& b, const Value* value);
-// Requires that each of the bools is true.
-void RequireAll(Builder& b, const Value* conditions, const std::string& message);
 
 }  // namespace sylvite

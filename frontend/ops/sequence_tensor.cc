@@ -1,7 +1,6 @@
 // From a tensor to a sequence, and back.
 
 #include <algorithm>
-#include <numeric>
 
 #include "frontend/ops/build_loop.h"
 #include "frontend/ops/importers.h"
@@ -21,28 +20,18 @@ Shape WithExtent(Shape shape, int axis, const Dim& extent) {
   return shape;
 }
 
-const Value* SliceOf(Builder& b, const Value* x, int axis, const Dim& start, const Dim& size) {
-  return b.Emit(Slice{WithExtent(Shape(x->rank(), 0), axis, start), Shape(x->rank(), 1),
-                      WithExtent(x->shape(), axis, size)},
-                {x});
-}
-
 // Moves an axis of `x`, seen as having `shape`, and sees the result as having `result`.
-const Value* MoveAxis(Builder& b, const Value* x, const Shape& shape, int from, int to,
-                      const Shape& result) {
-  Ints order(shape.size());
-  std::iota(order.begin(), order.end(), 0);
-  order.erase(order.begin() + from);
-  order.insert(order.begin() + to, from);
-  return b.Emit(Reshape{result}, {b.Emit(Transpose{order}, {b.Emit(Reshape{shape}, {x})})});
+const Value* MoveAxisOfView(Builder& b, const Value* x, const Shape& shape, int from, int to,
+                            const Shape& result) {
+  return b.Emit(Reshape{result}, {MoveAxis(b, b.Emit(Reshape{shape}, {x}), from, to)});
 }
 
 // The first `count` slices of `size`, end to end.
 const Value* EqualSlices(Builder& b, const Value* x, int axis, const Dim& count, const Dim& size) {
-  const Value* part = SliceOf(b, x, axis, 0, count * size);
+  const Value* part = Narrow(b, x, axis, 0, count * size);
   const Dim outer = Product(Subshape(x->shape(), 0, axis));
   const Dim inner = size * Product(Subshape(x->shape(), axis + 1, x->rank()));
-  return MoveAxis(b, part, {outer, count, inner}, 1, 0, {part->type.count()});
+  return MoveAxisOfView(b, part, {outer, count, inner}, 1, 0, {part->type.count()});
 }
 
 // The last slice may be shorter.
@@ -61,7 +50,7 @@ Sequence SplitBySize(Builder& b, const Value* x, int axis, Dim size, bool keeps_
   if (rest == 0) {
     sequence.layout = LayoutOfSlices(b, shape, axis, counter, nullptr);
   } else {
-    const Value* last = SliceOf(b, x, axis, whole * size, rest);
+    const Value* last = Narrow(b, x, axis, whole * size, rest);
     sequence.elements =
         b.Emit(Concat{0}, {sequence.elements, b.Emit(Reshape{{last->type.count()}}, {last})});
     const Value* offsets = b.Apply(Fn::kMul, {counter, b.DimScalar(size)});
@@ -73,7 +62,7 @@ Sequence SplitBySize(Builder& b, const Value* x, int axis, Dim size, bool keeps_
   if (length.constant() && size.constant() && ProvablyAtMost(length, kMostSlices)) {
     Values& tensors = sequence.facts.tensors.emplace();
     for (int64_t i = 0; i < length.offset(); ++i) {
-      const Value* slice = SliceOf(b, x, axis, i * size, Min(size, extent - i * size));
+      const Value* slice = Narrow(b, x, axis, i * size, Min(size, extent - i * size));
       tensors.push_back(keeps_axis ? slice : b.Emit(Reshape{shape}, {slice}));
     }
   }
@@ -88,7 +77,7 @@ Sequence SplitByList(Builder& b, const Value* x, int axis, const Value* sizes) {
   auto take = [&](Builder& inner, const Dim& start, const Dim& size) {
     inner.RequireAtMost(0, size, mismatch);
     inner.RequireAtMost(start + size, extent, mismatch);
-    return SliceOf(inner, x, axis, start, SettleExtent(inner, size, extent));
+    return Narrow(inner, x, axis, start, SettleExtent(inner, size, extent));
   };
   if (length.constant() && length.offset() <= kMostSlices) {
     Values slices;
@@ -104,7 +93,7 @@ Sequence SplitByList(Builder& b, const Value* x, int axis, const Value* sizes) {
     const Sequence so_far = Sequence::Of(carried[0]);
     const Dim start = ReadExtent(inner, carried[1].tensor());
     const Value* slice =
-        take(inner, start, inner.ReadDims(SliceOf(inner, sizes, 0, position, 1))[0]);
+        take(inner, start, inner.ReadDims(Narrow(inner, sizes, 0, position, 1))[0]);
     return TripResults{
         .carried = {InsertAt(inner, so_far, so_far.length(), slice).ToValue(),
                     OnnxValue::OfTensor(inner.DimScalar(start + slice->shape()[axis]))}};
@@ -202,7 +191,8 @@ Values ImportConcatFromSequence(NodeContext& node) {
   const Shape inner = Subshape(*shape, axis, rank);
   const Shape result =
       new_axis ? Join({outer, {length}, inner}) : WithExtent(*shape, axis, length * (*shape)[axis]);
-  return {MoveAxis(b, sequence.elements, {length, Product(outer), Product(inner)}, 0, 1, result)};
+  return {
+      MoveAxisOfView(b, sequence.elements, {length, Product(outer), Product(inner)}, 0, 1, result)};
 }
 
 }  // namespace sylvite

@@ -76,6 +76,22 @@ const Value* BroadcastOnto(Builder& b, const Value* value, const Shape& shape) {
                    message);
 }
 
+const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count) {
+  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  slice.starts[axis] = start;
+  slice.shape[axis] = count;
+  return b.Emit(slice, {x});
+}
+
+const Value* MoveAxis(Builder& b, const Value* x, int from, int to) {
+  Ints order;
+  for (int axis = 0; axis < x->rank(); ++axis) {
+    if (axis != from) order.push_back(axis);
+  }
+  order.insert(order.begin() + to, from);
+  return b.Emit(Transpose{order}, {x});
+}
+
 std::vector<Dim> ReadList(Builder& b, const Value* list, std::string_view what) {
   if (list->rank() > 1) {
     throw UserError("{} must be a list, but has the shape {}", what, ToString(list->shape()));

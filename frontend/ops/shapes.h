@@ -27,6 +27,10 @@ const Value* AsScalar(Builder& b, const Value* value, std::string_view what);
 // Broadcasts one way only: `shape` does not grow.
 const Value* BroadcastOnto(Builder& b, const Value* value, const Shape& shape);
 
+// Entries start..start+count-1 along `axis`, which must be there.
+const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count);
+const Value* MoveAxis(Builder& b, const Value* x, int from, int to);
+
 // The elements of an operand such as `axes` or `starts`, within -2^31..2^31. Its length must be
 // static, but not its values.
 std::vector<Dim> ReadList(Builder& b, const Value* list, std::string_view what);

@@ -44,11 +44,6 @@ const Value* Fourier(Builder& b, const Value* x, const Lines& lines, const Dim& 
   return Convert(b, b.Emit(routine, {Convert(b, x, DType::kF64)}), x->dtype());
 }
 
-// 0, 1, ..., count - 1 along one axis of a tensor of this rank.
-Formula Counting(Builder& b, const Dim& count, int axis, int rank) {
-  return {b, AlongAxis(b, b.Emit(Iota{count}, {}), axis, rank)};
-}
-
 Values InOutputType(NodeContext& node, Formula x) {
   const DType dtype = FromOnnxType(node.Get<int64_t>("output_datatype"));
   if (dtype == DType::kBool || dtype > DType::kF64) {
@@ -64,7 +59,8 @@ Importer CosineWindow(double a0, double a1, double a2) {
     Builder& b = node.builder();
     const Dim size = ReadCount(b, node.input(0), "size", 0);
     const Formula period = DimAs(b, node.Flag("periodic") ? size : size - 1, DType::kF64);
-    const Formula angle = Counting(b, size, 0, 1).To(DType::kF64) * (2 * std::numbers::pi) / period;
+    const Formula angle =
+        Positions(b, size, 0, 1).To(DType::kF64) * (2 * std::numbers::pi) / period;
     const Formula cosine(b, Cos(b, angle.value()));
     return InOutputType(node, a0 - a1 * cosine + a2 * (2 * cosine * cosine - 1));
   };
@@ -113,14 +109,14 @@ Values ImportMelWeightMatrix(NodeContext& node) {
   const Formula lowest = mel(number(3, "lower_edge_hertz"));
   const Formula step =
       (mel(number(4, "upper_edge_hertz")) - lowest) / DimAs(b, bands + 2, DType::kF64);
-  const Formula point = Counting(b, bands + 2, 1, 2).To(DType::kF64) * step + lowest;
+  const Formula point = Positions(b, bands + 2, 1, 2).To(DType::kF64) * step + lowest;
   const Formula hertz = 700 * (Formula(b, Exp(b, point.value())) - 1);
   const Value* corners =
       Floor(b, (DimAs(b, length + 1, DType::kF64) * hertz / number(2, "sample_rate")).value());
   auto corner = [&](int64_t which) {
     return Formula(b, b.Emit(Slice{{0, which}, {1, 1}, {1, bands}}, {corners}));
   };
-  const Formula bin = Counting(b, bins, 0, 2).To(DType::kF64);
+  const Formula bin = Positions(b, bins, 0, 2).To(DType::kF64);
   const Formula peak = corner(1);
   const Formula foot = Select(bin < peak, corner(0), corner(2));
   // Where the foot is at the peak, the quotient is -infinity for every other bin.
@@ -147,7 +143,7 @@ Values ImportStft(NodeContext& node) {
   const Dim frames = SettleExtent(b, FloorDiv(Max(samples - length, 0), step) + 1);
   RequireFitsMemory({batch, frames, length, x->shape()[2]});
   const Formula positions =
-      Counting(b, frames, 0, 2) * Formula(b, b.DimScalar(step)) + Counting(b, length, 1, 2);
+      Positions(b, frames, 0, 2) * Formula(b, b.DimScalar(step)) + Positions(b, length, 1, 2);
   x = Take(b, x, 1, positions.value());
   if (window != nullptr) {
     window = b.Conform(window, {length}, "the window must be a vector as long as a frame");

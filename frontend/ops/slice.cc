@@ -95,11 +95,11 @@ Values ImportSplit(NodeContext& node) {
   b.RequireEqual(total, extent, mismatch);
 
   Values parts;
-  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  Dim start;
   for (const Dim& size : sizes) {
-    slice.shape[axis] = SettleExtent(b, size, extent);
-    parts.push_back(b.Emit(slice, {x}));
-    slice.starts[axis] = slice.starts[axis] + slice.shape[axis];
+    const Dim count = SettleExtent(b, size, extent);
+    parts.push_back(Narrow(b, x, axis, start, count));
+    start = start + count;
   }
   return parts;
 }

@@ -86,22 +86,4 @@ Values ImportMeanVarianceNormalization(NodeContext& node) {
   return {(centred / (SquareRoot(over.Mean(centred * centred)) + kLeastDeviation)).value()};
 }
 
-Values ImportRmsNormalization(NodeContext& node) {
-  Builder& b = node.builder();
-  const DType result = node.values()[1].dtype();
-  auto widened = [&](const Value* value) {
-    return IsStorageOnly(value->dtype()) ? Convert(b, value, DType::kF32) : value;
-  };
-  const Value* x = node.inputs()[0] = widened(node.input(0));
-  const Value* scale = widened(node.input(1));
-  const int axis = NormalizeAxis(node.Get<int64_t>("axis"), x->rank());
-  const Shape flat =
-      Join({Subshape(x->shape(), 0, axis), {Product(Subshape(x->shape(), axis, x->rank()))}});
-  const Formula rows = Formula(b, b.Emit(Reshape{flat}, {x})).To(ReadPrecision(node, "stash_type"));
-  const Formula inverse =
-      1.0 / SquareRoot(MeanAlong(rows * rows, axis) + node.Get<float>("epsilon"));
-  const Value* y = b.Emit(Reshape{x->shape()}, {(rows * inverse).To(scale->dtype()).value()});
-  return {Convert(b, b.Apply(Fn::kMul, {y, BroadcastOnto(b, scale, x->shape())}), result)};
-}
-
 }  // namespace sylvite

@@ -60,6 +60,7 @@ cc_library(
         "//frontend:tensor_proto",
         "//frontend/ops:importers",
         "//frontend/ops:indices",
+        "//frontend/ops:layers",
         "//frontend/ops:shapes",
         "//ir:error",
         "//ir:evaluate",

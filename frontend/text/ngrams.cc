@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <map>
 
+#include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 #include "frontend/string_tensor.h"
 #include "frontend/text/importers.h"
 #include "frontend/text/strings.h"
 #include "ir/error.h"
 #include "ir/math/formula.h"
-#include "ir/quote.h"
 
 namespace sylvite {
 namespace {
@@ -79,10 +79,7 @@ Values ImportTfIdfVectorizer(NodeContext& node) {
   Shape shape = node.input(0)->shape();
   if (shape.empty()) shape = {1};
   if (shape.size() > 2) throw UserError("its input must have 1 or 2 axes, not {}", shape.size());
-  const auto mode = node.Get<std::string>("mode");
-  if (mode != "TF" && mode != "IDF" && mode != "TFIDF") {
-    throw UserError("there is no mode {}", Quote(mode));
-  }
+  const std::string mode = ReadOneOf(node, "mode", {"TF", "IDF", "TFIDF"});
   const auto skips = node.Get<int64_t>("max_skip_count");
   if (skips < 0) throw UserError("max_skip_count is negative");
   const Ints columns = node.Get<Ints>("ngram_indexes");

@@ -2,6 +2,7 @@
 
 #include "frontend/faults.h"
 #include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 #include "frontend/string_tensor.h"
 #include "frontend/text/automaton.h"
@@ -47,10 +48,8 @@ OnnxValue WithoutWords(Builder& b, const OnnxValue& x, const Tensor& words, bool
   const Value* positions =
       heeds_case ? LookUp(b, x, words)
                  : LookUp(b, ChangeCase(b, x, ToLowerCase()), ChangeCase(words, ToLowerCase()));
-  const Dim& length = positions->shape()[0];
-  const Routine find{"SylviteFindTrue", {length}, {{DType::kI64, {length}}, {DType::kI64, {}}}};
-  const Values kept = b.EmitAll(find, {Equal(Formula(b, positions), words.count()).value()});
-  return WithTableOf(x, Take(b, x.tensor(), 0, Prefix(b, kept[0], b.ReadDims(kept[1])[0])));
+  const Value* kept = FindTrue(b, Equal(Formula(b, positions), words.count()).value());
+  return WithTableOf(x, Take(b, x.tensor(), 0, kept));
 }
 
 }  // namespace
@@ -76,10 +75,7 @@ Values ImportStringNormalizer(NodeContext& node) {
   const std::string mismatch = "its input must have the shape [C] or [1,C], not " + ToString(shape);
   if (shape.empty() || shape.size() > 2) throw UserError("{}", mismatch);
   if (shape.size() == 2) b.RequireEqual(std::exchange(shape[0], 1), 1, mismatch);
-  const auto action = node.Get<std::string>("case_change_action");
-  if (action != "NONE" && action != "LOWER" && action != "UPPER") {
-    throw UserError("there is no case_change_action {}", Quote(action));
-  }
+  const std::string action = ReadOneOf(node, "case_change_action", {"NONE", "LOWER", "UPPER"});
   const auto words = node.Find<std::vector<std::string>>("stopwords");
   const bool heeds_case = node.Flag("is_case_sensitive");
   const std::string locale = node.Find<std::string>("locale").value_or("");

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "frontend/ops/heads.h"
 #include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/heads.h"
 #include "frontend/ops/microsoft/parts.h"
@@ -34,7 +36,7 @@ Formula Hidden(Builder& b, const Value* mask, const Shape& scores) {
                   std::format("a mask of shape {} does not fit a batch of {}",
                               ToString(mask->shape()), ToString(batch)));
   auto per_row = [&](const Dim& first) {
-    return Formula(b, AlongAxis(b, Part(b, mask, 0, first, batch), 0, 4)).To(DType::kI64);
+    return Formula(b, AlongAxis(b, Narrow(b, mask, 0, first, batch), 0, 4)).To(DType::kI64);
   };
   const Formula keys = Positions(b, scores[3], 3, 4);
   const Formula past_end = Apply(Fn::kLe, {per_row(0), keys});
@@ -83,7 +85,7 @@ Values Attend(NodeContext& node, Heads heads, const Value* past_key, const Value
 const Value* Unpack(Builder& b, const Value* packed, int64_t heads, int count, int index) {
   const Shape& shape = packed->shape();
   packed = WithShape(b, packed, {shape[0], shape[1], heads, count, shape[4]}, "a packed input");
-  return b.Emit(Reshape{{shape[0], shape[1], heads * shape[4]}}, {Part(b, packed, 3, index, 1)});
+  return b.Emit(Reshape{{shape[0], shape[1], heads * shape[4]}}, {Narrow(b, packed, 3, index, 1)});
 }
 
 }  // namespace
@@ -112,8 +114,8 @@ Values ImportAttention(NodeContext& node) {
   const Value* bias = node.input(2);
   if (bias != nullptr) bias = WithShape(b, bias, {all}, "the bias");
   auto project = [&](const Dim& start, const Dim& width, std::string_view what) {
-    const Value* x = Delegate(node, ImportMatMul, {input, Part(b, weights, 1, start, width)});
-    if (bias != nullptr) x = b.Apply(Fn::kAdd, {x, Part(b, bias, 0, start, width)});
+    const Value* x = Delegate(node, ImportMatMul, {input, Narrow(b, weights, 1, start, width)});
+    if (bias != nullptr) x = b.Apply(Fn::kAdd, {x, Narrow(b, bias, 0, start, width)});
     return SplitHeads(b, x, count, what);
   };
   const Heads heads = {project(0, widths[0], "the query"), project(widths[0], widths[1], "the key"),
@@ -123,17 +125,17 @@ Values ImportAttention(NodeContext& node) {
   if (const Value* both = node.input(4)) {
     const Shape each = Subshape(WithRank(both, 5, "past")->shape(), 1, 5);
     both = WithShape(b, both, Join({{2}, each}), "past");
-    for (int i = 0; i < 2; ++i) past[i] = b.Emit(Reshape{each}, {Part(b, both, 0, i, 1)});
+    for (int i = 0; i < 2; ++i) past[i] = b.Emit(Reshape{each}, {Narrow(b, both, 0, i, 1)});
   }
   const Values results = Attend(node, heads, past[0], past[1], node.input(3), node.input(5));
-  if (!node.WantsOutput(1)) return Narrow(b, {results[0]}, stored);
+  if (!node.WantsOutput(1)) return ConvertEach(b, {results[0]}, stored);
   const Shape each = results[1]->shape();
   const Reshape stackable{Join({{1}, each})};
   const Value* values = WithShape(b, results[2], each, "the present value");
-  return Narrow(b,
-                {results[0],
-                 b.Emit(Concat{0}, {b.Emit(stackable, {results[1]}), b.Emit(stackable, {values})})},
-                stored);
+  return ConvertEach(b,
+                     {results[0], b.Emit(Concat{0}, {b.Emit(stackable, {results[1]}),
+                                                     b.Emit(stackable, {values})})},
+                     stored);
 }
 
 Values ImportMultiHeadAttention(NodeContext& node) {
@@ -162,14 +164,14 @@ Values ImportMultiHeadAttention(NodeContext& node) {
   auto split = [&](const Value* x, const Dim& start, const Dim& size, std::string_view what) {
     if (x->rank() == 4) return x;
     x = WithShape(b, x, {x->shape()[0], x->shape()[1], size}, what);
-    if (bias != nullptr) x = b.Apply(Fn::kAdd, {x, Part(b, bias, 0, start, size)});
+    if (bias != nullptr) x = b.Apply(Fn::kAdd, {x, Narrow(b, bias, 0, start, size)});
     return SplitHeads(b, x, count, what);
   };
   const Heads heads = {split(given.query, 0, width, "the query"),
                        split(given.key, width, width, "the key"),
                        split(given.value, 2 * width, value_width, "the value")};
-  return Narrow(b, Attend(node, heads, node.input(6), node.input(7), node.input(4), node.input(5)),
-                stored);
+  return ConvertEach(
+      b, Attend(node, heads, node.input(6), node.input(7), node.input(4), node.input(5)), stored);
 }
 
 }  // namespace sylvite::microsoft

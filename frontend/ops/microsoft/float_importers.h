@@ -25,8 +25,6 @@ Values ImportGroupQueryAttention(NodeContext& node);
 
 // layer_norms.cc
 Values ImportEmbedLayerNormalization(NodeContext& node);
-Values ImportLayerNormalization(NodeContext& node);
-Values ImportSimplifiedLayerNormalization(NodeContext& node);
 Values ImportSkipLayerNormalization(NodeContext& node);
 Values ImportSkipSimplifiedLayerNormalization(NodeContext& node);
 

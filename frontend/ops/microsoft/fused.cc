@@ -5,11 +5,14 @@
 
 #include "frontend/faults.h"
 #include "frontend/ops/importers.h"
+#include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/parts.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
 #include "ir/math.h"
+#include "ir/math/elementary.h"
 #include "ir/quote.h"
 
 namespace sylvite::microsoft {
@@ -23,8 +26,8 @@ Values ImportGeluWithBias(NodeContext& node, const std::string& approximate) {
     RequireRank(x, 1, "the input");
     x = b.Apply(Fn::kAdd, {x, WithShape(b, bias, {x->shape().back()}, "the bias")});
   }
-  return Narrow(b, {Delegate(node, sylvite::ImportGelu, {x}, {{"approximate", approximate}})},
-                stored);
+  return ConvertEach(b, {Delegate(node, sylvite::ImportGelu, {x}, {{"approximate", approximate}})},
+                     stored);
 }
 
 // The optimiser writes all of an activation's parameters, so there are no defaults.
@@ -39,9 +42,7 @@ Formula Activate(Formula x, const std::string& name, const std::vector<float>& p
   auto call = [&](auto function, Formula operand) {
     return Formula(b, function(b, operand.value()));
   };
-  auto softplus = [&](Formula y) {
-    return AtLeast(y, 0) + call(Log, call(Exp, -Magnitude(y)) + 1);
-  };
+  auto softplus = [&](Formula y) { return call(Softplus, y); };
   auto elu = [&] { return Select(x < 0, (call(Exp, x) - 1) * parameter(0), x); };
   auto ramp = [&](double slope, double offset) {
     return AtMost(AtLeast(x * slope + offset, 0), 1);
@@ -77,7 +78,7 @@ Values ImportQuickGelu(NodeContext& node) {
   const DType stored = Widen(node);
   const Formula x(b, node.input(0));
   const Formula gate(b, Sigmoid(b, (x * double{node.Get<float>("alpha")}).value()));
-  return Narrow(b, {(x * gate).value()}, stored);
+  return ConvertEach(b, {(x * gate).value()}, stored);
 }
 
 Values ImportFusedConv(NodeContext& node) {
@@ -88,7 +89,7 @@ Values ImportFusedConv(NodeContext& node) {
   const Formula result =
       Activate({b, y}, node.Find<std::string>("activation").value_or(""),
                node.Find<std::vector<float>>("activation_params").value_or(std::vector<float>()));
-  return Narrow(b, {result.value()}, stored);
+  return ConvertEach(b, {result.value()}, stored);
 }
 
 Values ImportFusedGemm(NodeContext& node) {
@@ -107,7 +108,7 @@ Values ImportFusedGemm(NodeContext& node) {
   const auto second = name == "Selu" ? gamma : beta;
   if (alpha) parameters.push_back(*alpha);
   if (alpha && second) parameters.push_back(*second);
-  return Narrow(b, {Activate({b, y}, name, parameters).value()}, stored);
+  return ConvertEach(b, {Activate({b, y}, name, parameters).value()}, stored);
 }
 
 Values ImportFusedMatMul(NodeContext& node) {
@@ -126,7 +127,7 @@ Values ImportFusedMatMul(NodeContext& node) {
   };
   const Formula product(b, Delegate(node, ImportMatMul, {operand(0, "A"), operand(1, "B")}));
   const double alpha = node.Get<float>("alpha");
-  return Narrow(b, {(alpha == 1 ? product : product * alpha).value()}, stored);
+  return ConvertEach(b, {(alpha == 1 ? product : product * alpha).value()}, stored);
 }
 
 }  // namespace sylvite::microsoft

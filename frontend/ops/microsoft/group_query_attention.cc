@@ -1,6 +1,8 @@
 // Attention over a cache in which each row of the batch has its own length.
 
+#include "frontend/ops/heads.h"
 #include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/heads.h"
 #include "frontend/ops/microsoft/parts.h"
@@ -49,8 +51,8 @@ Values ReadHeads(NodeContext& node) {
   }
   if (node.input(kKey) == nullptr && node.input(kValue) == nullptr) {
     const Value* all = SplitHeads(b, node.input(kQuery), heads + 2 * groups, "the packed query");
-    return {Part(b, all, 1, 0, heads), Part(b, all, 1, heads, groups),
-            Part(b, all, 1, heads + groups, groups)};
+    return {Narrow(b, all, 1, 0, heads), Narrow(b, all, 1, heads, groups),
+            Narrow(b, all, 1, heads + groups, groups)};
   }
   const Value* query = SplitHeads(b, node.input(kQuery), heads, "the query");
   const Shape shape = {query->shape()[0], query->shape()[2], groups * query->shape()[3]};
@@ -117,9 +119,9 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   const Formula lengths = Formula(b, b.Emit(Reshape{{batch, 1, 1, 1}}, {last})).To(DType::kI64) + 1;
   const Formula is_first = Equal(number(fresh), number(total));
   const Formula kept = Select(is_first, 0, lengths - number(fresh));
-  RequireAll(
-      (0 < lengths) & (lengths < number(total + 1)) & (-1 < kept) & (kept < number(cache[2] + 1)),
-      "seqlens_k does not fit total_sequence_length and the past");
+  const Formula fits =
+      (0 < lengths) & (lengths < number(total + 1)) & (-1 < kept) & (kept < number(cache[2] + 1));
+  RequireAll(b, fits.value(), "seqlens_k does not fit total_sequence_length and the past");
   const Formula own = kept + Positions(b, fresh, 2, 4);
 
   const bool interleaved = node.Flag("rotary_interleaved");
@@ -140,7 +142,7 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   const Value* keys = Append(past[0], key, kept, room);
   const Value* values = Append(past[1], heads[2], kept, room);
 
-  Formula scores = Scores(node, query, Part(b, keys, 2, 0, total));
+  Formula scores = Scores(node, query, Narrow(b, keys, 2, 0, total));
   if (const double cap = node.Get<float>("softcap"); cap > 0) {
     scores = Formula(b, Tanh(b, (scores / cap).value())) * cap;
   }
@@ -155,8 +157,8 @@ Values ImportGroupQueryAttention(NodeContext& node) {
     excluded = excluded | Apply(Fn::kLe, {window, own - other});
   }
   const Value* output =
-      Weigh(Exclude(scores, excluded), Part(b, values, 2, 0, total), ReadSink(node, query));
-  return Narrow(b, {MergeHeads(b, output), keys, values}, stored);
+      Weigh(Exclude(scores, excluded), Narrow(b, values, 2, 0, total), ReadSink(node, query));
+  return ConvertEach(b, {MergeHeads(b, output), keys, values}, stored);
 }
 
 }  // namespace sylvite::microsoft

@@ -2,46 +2,18 @@
 
 #include <limits>
 
+#include "frontend/ops/heads.h"
 #include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/parts.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/math.h"
 
 namespace sylvite::microsoft {
-namespace {
-
-const Transpose kSwapHeadsAndSequence{{0, 2, 1, 3}};
-
-// The rows of the heads that share one of `right` form one matrix, so that none is repeated.
-const Value* MultiplyByGroups(Builder& b, const Value* left, const Value* right) {
-  const Shape& shape = left->shape();
-  const Dim groups = right->shape()[1];
-  const Reshape to_groups{{shape[0], groups, FloorDiv(shape[1], groups) * shape[2], shape[3]}};
-  const Value* product = b.Emit(MatMul{}, {b.Emit(to_groups, {left}), right});
-  return b.Emit(Reshape{{shape[0], shape[1], shape[2], right->shape()[3]}}, {product});
-}
-
-}  // namespace
-
-const Value* SplitHeads(Builder& b, const Value* x, const Dim& heads, std::string_view what) {
-  const Shape& shape = WithRank(x, 3, what)->shape();
-  const Dim size = FloorDiv(shape[2], heads);
-  x = b.Conform(x, {shape[0], shape[1], heads * size},
-                std::format("{} has the shape {}, which does not divide into {} heads", what,
-                            ToString(shape), ToString(heads)));
-  return b.Emit(kSwapHeadsAndSequence, {b.Emit(Reshape{{shape[0], shape[1], heads, size}}, {x})});
-}
-
-const Value* MergeHeads(Builder& b, const Value* x) {
-  const Shape& shape = x->shape();
-  return b.Emit(Reshape{{shape[0], shape[2], shape[1] * shape[3]}},
-                {b.Emit(kSwapHeadsAndSequence, {x})});
-}
 
 Formula Scores(NodeContext& node, const Value* query, const Value* key) {
   Builder& b = node.builder();
-  const Formula products(b, MultiplyByGroups(b, query, b.Emit(Transpose{{0, 1, 3, 2}}, {key})));
+  const Formula products(b, MultiplyHeads(b, query, b.Emit(Transpose{{0, 1, 3, 2}}, {key})));
   if (const double scale = node.Get<float>("scale"); scale != 0) return products * scale;
   return products * (1 / Apply(Fn::kSqrt, {DimAs(b, query->shape()[3], query->dtype())}));
 }
@@ -58,7 +30,7 @@ const Value* Weigh(Formula scores, const Value* value, const Value* sink) {
   const Formula powers = power(scores);
   Formula sum(b, b.Emit(Reduce{Fn::kAdd, 3}, {powers.value()}));
   if (sink != nullptr) sum = sum + power({b, sink});
-  return MultiplyByGroups(b, (powers * (1 / sum)).value(), value);
+  return MultiplyHeads(b, (powers * (1 / sum)).value(), value);
 }
 
 const Value* Rotate(Builder& b, const Value* heads, const Value* positions, const Value* cos_cache,
@@ -82,14 +54,14 @@ const Value* Rotate(Builder& b, const Value* heads, const Value* positions, cons
   const Formula sin = angles(sin_cache);
   const Shape outer = Subshape(shape, 0, 3);
   const Value* paired =
-      b.Emit(Reshape{Join({outer, by_pairs(2)})}, {Part(b, heads, 3, 0, 2 * pairs)});
-  const Formula x(b, Part(b, paired, axis, 0, 1));
-  const Formula y(b, Part(b, paired, axis, 1, 1));
+      b.Emit(Reshape{Join({outer, by_pairs(2)})}, {Narrow(b, heads, 3, 0, 2 * pairs)});
+  const Formula x(b, Narrow(b, paired, axis, 0, 1));
+  const Formula y(b, Narrow(b, paired, axis, 1, 1));
   const Value* turned =
       b.Emit(Concat{axis}, {(x * cos - y * sin).value(), (y * cos + x * sin).value()});
   turned = b.Emit(Reshape{Join({outer, {2 * pairs}})}, {turned});
   if (2 * pairs == shape[3]) return turned;
-  const Value* rest = Part(b, heads, 3, 2 * pairs, Max(shape[3] - 2 * pairs, 0));
+  const Value* rest = Narrow(b, heads, 3, 2 * pairs, Max(shape[3] - 2 * pairs, 0));
   return WithShape(b, b.Emit(Concat{3}, {turned, rest}), shape, "the result");
 }
 

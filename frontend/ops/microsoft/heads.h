@@ -1,6 +1,6 @@
 #pragma once
 
-// The parts of attention. Heads are [batch, heads, sequence, head size].
+// The parts of ONNX Runtime's attention, on the heads of frontend/ops/heads.h.
 
 #include <functional>
 #include <string_view>
@@ -9,10 +9,6 @@
 #include "ir/math/formula.h"
 
 namespace sylvite::microsoft {
-
-// From [batch, sequence, heads * head size], and back.
-const Value* SplitHeads(Builder& b, const Value* x, const Dim& heads, std::string_view what);
-const Value* MergeHeads(Builder& b, const Value* x);
 
 // Scores are [batch, heads, queries, keys]. Each head of `key` serves a run of the query's heads.
 // They are multiplied by the node's `scale`, or if that is 0 by the usual one.

@@ -1,59 +1,14 @@
-#include "frontend/element_type.h"
 #include "frontend/ops/importers.h"
+#include "frontend/ops/indices.h"
+#include "frontend/ops/layer_norm.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/parts.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/math.h"
 
 namespace sylvite::microsoft {
 namespace {
-
-// The "simplified" operators divide by the root mean square, and leave the mean in.
-enum class Mean : uint8_t { kRemoved, kKept };
-
-struct Normalized {
-  const Value *y, *mean, *inverse_deviation;
-};
-
-// Over the axes from `axis` on. The result has the scale's type, and `bias` may be null.
-Normalized Normalize(NodeContext& node, const Value* x, int axis, Mean treatment,
-                     const Value* scale, const Value* bias) {
-  Builder& b = node.builder();
-  const Shape outer = Subshape(x->shape(), 0, axis);
-  const Dim length = Product(Subshape(x->shape(), axis, x->rank()));
-  auto mean_of = [&](Formula value) {
-    return Formula(b, DivideByCount(b, b.Emit(Reduce{Fn::kAdd, axis}, {value.value()}), length));
-  };
-  Formula rows(b, b.Emit(Reshape{Join({outer, {length}})}, {x}));
-  const Value* mean = b.BroadcastTo(rows.Number(0).value(), Join({outer, {1}}));
-  if (treatment == Mean::kRemoved) {
-    mean = mean_of(rows).value();
-    rows = rows - Formula(b, mean);
-  }
-  const double epsilon = node.Get<float>("epsilon");
-  const Formula inverse = 1 / Apply(Fn::kSqrt, {mean_of(rows * rows) + epsilon});
-  const Value* y =
-      Convert(b, b.Emit(Reshape{x->shape()}, {(rows * inverse).value()}), scale->dtype());
-  y = b.Apply(Fn::kMul, {y, BroadcastOnto(b, scale, x->shape())});
-  if (bias != nullptr) y = b.Apply(Fn::kAdd, {y, BroadcastOnto(b, bias, x->shape())});
-  const Reshape to_statistic{Join({outer, Shape(x->rank() - axis, 1)})};
-  return {y, b.Emit(to_statistic, {mean}), b.Emit(to_statistic, {inverse.value()})};
-}
-
-Values ImportPlain(NodeContext& node, Mean treatment) {
-  Builder& b = node.builder();
-  const DType stored = Widen(node, 1);
-  const DType stash = FromOnnxType(node.Get<int64_t>("stash_type"));
-  if (!IsFloat(stash)) throw UserError("stash_type is {}, but must be a float", ToString(stash));
-  const Value* x = stash == DType::kF64 ? Convert(b, node.input(0), stash) : node.input(0);
-  const int axis = NormalizeAxis(node.Get<int64_t>("axis"), x->rank());
-  const Normalized result = Normalize(node, x, axis, treatment, node.input(1), node.input(2));
-  Values outputs = {Convert(b, result.y, stored)};
-  if (treatment == Mean::kRemoved) outputs.push_back(Convert(b, result.mean, stash));
-  outputs.push_back(Convert(b, result.inverse_deviation, stash));
-  return outputs;
-}
 
 // Null stays null.
 const Value* PerChannel(NodeContext& node, size_t index, const Value* x, std::string_view what) {
@@ -80,12 +35,6 @@ Values ImportSkip(NodeContext& node, Mean treatment) {
 
 }  // namespace
 
-Values ImportLayerNormalization(NodeContext& node) { return ImportPlain(node, Mean::kRemoved); }
-
-Values ImportSimplifiedLayerNormalization(NodeContext& node) {
-  return ImportPlain(node, Mean::kKept);
-}
-
 Values ImportSkipLayerNormalization(NodeContext& node) { return ImportSkip(node, Mean::kRemoved); }
 
 Values ImportSkipSimplifiedLayerNormalization(NodeContext& node) {
@@ -109,7 +58,7 @@ Values ImportEmbedLayerNormalization(NodeContext& node) {
   } else {
     b.RequireAtMost(tokens[1], by_position->shape()[0],
                     "the sequence is longer than position_embedding");
-    by_position = Part(b, by_position, 0, 0, tokens[1]);
+    by_position = Narrow(b, by_position, 0, 0, tokens[1]);
   }
   const Value* sum = b.Apply(Fn::kAdd, {LookUp(b, node.input(2), node.input(0)), by_position});
   if (node.input(1) != nullptr || node.input(4) != nullptr) {

@@ -1,3 +1,6 @@
+#include "frontend/ops/heads.h"
+#include "frontend/ops/indices.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/heads.h"
 #include "frontend/ops/microsoft/parts.h"
@@ -35,7 +38,7 @@ Values ImportRotaryEmbedding(NodeContext& node) {
     positions = WithShape(b, positions, {x->shape()[0], x->shape()[2]}, "position_ids");
   }
   x = Rotate(b, x, positions, node.input(2), node.input(3), node.Flag("interleaved"));
-  return Narrow(b, {is_split ? x : MergeHeads(b, x)}, stored);
+  return ConvertEach(b, {is_split ? x : MergeHeads(b, x)}, stored);
 }
 
 }  // namespace sylvite::microsoft

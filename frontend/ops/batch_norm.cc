@@ -1,20 +1,10 @@
-#include "frontend/element_type.h"
 #include "frontend/ops/importers.h"
+#include "frontend/ops/layers.h"
 #include "frontend/ops/reduce.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/math.h"
 
 namespace sylvite {
-namespace {
-
-const Value* Deviation(NodeContext& node, const Value* variance) {
-  Builder& b = node.builder();
-  const Value* epsilon = b.Scalar(variance->dtype(), node.Get<float>("epsilon"));
-  return b.Apply(Fn::kSqrt, {b.Apply(Fn::kAdd, {variance, epsilon})});
-}
-
-}  // namespace
 
 Values ImportBatchNormalization(NodeContext& node) {
   Builder& b = node.builder();
@@ -42,7 +32,7 @@ Values ImportBatchNormalization(NodeContext& node) {
   const Formula input(b, x), scale = parameter(1, "the scale"), bias = parameter(2, "the bias");
   const Formula mean = parameter(3, "the mean"), variance = parameter(4, "the variance");
   auto factor_for = [&](Formula spread) {
-    return scale / Formula(b, Deviation(node, spread.value()));
+    return scale / SquareRoot(spread + double{node.Get<float>("epsilon")});
   };
   if (!is_training) {
     // In this form, constant statistics fold to one multiply and one add.
@@ -64,36 +54,6 @@ Values ImportBatchNormalization(NodeContext& node) {
           statistic(mean * momentum + batch_mean * (1 - momentum)),
           statistic(variance * momentum + batch_variance * (1 - momentum)), statistic(batch_mean),
           statistic(batch_variance)};
-}
-
-Values ImportLayerNormalization(NodeContext& node) {
-  Builder& b = node.builder();
-  const Value* x = node.input(0);
-  const int axis = NormalizeAxis(node.Get<int64_t>("axis"), x->rank());
-  const DType stash = FromOnnxType(node.Get<int64_t>("stash_type"));
-  if (!IsFloat(stash)) throw UserError("stash_type is {}, but must be a float", ToString(stash));
-  const Shape outer = Subshape(x->shape(), 0, axis);
-  const Dim length = Product(Subshape(x->shape(), axis, x->rank()));
-
-  // Never less precise than stash_type asks, nor than the input.
-  const DType working = stash == DType::kF64 ? stash : x->dtype();
-  const Value* rows = Convert(b, b.Emit(Reshape{Join({outer, {length}})}, {x}), working);
-  auto mean_of = [&](const Value* value) {
-    return DivideByCount(b, b.Emit(Reduce{Fn::kAdd, axis}, {value}), length);
-  };
-  const Value* mean = mean_of(rows);
-  const Value* centred = b.Apply(Fn::kSub, {rows, mean});
-  const Value* inverse =
-      Reciprocal(b, Deviation(node, mean_of(b.Apply(Fn::kMul, {centred, centred}))));
-  const Value* y = Convert(b, b.Apply(Fn::kMul, {centred, inverse}), x->dtype());
-  y = b.Emit(Reshape{x->shape()}, {y});
-  y = b.Apply(Fn::kMul, {y, BroadcastOnto(b, node.input(1), x->shape())});
-  if (const Value* bias = node.input(2)) {
-    y = b.Apply(Fn::kAdd, {y, BroadcastOnto(b, bias, x->shape())});
-  }
-  const Reshape to_statistic{Join({outer, Shape(x->rank() - axis, 1)})};
-  return {y, Convert(b, b.Emit(to_statistic, {mean}), stash),
-          Convert(b, b.Emit(to_statistic, {inverse}), stash)};
 }
 
 }  // namespace sylvite

@@ -1,0 +1,19 @@
+#pragma once
+
+// The heads of attention, which are [batch, heads, sequence, head size].
+
+#include <string_view>
+
+#include "ir/builder.h"
+
+namespace sylvite {
+
+// From [batch, sequence, heads * head size], and back.
+const Value* SplitHeads(Builder& b, const Value* x, const Dim& heads, std::string_view what);
+const Value* MergeHeads(Builder& b, const Value* x);
+
+// Each head of `right` serves a run of the heads of `left`. Those are multiplied as more rows, so
+// that it is not copied.
+const Value* MultiplyHeads(Builder& b, const Value* left, const Value* right);
+
+}  // namespace sylvite
