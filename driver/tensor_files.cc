@@ -43,7 +43,7 @@ std::vector<NamedValue> ReadValues(const fs::path& path, Container container) {
     if (const auto placeholder = DescribePlaceholder(bytes)) {
       throw UserError("this is {}", *placeholder);
     }
-    if (path.extension() == ".pb") return {DecodeValueProto(bytes, container, path.parent_path())};
+    if (path.extension() == ".pb") return {DecodeValueProto(bytes, container, path)};
     if (container.is_map) {
       return {MapFromArrays(path.extension() == ".npz" ? DecodeNpz(bytes)
                                                        : std::vector<NamedTensor>())};

@@ -192,6 +192,23 @@ TEST(Import, LoadsExternalDataFromTheModelsFolderOnly) {
   EXPECT_THAT(ErrorOf(save("link.bin")), HasSubstr("outside the model's folder"));
 }
 
+TEST(Import, FollowsTheLinksOfADownloadCache) {
+  const fs::path blob =
+      SaveModel(R"(g () => (y) <uint8[2] w = ["location": "w.bin"]> { y = Identity(w) })");
+  std::ofstream(blob.parent_path() / "5e1f") << "ab";
+  std::ofstream(blob.parent_path() / "../elsewhere") << "ab";
+  auto snapshot = [&](const std::string& name, const fs::path& data) {
+    const fs::path folder = blob.parent_path().parent_path() / name;
+    fs::create_directory(folder);
+    fs::create_symlink(blob, folder / "net.onnx");
+    fs::create_symlink(blob.parent_path() / data, folder / "w.bin");
+    return folder / "net.onnx";
+  };
+  EXPECT_EQ(Evaluate(ImportModel(snapshot("sound", "5e1f")).graph, {})[0],
+            ParseTensor("uint8[2] {97,98}"));
+  EXPECT_THAT(ErrorOf(snapshot("stray", "../elsewhere")), HasSubstr("outside the model's folder"));
+}
+
 TEST(Import, RefusesAnInitializerOfTheWrongSize) {
   EXPECT_THAT(ErrorOf(SaveModel("g () => (y) <float[3] w = {1}> { y = Relu(w) }")),
               HasSubstr(R"(initializer "w": it has 1 elements, but its shape needs 3)"));

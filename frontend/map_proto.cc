@@ -25,13 +25,13 @@ Tensor KeysOf(const onnx::MapProto& map) {
   return Tensor::FromInts(DType::kI64, {map.keys_size()}, {map.keys().begin(), map.keys().end()});
 }
 
-Tensor ValuesOf(const onnx::MapProto& map, int64_t count, const fs::path& folder) {
+Tensor ValuesOf(const onnx::MapProto& map, int64_t count, const fs::path& source) {
   if (map.values().tensor_values_size() != count) {
     throw UserError("a map has {} keys, but {} values", count, map.values().tensor_values_size());
   }
   Tensor values;
   for (int i = 0; i < count; ++i) {
-    const Tensor value = ToTensor(map.values().tensor_values(i), folder);
+    const Tensor value = ToTensor(map.values().tensor_values(i), source);
     if (i == 0) values = Tensor(value.dtype(), {count});
     if (value.count() != 1 || value.dtype() != values.dtype()) {
       throw UserError("a map's values must be scalars of one type");
@@ -43,17 +43,17 @@ Tensor ValuesOf(const onnx::MapProto& map, int64_t count, const fs::path& folder
 
 }  // namespace
 
-NamedValue DecodeMap(std::string_view bytes, const fs::path& folder) {
+NamedValue DecodeMap(std::string_view bytes, const fs::path& source) {
   onnx::MapProto map;
   if (!map.ParseFromString(bytes) || !map.has_key_type() || !map.unknown_fields().empty()) {
     throw UserError("this is not an ONNX MapProto, or it is truncated");
   }
   const Tensor keys = KeysOf(map);
-  return {map.name(), {keys, ValuesOf(map, keys.count(), folder)}};
+  return {map.name(), {keys, ValuesOf(map, keys.count(), source)}};
 }
 
 std::optional<NamedValue> DecodeScores(std::string_view bytes, const Tensor& labels,
-                                       const fs::path& folder) {
+                                       const fs::path& source) {
   onnx::SequenceProto maps;
   if (!maps.ParseFromString(bytes) || !maps.unknown_fields().empty() || !maps.has_elem_type() ||
       !maps.tensor_values().empty()) {
@@ -62,7 +62,7 @@ std::optional<NamedValue> DecodeScores(std::string_view bytes, const Tensor& lab
   std::vector<double> scores;
   for (const onnx::MapProto& map : maps.map_values()) {
     const Tensor keys = KeysOf(map);
-    const Tensor values = ValuesOf(map, keys.count(), folder);
+    const Tensor values = ValuesOf(map, keys.count(), source);
     std::map<int64_t, double> by_key;
     for (int64_t i = 0; i < keys.count(); ++i) by_key[keys.IntAt(i)] = values.DoubleAt(i);
     for (int64_t i = 0; i < labels.count(); ++i) {

@@ -11,12 +11,12 @@
 
 namespace sylvite {
 
-NamedValue DecodeMap(std::string_view bytes, const std::filesystem::path& folder);
+NamedValue DecodeMap(std::string_view bytes, const std::filesystem::path& source);
 
 // A sequence of maps, as a matrix with a column for each label. Nothing if the file is no such
 // sequence.
 std::optional<NamedValue> DecodeScores(std::string_view bytes, const Tensor& labels,
-                                       const std::filesystem::path& folder);
+                                       const std::filesystem::path& source);
 std::string EncodeScores(const NamedValue& scores, const Tensor& labels);
 
 }  // namespace sylvite

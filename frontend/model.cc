@@ -119,7 +119,7 @@ void NoteDeclaredRanks(const onnx::GraphProto& proto, std::vector<ModelNode>& no
 
 class GraphReader {
  public:
-  GraphReader(const onnx::ModelProto& model, fs::path folder) : folder_(std::move(folder)) {
+  GraphReader(const onnx::ModelProto& model, fs::path source) : source_(std::move(source)) {
     // Before IR version 3 there was one opset, and files did not name it.
     if (model.ir_version() < 3) opsets_[""] = 1;
     const int newest = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
@@ -134,7 +134,7 @@ class GraphReader {
     if (opsets_.empty()) throw UserError("the model names no opset; is the file truncated?");
     opsets_.emplace("com.microsoft", 1);  // ONNX Runtime's tools do not always import it.
     checker_.set_ir_version(static_cast<int>(model.ir_version()));
-    checker_.set_model_dir(folder_.string());
+    checker_.set_model_dir(source_.parent_path().string());
     checker_.set_schema_registry(&Schemas());
   }
 
@@ -166,7 +166,7 @@ class GraphReader {
  private:
   Initializer ReadInitializer(const auto& proto) const {
     try {
-      return {ToTensor(proto, folder_), ""};
+      return {ToTensor(proto, source_), ""};
     } catch (const UserError& error) {
       return {Tensor(), error.what()};
     }
@@ -188,11 +188,11 @@ class GraphReader {
         case AttributeProto::STRINGS:
           return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
         case AttributeProto::TENSOR:
-          return ToTensor(proto.t(), folder_);
+          return ToTensor(proto.t(), source_);
         case AttributeProto::TYPE_PROTO:
           return ReadType(proto.tp());
         case AttributeProto::SPARSE_TENSOR:
-          return ToTensor(proto.sparse_tensor(), folder_);
+          return ToTensor(proto.sparse_tensor(), source_);
         default:
           throw UserError("type {} is not supported yet",
                           AttributeProto::AttributeType_Name(proto.type()));
@@ -259,7 +259,7 @@ class GraphReader {
     return node;
   }
 
-  fs::path folder_;
+  fs::path source_;
   std::unordered_map<std::string, int> opsets_;
   onnx::checker::CheckerContext checker_;
 };
@@ -268,13 +268,13 @@ class GraphReader {
 
 Model ReadModel(const fs::path& path) {
   onnx::ModelProto proto = ParseModelFile(path);
-  return ReadModelProto(proto, fs::absolute(path).parent_path());
+  return ReadModelProto(proto, fs::absolute(path));
 }
 
-Model ReadModelProto(onnx::ModelProto& proto, const fs::path& folder) {
+Model ReadModelProto(onnx::ModelProto& proto, const fs::path& source) {
   InlineLocalFunctions(proto);
   RequireWithinLimits(proto.graph());
-  const GraphReader reader(proto, folder);
+  const GraphReader reader(proto, source);
   return {reader.Opset(""), reader.ReadGraph(*proto.mutable_graph())};
 }
 

@@ -8,7 +8,7 @@
 
 namespace sylvite {
 
-// As ReadModel, for one that is in memory, which it consumes. `folder` holds its external data.
-Model ReadModelProto(onnx::ModelProto& proto, const std::filesystem::path& folder);
+// As ReadModel, for one that is in memory, which it consumes. `source` is its file, if any.
+Model ReadModelProto(onnx::ModelProto& proto, const std::filesystem::path& source);
 
 }  // namespace sylvite

@@ -17,8 +17,8 @@ struct NamedTensor {
   Tensor tensor;
 };
 
-// External data is looked for in `folder`. Throws UserError.
-NamedTensor DecodeTensorProto(std::string_view bytes, const std::filesystem::path& folder);
+// External data is looked for beside `source`, the file that was read. Throws UserError.
+NamedTensor DecodeTensorProto(std::string_view bytes, const std::filesystem::path& source);
 
 std::string EncodeTensorProto(const NamedTensor& named);
 
@@ -39,7 +39,7 @@ struct NamedValue {
 };
 
 NamedValue DecodeValueProto(std::string_view bytes, Container container,
-                            const std::filesystem::path& folder);
+                            const std::filesystem::path& source);
 
 std::string EncodeValueProto(const NamedValue& value, Container container);
 

@@ -89,12 +89,19 @@ uint64_t ParseByteCount(const std::string& key, const std::string& text) {
   return value;
 }
 
-// Links are followed first, so that none leads out of the folder.
-fs::path FindInFolder(const fs::path& folder, const std::string& location) {
+bool LiesIn(const fs::path& folder, const fs::path& path) {
+  return !folder.empty() && std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+// Links are followed first, so that none leads out of the folder. But a download cache links both a
+// model and its data into another, so the folder where `source` really lies counts too.
+fs::path FindBeside(const fs::path& source, const std::string& location) {
   std::error_code error;
-  const fs::path root = fs::canonical(folder.empty() ? "." : folder, error);
-  const fs::path path = fs::weakly_canonical(root / location, error);
-  if (!error && std::ranges::mismatch(root, path).in1 != root.end()) {
+  const fs::path real_folder = fs::canonical(source, error).parent_path();
+  const fs::path folder =
+      fs::canonical(source.has_parent_path() ? source.parent_path() : ".", error);
+  const fs::path path = fs::weakly_canonical(folder / location, error);
+  if (!error && !LiesIn(folder, path) && !LiesIn(real_folder, path)) {
     throw UserError("its external data {} lies outside the model's folder; copy it there",
                     Quote(location));
   }
@@ -106,7 +113,7 @@ fs::path FindInFolder(const fs::path& folder, const std::string& location) {
 }
 
 Tensor FromExternalData(const TensorProto& proto, DType dtype, const std::vector<int64_t>& extents,
-                        const fs::path& folder) {
+                        const fs::path& source) {
   const uint64_t bytes = CountElements(extents) * ByteSize(dtype);
   std::string location;
   uint64_t offset = 0;
@@ -117,7 +124,7 @@ Tensor FromExternalData(const TensorProto& proto, DType dtype, const std::vector
       RequireSize(ParseByteCount(entry.key(), entry.value()), bytes, "bytes");
     }
   }
-  const fs::path path = FindInFolder(folder, location);
+  const fs::path path = FindBeside(source, location);
   std::ifstream file(path, std::ios::binary);
   std::string start(kTellingBytes, '\0');
   start.resize(file.readsome(start.data(), kTellingBytes));
@@ -136,9 +143,9 @@ Tensor FromExternalData(const TensorProto& proto, DType dtype, const std::vector
 }
 
 Tensor ReadElements(const TensorProto& proto, DType dtype, const std::vector<int64_t>& extents,
-                    const fs::path& folder) {
+                    const fs::path& source) {
   if (proto.data_location() == TensorProto::EXTERNAL) {
-    return FromExternalData(proto, dtype, extents, folder);
+    return FromExternalData(proto, dtype, extents, source);
   }
   if (proto.has_raw_data()) {
     RequireSize(proto.raw_data().size(), CountElements(extents) * ByteSize(dtype), "bytes");
@@ -194,13 +201,13 @@ Proto ParseContainer(std::string_view bytes, std::string_view kind) {
   return proto;
 }
 
-std::vector<Tensor> ToTensors(const onnx::SequenceProto& proto, const fs::path& folder) {
+std::vector<Tensor> ToTensors(const onnx::SequenceProto& proto, const fs::path& source) {
   if (!proto.sparse_tensor_values().empty() || !proto.sequence_values().empty() ||
       !proto.map_values().empty() || !proto.optional_values().empty()) {
     throw UserError("the sequence must hold tensors");
   }
   std::vector<Tensor> tensors;
-  for (const TensorProto& each : proto.tensor_values()) tensors.push_back(ToTensor(each, folder));
+  for (const TensorProto& each : proto.tensor_values()) tensors.push_back(ToTensor(each, source));
   return tensors;
 }
 
@@ -261,21 +268,21 @@ DType FromOnnxType(const std::string& name) {
   return FromOnnxType(code);
 }
 
-Tensor ToTensor(const TensorProto& proto, const fs::path& folder) {
+Tensor ToTensor(const TensorProto& proto, const fs::path& source) {
   const DType dtype = FromOnnxType(proto.data_type());
   const std::vector<int64_t> extents(proto.dims().begin(), proto.dims().end());
   if (dtype == DType::kString) {
     RequireSize(proto.string_data().size(), CountElements(extents), "strings");
     return MakeStrings(extents, {proto.string_data().begin(), proto.string_data().end()});
   }
-  if (BitWidth(dtype) >= 8) return ReadElements(proto, dtype, extents, folder);
+  if (BitWidth(dtype) >= 8) return ReadElements(proto, dtype, extents, source);
   const int64_t bytes = PackedBytes(dtype, CountElements(extents));
-  return Unpack(ReadElements(proto, DType::kU8, {bytes}, folder), dtype, extents);
+  return Unpack(ReadElements(proto, DType::kU8, {bytes}, source), dtype, extents);
 }
 
-Tensor ToTensor(const onnx::SparseTensorProto& proto, const fs::path& folder) {
-  const Tensor values = ToTensor(proto.values(), folder);
-  const Tensor indices = ToTensor(proto.indices(), folder);
+Tensor ToTensor(const onnx::SparseTensorProto& proto, const fs::path& source) {
+  const Tensor values = ToTensor(proto.values(), source);
+  const Tensor indices = ToTensor(proto.indices(), source);
   const std::vector<int64_t> extents(proto.dims().begin(), proto.dims().end());
   const int64_t count = CountElements(extents);
   // An index is either one flat position or a coordinate for each axis.
@@ -303,12 +310,12 @@ Tensor ToTensor(const onnx::SparseTensorProto& proto, const fs::path& folder) {
   return dense;
 }
 
-NamedTensor DecodeTensorProto(std::string_view bytes, const fs::path& folder) {
+NamedTensor DecodeTensorProto(std::string_view bytes, const fs::path& source) {
   TensorProto proto;
   if (!proto.ParseFromString(bytes) || !proto.has_data_type()) {
     throw UserError("this is not an ONNX TensorProto, or it is truncated");
   }
-  return {proto.name(), ToTensor(proto, folder)};
+  return {proto.name(), ToTensor(proto, source)};
 }
 
 std::string EncodeTensorProto(const NamedTensor& named) {
@@ -316,10 +323,10 @@ std::string EncodeTensorProto(const NamedTensor& named) {
   return Serialize(proto, named.name);
 }
 
-NamedValue DecodeValueProto(std::string_view bytes, Container container, const fs::path& folder) {
-  if (container.is_map) return DecodeMap(bytes, folder);
+NamedValue DecodeValueProto(std::string_view bytes, Container container, const fs::path& source) {
+  if (container.is_map) return DecodeMap(bytes, source);
   if (container.labels) {
-    if (std::optional<NamedValue> scores = DecodeScores(bytes, *container.labels, folder)) {
+    if (std::optional<NamedValue> scores = DecodeScores(bytes, *container.labels, source)) {
       return *std::move(scores);
     }
   }
@@ -330,15 +337,15 @@ NamedValue DecodeValueProto(std::string_view bytes, Container container, const f
         (container.is_sequence ? proto.has_tensor_value() : is_sequence)) {
       throw UserError("the optional must hold a {}", container.is_sequence ? "sequence" : "tensor");
     }
-    if (is_sequence) return {proto.name(), ToTensors(proto.sequence_value(), folder)};
-    if (proto.has_tensor_value()) return {proto.name(), {ToTensor(proto.tensor_value(), folder)}};
+    if (is_sequence) return {proto.name(), ToTensors(proto.sequence_value(), source)};
+    if (proto.has_tensor_value()) return {proto.name(), {ToTensor(proto.tensor_value(), source)}};
     return {.name = proto.name(), .present = false};
   }
   if (container.is_sequence) {
     const auto proto = ParseContainer<onnx::SequenceProto>(bytes, "SequenceProto");
-    return {proto.name(), ToTensors(proto, folder)};
+    return {proto.name(), ToTensors(proto, source)};
   }
-  const NamedTensor named = DecodeTensorProto(bytes, folder);
+  const NamedTensor named = DecodeTensorProto(bytes, source);
   return {named.name, {named.tensor}};
 }
 

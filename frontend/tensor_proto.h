@@ -11,8 +11,8 @@ class TensorProto;
 
 namespace sylvite {
 
-// External data must lie within `folder`. Throws UserError.
-Tensor ToTensor(const onnx::TensorProto& proto, const std::filesystem::path& folder);
-Tensor ToTensor(const onnx::SparseTensorProto& proto, const std::filesystem::path& folder);
+// External data must lie within the folder of `source`, the file that names it. Throws UserError.
+Tensor ToTensor(const onnx::TensorProto& proto, const std::filesystem::path& source);
+Tensor ToTensor(const onnx::SparseTensorProto& proto, const std::filesystem::path& source);
 
 }  // namespace sylvite
