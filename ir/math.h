@@ -7,7 +7,7 @@
 
 namespace sylvite {
 
-// Between any two element types. It is Cast, extended to f16 and bf16 with one rounding.
+// Between any two element types. It is Cast, extended to the storage types with one rounding.
 const Value* Convert(Builder& b, const Value* x, DType to);
 
 // These two take any number. Integers wrap; a float changes in its sign bit alone.

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 
 #include "frontend/ops/importers.h"
 #include "ir/fold.h"
@@ -15,12 +14,6 @@ const Value* Multiplied(Builder& b, const Value* x, int power) {
   if (power == 0) return b.BroadcastTo(b.Scalar(x->dtype(), 1), x->shape());
   if (power == 1) return x;
   return b.Apply(Fn::kMul, {Multiplied(b, x, power - power / 2), Multiplied(b, x, power / 2)});
-}
-
-// Unlike a square root, this takes -0 to +0 and -infinity to +infinity.
-const Value* HalfPower(Builder& b, const Value* x) {
-  const Value* bottom = b.Scalar(x->dtype(), -std::numeric_limits<double>::infinity());
-  return Abs(b, b.Apply(Fn::kSelect, {b.Apply(Fn::kEq, {x, bottom}), x, b.Apply(Fn::kSqrt, {x})}));
 }
 
 // Exact wherever the result fits. A negative power truncates, as division does.
@@ -66,7 +59,6 @@ Values ImportPow(NodeContext& node) {
       return {Multiplied(b, base, static_cast<int>(power))};
     }
     if (power == -1) return {Reciprocal(b, base)};
-    if (power == 0.5 && IsFloat(dtype)) return {HalfPower(b, base)};
   }
   if (IsInteger(dtype) && IsInteger(exponent->dtype())) return {IntegerPower(b, base, exponent)};
   if (dtype == exponent->dtype()) return {Pow(b, base, exponent)};

@@ -13,9 +13,9 @@ struct PassOptions {
   int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
 };
 
-// Takes an imported graph through every pass, verifying after each. In the
-// result all arithmetic and copying is inside Kernel nodes. Beside them stand only Constant,
-// FromDims, Uninitialized, checks and control. Each result of the graph is a different Kernel's.
+// Takes an imported graph through every pass, verifying after each. In the result all arithmetic
+// and copying is inside Kernels and Routines. Beside them stand only sources, Reserves, checks and
+// control. Each result of the graph has memory of its own.
 Graph RunPasses(Graph graph, const PassOptions& options = {});
 
 // Only as far as the last pass that may change how a result is rounded.
