@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 import onnx.parser
 
-from benchmarks.comparison import cpu_name, positive
+from benchmarks.compare import cpu_name, positive
 from benchmarks.engines import SYLVITE
 
 FACTOR = 10
