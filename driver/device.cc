@@ -225,8 +225,7 @@ Executable::Executable(const CompiledModel& model)
   };
   const TemporaryFolder scratch;
   std::vector<std::string> arguments = {"-static",
-                                        "-o",
-                                        folder_ / "runner",
+
                                         alias("kSylviteModel", "_model"),
                                         alias("SylvitePoolStart", "_pool_start"),
                                         alias("SylvitePoolStop", "_pool_stop"),
@@ -245,7 +244,7 @@ Executable::Executable(const CompiledModel& model)
   if (target_->arch == Arch::kX86_64 && model.archive.size() > 2'000'000'000) {
     arguments.insert(arguments.end(), {"-zlrodata-after-bss", "--defsym=_end=0x200000"});
   }
-  RunLinker(arguments);
+  RunLinker(folder_ / "runner", arguments);
 }
 
 Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const RunOptions& options,

@@ -1,5 +1,8 @@
 #include "targets/link.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstring>
 #include <format>
@@ -18,6 +21,7 @@ LLD_HAS_DRIVER(elf)
 namespace sylvite {
 namespace {
 
+namespace fs = std::filesystem;
 using Elf = llvm::object::ELF64LE;
 
 void Succeed(llvm::Error error) {
@@ -34,34 +38,47 @@ llvm::object::ELF64LEObjectFile ParseObject(std::string_view object) {
   return Unwrap(llvm::object::ELF64LEObjectFile::create({object, "object"}));
 }
 
+// lld maps its output, so a disk that fills up under it is a crash. The output is at most the
+// inputs and a little more.
+void RequireRoom(const fs::path& output, const std::vector<std::string>& arguments) {
+  uintmax_t bytes = 128 << 10;
+  for (const std::string& argument : arguments) {
+    std::error_code not_a_file;
+    const uintmax_t size = fs::file_size(argument, not_a_file);
+    if (!not_a_file) bytes += size;
+  }
+  const int file = open(output.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  const int error = file < 0 ? errno : posix_fallocate(file, 0, static_cast<off_t>(bytes));
+  if (file >= 0) close(file);
+  unlink(output.c_str());
+  if (error != 0) {
+    throw UserError("cannot write a temporary file (see TMPDIR): {}", std::strerror(error));
+  }
+}
+
 }  // namespace
 
-void RunLinker(const std::vector<std::string>& arguments) {
-  // lld has global state. It gets no threads, since this process forks, and does not map its
-  // output, since a full disk would then be a crash.
+void RunLinker(const fs::path& output, const std::vector<std::string>& arguments) {
+  // lld has global state. It gets no threads, since this process forks.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  std::vector<const char*> command = {"ld.lld", "--threads=1", "--no-mmap-output-file"};
+  RequireRoom(output, arguments);
+  std::vector<const char*> command = {"ld.lld", "--threads=1", "-o", output.c_str()};
   for (const std::string& argument : arguments) command.push_back(argument.c_str());
-  std::string output;
-  llvm::raw_string_ostream stream(output);
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
   if (lld::lldMain(command, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0) {
-    // lld tells of its failures in words alone.
-    for (const int shortage : {ENOSPC, EDQUOT, EFBIG}) {
-      if (output.find(std::strerror(shortage)) == std::string::npos) continue;
-      throw UserError("cannot write a temporary file (see TMPDIR): {}", std::strerror(shortage));
-    }
-    throw InternalError("{}", output);
+    throw InternalError("{}", messages);
   }
 }
 
 std::string MergeObjects(const std::vector<std::string_view>& objects) {
   const TemporaryFolder folder;
-  std::vector<std::string> arguments = {"-r", "-o", folder / "merged.o"};
+  std::vector<std::string> arguments = {"-r"};
   for (size_t i = 0; i < objects.size(); ++i) {
     arguments.push_back(folder.Write(std::format("{}.o", i), objects[i]));
   }
-  RunLinker(arguments);
+  RunLinker(folder / "merged.o", arguments);
 
   std::string merged = ReadFile(folder / "merged.o");
   const auto parsed = ParseObject(merged);
@@ -142,8 +159,8 @@ std::string MakeArchive(const std::vector<ArchiveMember>& members) {
 
 std::string MakeSharedLibrary(std::string_view archive, const std::string& soname) {
   const TemporaryFolder folder;
-  RunLinker({"-shared", "-soname", soname, "-o", folder / "shared.so", "--whole-archive",
-             folder.Write("static.a", archive)});
+  RunLinker(folder / "shared.so",
+            {"-shared", "-soname", soname, "--whole-archive", folder.Write("static.a", archive)});
   return ReadFile(folder / "shared.so");
 }
 

@@ -3,6 +3,7 @@
 // Objects and archives, all as bytes in memory.
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,8 +12,8 @@
 
 namespace sylvite {
 
-// Runs lld in this process. Its failures are our bugs.
-void RunLinker(const std::vector<std::string>& arguments);
+// Runs lld in this process. Its failures are our bugs, except for a full disk.
+void RunLinker(const std::filesystem::path& output, const std::vector<std::string>& arguments);
 
 // One relocatable object of them all, which must leave no symbol undefined but weak ones.
 std::string MergeObjects(const std::vector<std::string_view>& objects);

@@ -36,11 +36,13 @@ TEST_F(Faults, AFullDiskSpoilsNoEarlierOutput) {
   const std::string cache = "SYLVITE_CACHE=" + Path("cache");
   ASSERT_EQ(RunSylvite(Compile("warm", "Mul"), {"env", cache}).status, 0);
   // At the kernel's object, at the linker's, and at the library.
-  for (const char* limit : {"--fsize=500", "--fsize=5000", "--fsize=500000"}) {
+  for (const auto& [limit, file] : {std::pair("--fsize=500", ".o"),
+                                    {"--fsize=100000", "a temporary file (see TMPDIR)"},
+                                    {"--fsize=500000", "libm.a"}}) {
     const ProcessResult result =
         RunSylvite(Compile("out", "Mul"), {"env", cache, "prlimit", limit});
     EXPECT_EQ(result.status, 1) << result.err;
-    EXPECT_THAT(result.err, HasSubstr("File too large"));
+    EXPECT_THAT(result.err, HasSubstr(std::string(file) + ": File too large"));
     EXPECT_THAT(Files("out"), UnorderedElementsAre("libm.a", "m.h", "sylvite.h"));
     EXPECT_TRUE(Library("out") == earlier);
   }
