@@ -244,7 +244,9 @@ cc_test(
     srcs = ["workers_test.cc"],
     deps = [
         ":workers",
+        "//ir:error",
         "@deps//:gtest_main",
+        "@deps//:llvm",
     ],
 )
 

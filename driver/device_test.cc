@@ -74,7 +74,8 @@ struct Model {
       return ReadFile(FindRunfile(std::format("runtime/{}_{}.bc", prefix, ArchName(target.arch))));
     };
     const Signature signature = MakeSignature(graph, "m");
-    const MemoryPlan plan = PlanMemory(graph);
+    MemoryPlan plan = PlanMemory(graph);
+    plan.weight_bytes += absent_weight_bytes;
     const Library library =
         BuildLibrary({{{graph, plan, target}}, signature, bitcode("runtime"), bitcode("os/pool")},
                      {EmitCode(*kernel, target, CodeFormat::kObject)});
@@ -83,6 +84,7 @@ struct Model {
   }
 
   Graph graph;
+  int64_t absent_weight_bytes = 0;
 };
 
 Tensor Counting(int64_t count, int64_t first = 0) {
@@ -244,6 +246,22 @@ TEST(Device, ThousandsOfCallsKeepASmallFrame) {
 TEST(Device, EqualModelsGiveEqualArchives) {
   const Target& host = ResolveTarget("host");
   EXPECT_TRUE(CopyTwice().Build(host).archive == CopyTwice().Build(host).archive);
+}
+
+TEST(Device, RefusesMoreWeightsThanALibraryHolds) {
+  Model model = CopyTwice();
+  model.absent_weight_bytes = 3'000'000'000;
+  EXPECT_THAT(
+      [&] { model.Build(ResolveTarget("aarch64")); },
+      ThrowsMessage<UserError>(HasSubstr("a library for aarch64 can hold at most 2000000000")));
+}
+
+TEST(Device, RefusesATargetThatNothingHereRuns) {
+  Target target = ResolveTarget("rv64gc");
+  target.qemu_cpu = "";
+  EXPECT_THAT(
+      [&] { Executable(CopyTwice().Build(target)).Run({Counting(1)}); },
+      ThrowsMessage<UserError>(HasSubstr("cannot run rv64gc code, and QEMU cannot emulate it")));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <llvm/Support/Base64.h>
+#include <sys/mman.h>
 
 #include "frontend/string_tensor.h"
 #include "ir/error.h"
@@ -14,6 +15,10 @@ std::string FromBase64(const char* text) {
   std::vector<char> bytes;
   llvm::cantFail(llvm::decodeBase64(text, bytes));
   return {bytes.begin(), bytes.end()};
+}
+
+auto Says(const std::string& words) {
+  return testing::ThrowsMessage<UserError>(testing::HasSubstr(words));
 }
 
 Tensor OneToSix(DType dtype) { return Tensor::FromInts(dtype, {2, 3}, {1, 2, 3, 4, 5, 6}); }
@@ -77,8 +82,7 @@ TEST(Npy, RefusesDamagedFiles) {
     EXPECT_THROW(DecodeNpz(archive.substr(0, size)), UserError);
   }
   archive[90] ^= 1;
-  EXPECT_THAT([&] { DecodeNpz(archive); },
-              testing::ThrowsMessage<UserError>(testing::HasSubstr("damaged")));
+  EXPECT_THAT([&] { DecodeNpz(archive); }, Says("damaged"));
   for (const auto& [before, after, words] :
        {std::tuple("<f4", "<c4", "is not supported"),
         std::tuple("<f4", "<U0", "is not supported"),  // No bytes would back its elements.
@@ -95,6 +99,26 @@ TEST(Npy, HoldsStringsAsUnicodeOrElseAsBytes) {
     EXPECT_THAT(EncodeNpy(strings), testing::HasSubstr(type));
     EXPECT_EQ(DecodeNpy(EncodeNpy(strings)), strings);
   }
+}
+
+TEST(Npy, RefusesAStringThatIsNotUnicode) {
+  std::string array = EncodeNpy(MakeStrings({"a", "b"}));
+  array.back() = '\x7f';
+  EXPECT_THAT([&] { DecodeNpy(array); }, Says("string 1 is not Unicode"));
+}
+
+TEST(Npy, RefusesArchivesOver2GiB) {
+  std::string archive = CompressedArchive();
+  constexpr size_t kTopByteOfSize = 27;
+  archive[archive.find("PK\1\2") + kTopByteOfSize] = '\x80';
+  EXPECT_THAT([&] { DecodeNpz(archive); }, Says("it is over 2 GiB; use a .npy file"));
+
+  constexpr size_t kSize = size_t{1} << 31;
+  void* untouched = mmap(nullptr, kSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(untouched, MAP_FAILED);
+  EXPECT_THAT([&] { DecodeNpz({static_cast<const char*>(untouched), kSize}); },
+              Says("a .npz file is limited to 2 GiB"));
+  munmap(untouched, kSize);
 }
 
 }  // namespace

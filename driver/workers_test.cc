@@ -1,10 +1,14 @@
 #include "driver/workers.h"
 
+#include <sys/resource.h>
 #include <csignal>
 #include <map>
 #include <stdexcept>
 
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "ir/error.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace sylvite {
 namespace {
@@ -34,6 +38,19 @@ TEST(Workers, EndWhenTheCallerGivesUp) {
   };
   EXPECT_THROW(RunInWorkers(4, work, [](size_t, const WorkResult&) { throw std::range_error(""); }),
                std::range_error);
+}
+
+TEST(Workers, SayWhyTheyCannotStart) {
+  const auto without_files = [] {
+    rlimit usual = {};
+    getrlimit(RLIMIT_NOFILE, &usual);
+    const auto restore = llvm::make_scope_exit([&] { setrlimit(RLIMIT_NOFILE, &usual); });
+    const rlimit none = {0, usual.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &none);
+    RunInWorkers(1, [](size_t) { return ""; }, [](size_t, const WorkResult&) {});
+  };
+  EXPECT_THAT(without_files, testing::ThrowsMessage<UserError>(testing::HasSubstr(
+                                 "cannot start a worker process: Too many open files")));
 }
 
 }  // namespace

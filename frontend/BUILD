@@ -246,6 +246,19 @@ cc_test(
 )
 
 cc_test(
+    name = "tensor_file_test",
+    srcs = ["tensor_file_test.cc"],
+    tags = ["resources:memory:4500"],
+    deps = [
+        ":string_tensor",
+        ":tensor_proto",
+        "//ir:error",
+        "@deps//:gtest_main",
+        "@deps//:onnx",
+    ],
+)
+
+cc_test(
     name = "indexed_operators_test",
     srcs = ["indexed_operators_test.cc"],
     deps = [

@@ -10,7 +10,6 @@
 #include "frontend/string_tensor.h"
 #include "frontend/tensor_proto.h"
 #include "ir/error.h"
-#include "ir/quote.h"
 
 namespace sylvite {
 namespace {
@@ -77,11 +76,9 @@ std::optional<NamedValue> DecodeScores(std::string_view bytes, const Tensor& lab
       {Tensor::FromDoubles(DType::kF32, {maps.map_values_size(), labels.count()}, scores)}};
 }
 
-std::string EncodeScores(const NamedValue& scores, const Tensor& labels) {
+onnx::SequenceProto ScoresToMaps(const Tensor& matrix, const Tensor& labels) {
   const bool has_strings = labels.dtype() == DType::kString;
-  const Tensor& matrix = scores.tensors[0];
   onnx::SequenceProto maps;
-  maps.set_name(scores.name);
   maps.set_elem_type(onnx::SequenceProto::MAP);
   for (int64_t row = 0; row < matrix.extents()[0]; ++row) {
     onnx::MapProto& map = *maps.add_map_values();
@@ -94,11 +91,7 @@ std::string EncodeScores(const NamedValue& scores, const Tensor& labels) {
       value.add_float_data(matrix.data<float>()[row * labels.count() + i]);
     }
   }
-  std::string bytes;
-  if (!maps.SerializeToString(&bytes)) {
-    throw UserError("{} is too large for a .pb file, which holds 2 GiB", Quote(scores.name));
-  }
-  return bytes;
+  return maps;
 }
 
 }  // namespace sylvite

@@ -4,10 +4,13 @@
 
 #include <filesystem>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "frontend/tensor_file.h"
+
+namespace onnx {
+class SequenceProto;
+}  // namespace onnx
 
 namespace sylvite {
 
@@ -17,6 +20,6 @@ NamedValue DecodeMap(std::string_view bytes, const std::filesystem::path& source
 // sequence.
 std::optional<NamedValue> DecodeScores(std::string_view bytes, const Tensor& labels,
                                        const std::filesystem::path& source);
-std::string EncodeScores(const NamedValue& scores, const Tensor& labels);
+onnx::SequenceProto ScoresToMaps(const Tensor& matrix, const Tensor& labels);
 
 }  // namespace sylvite

@@ -44,6 +44,8 @@ TEST(OperatorFaults, Types) {
 TEST(OperatorFaults, Attributes) {
   Expect("y = Relu<slope=1>(a)", 17, {"float[5] {0,1,2,3,4}"}, "Unrecognized attribute: slope");
   Expect("y = Concat(a)", 17, {"float[5] {0,1,2,3,4}"}, "Required attribute 'axis' is missing");
+  Expect("y, mean, variance = BatchNormalization(a, b, b, b, b)", 14, {Ones({1, 1}), Ones({1})},
+         "it has 3 outputs, but computes 1");
   Expect("y = Constant()", 17, {}, "it needs one value, but has 0");
   Expect(R"(y = Gelu<approximate="fast">(a))", 20, {"float[5] {0,1,2,3,4}"},
          R"(approximate is "fast")");
@@ -54,6 +56,8 @@ TEST(OperatorFaults, Attributes) {
 }
 
 TEST(OperatorFaults, Shapes) {
+  Expect("y = MaxPool<kernel_shape=[1,1]>(a)", 17, {Ones({1, 1, 2})},
+         "kernel_shape has 2 elements, but an input of shape [1,1,2] needs 1");
   Expect("y = Add(a, b)", 17, {"float[2,3] {1,2,3,4,5,6}", "float[5] {0,1,2,3,4}"},
          "shapes [2,3] and [5] do not broadcast");
   Expect("y = Add(a, b)", 6, {"float[2,3] {1,2,3,4,5,6}", "float[3] {1,2,3}"},
@@ -195,6 +199,7 @@ TEST(OperatorFaults, Layers) {
 
 TEST(OperatorFaults, Quantisation) {
   const std::string scale = "float {1}", zero = "uint8 {0}", bytes = Ones({1, 1}, "uint8");
+  Expect("y = QuantizeLinear<output_dtype=6>(a, a)", 21, {scale}, "i32 is not a quantised type");
   Expect("y = QuantizeLinear<output_dtype=3>(a, a, b)", 21, {scale, zero},
          "output_dtype is i8, but the zero point is u8");
   Expect("y = com.microsoft.QGemm(a, b, c, a, b, c, , b)", 17, {bytes, scale, zero},
@@ -248,6 +253,7 @@ TEST(OperatorFaults, Text) {
            {R"(\\y)", R"(RE2 has no \y)"},
            {"[[:vowel:]]", "there is no class"},
            {"[z-a]", "a range of characters runs backwards"},
+           {"\\\\xg", "\\x is not followed by a character's number"},
            {"(?P<>a)", "a group's name is empty"},
            {std::string(2000, '('), "its groups are more than"},
            {"a{3,2}", "the counts of a repeat must be in order"}}) {
@@ -269,6 +275,8 @@ TEST(OperatorFaults, Ngrams) {
   expect("pool_int64s=[1], ngram_counts=[0,0], ngram_indexes=[0]", "its 2-grams are not whole");
   expect("pool_int64s=[1], ngram_counts=[0], ngram_indexes=[-1]",
          "ngram_indexes must be positions in 0..");
+  expect("pool_int64s=[1,2], ngram_counts=[0], ngram_indexes=[0]",
+         "ngram_indexes is too short for the pool");
   const std::string sound = "pool_int64s=[1], ngram_counts=[0], ngram_indexes=[0]";
   expect(sound, "min_gram_length must lie in 1..max_gram_length", /*shortest=*/3);
   expect(sound, "max_skip_count is negative", 1, /*skips=*/-1);

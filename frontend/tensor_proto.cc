@@ -233,7 +233,7 @@ onnx::SequenceProto ToProto(const std::vector<Tensor>& tensors) {
   return proto;
 }
 
-std::string Serialize(auto& proto, const std::string& name) {
+std::string Serialize(auto&& proto, const std::string& name) {
   proto.set_name(name);
   std::string bytes;
   if (!proto.SerializeToString(&bytes)) {
@@ -350,7 +350,9 @@ NamedValue DecodeValueProto(std::string_view bytes, Container container, const f
 }
 
 std::string EncodeValueProto(const NamedValue& value, Container container) {
-  if (container.labels) return EncodeScores(value, *container.labels);
+  if (container.labels) {
+    return Serialize(ScoresToMaps(value.tensors[0], *container.labels), value.name);
+  }
   if (!container.is_optional) {
     if (!container.is_sequence) return EncodeTensorProto({value.name, value.tensors[0]});
     onnx::SequenceProto sequence = ToProto(value.tensors);

@@ -148,6 +148,8 @@ TEST(Text, ErrorsNameTheLine) {
       {"%y = constant value=u8[2]\"00\"", "the bytes do not fill u8[2]"},
       {"%y = constant value=u8[1]\"0g\"", "\"0g\" is not hexadecimal"},
       {"%y = constant value=u8[n]{0}", "a constant cannot be u8[n]"},
+      {"%y = constant value=u8[99999999]{0}",
+       "the text is too short for a constant of u8[99999999]"},
       {"%y = constant value=u8[-1]{0}", "a constant cannot be u8[-1]"},
       {"%y = iota count=3 \"open", "a string does not end"},
       {R"(%y = iota count=3 "\q")", "unknown escape in a string"},
@@ -157,6 +159,11 @@ TEST(Text, ErrorsNameTheLine) {
     EXPECT_THAT([&] { Parse("graph(%x: f32[2]) {\n" + line + "\nreturn %x }"); },
                 testing::ThrowsMessage<UserError>(HasSubstr("line 2: " + message)));
   }
+}
+
+TEST(Text, AnEmptyRangeIsAnError) {
+  EXPECT_THAT([] { Parse("symbols n=3..2 graph() { return }"); },
+              testing::ThrowsMessage<UserError>(HasSubstr("the range is empty")));
 }
 
 TEST(Text, TruncatedTextIsAnError) {

@@ -56,6 +56,16 @@ class BadFiles : public Commands {
   std::string RefusalOfText(const std::string& graph) { return Refusal(SerializeModel(graph)); }
 };
 
+TEST_F(BadFiles, AFileThatCannotBeAModelIsNotRead) {
+  EXPECT_THAT(Fails(1, {"inspect", Path("absent.onnx")}).err,
+              HasSubstr("cannot open the file: No such file"));
+  const std::string huge = Save("huge.onnx", SerializeModel(kSubtract));
+  std::filesystem::resize_file(huge, uintmax_t{1} << 31);
+  EXPECT_THAT(Fails(1, {"inspect", huge}).err, HasSubstr("an ONNX file holds at most 2 GiB"));
+  EXPECT_THAT(Refusal(std::string("<ir_version: 10>") + kSubtract, "model.onnxtxt"),
+              HasSubstr("the model names no opset"));
+}
+
 TEST_F(BadFiles, AnotherKindOfFileIsNamed) {
   for (const auto& [bytes, words] : std::vector<std::pair<std::string, std::string>>{
            {"", "the file is empty"},

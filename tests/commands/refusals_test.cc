@@ -59,6 +59,20 @@ TEST_F(Refusals, OfNodes) {
               HasSubstr("max_map must lie in 1.."));
 }
 
+TEST_F(Refusals, OfNodesInPreview) {
+  const auto of = [&](const std::string& graph) {
+    const std::string header = R"(<ir_version: 10, opset_import:
+        ["": 23, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1]>)";
+    return Fails(1, {"run", Save("model.onnxtxt", header + graph)}).err;
+  };
+  EXPECT_THAT(of(R"(g (float r, int64 t, float[2] x) => (y) {
+      y = ai.onnx.preview.training.Adagrad(r, t, x, x, x) })"),
+              HasSubstr("each tensor needs 3 inputs after R and T, and 2 outputs"));
+  EXPECT_THAT(of(R"(g (float[1,1,2,2] x) => (y) { y = ai.onnx.preview.FlexAttention<
+      score_mod = m (s) => (n) { n = IsNaN(s) }>(x, x, x) })"),
+              HasSubstr("score_mod must give one tensor of type f32"));
+}
+
 TEST_F(Refusals, OfChecksThatContradictEachOther) {
   EXPECT_THAT(OfCompiling(R"(g (float[n] x, float[2] a, float[3] b) => (y, z) {
       y = MatMul(x, a)  z = MatMul(x, b) })"),
@@ -68,6 +82,15 @@ TEST_F(Refusals, OfChecksThatContradictEachOther) {
 TEST_F(Refusals, OfOptions) {
   EXPECT_THAT(OfCompiling("g (float[n,m] x) => (y) { y = Neg(x) }", {"--fix", "x=1,2"}),
               HasSubstr(R"(--fix: input "x": f32[n,m] needs a file)"));
+  EXPECT_THAT(OfCompiling("g (float[99999,99999] x) => (y) { y = Neg(x) }", {"--fix", "x=1"}),
+              HasSubstr("f32[99999,99999] is too large"));
+  EXPECT_THAT(OfCompiling(kNegate, {"--fix", "x=" + SaveProto("x.pb", "float[1] {1}")}),
+              HasSubstr("it is f32[2], not f32[1]"));
+  EXPECT_THAT(OfCompiling("g (float[0] x) => (y) { y = Neg(x) }", {"--state", "x=y"}),
+              HasSubstr(R"(input "x" has no elements)"));
+  EXPECT_THAT(OfCompiling(kNegate, {"--schedules", Path("absent.json")}), HasSubstr("cannot read"));
+  EXPECT_THAT(Of(kNegate, {"tune", "--target", "rv64gc", "-o", Path("tuned.json")}),
+              HasSubstr("tuning needs a real clock, and this machine cannot run rv64gc itself"));
   EXPECT_THAT(OfCompiling(kSubtract, {"--fix", "a=1,2,3", "--dim", "n=1..2"}),
               HasSubstr(R"(--fix makes dimension "n" 3, which --dim excludes)"));
   EXPECT_THAT(OfCompiling("g (float[2] a, float[2] b) => (y) { y = Add(a, b) }",
@@ -83,6 +106,9 @@ TEST_F(Refusals, OfInputs) {
   Succeeds({"run", Save("negate.onnx", SerializeModel(kNegate)), "--input", pair, "-o", Path("")});
   const std::string array = Path("y.npy");
 
+  SaveProto("data/input_1.pb", "float[2] {1,2}");
+  EXPECT_THAT(Of(kNegate, {"run", "--data", Path("data")}),
+              HasSubstr("input_1.pb: one file too many"));
   EXPECT_THAT(Of(kCount, {"bench"}), HasSubstr(R"(input "s" is a sequence; give --data DIR)"));
   EXPECT_THAT(Of(kCount, {"run", "--input", "s=" + array}),
               HasSubstr("a sequence must be a .pb, or a .npz with an array for each tensor"));
@@ -97,6 +123,10 @@ TEST_F(Refusals, OfAMachineThatLacksSomething) {
   const std::vector<std::string> no_programs = {"env", "PATH=" + Path("")};
   EXPECT_THAT(Of(kNegate, {"bench", "--target", "aarch64"}, no_programs),
               HasSubstr("running aarch64 code needs qemu-aarch64 on the PATH"));
+  std::filesystem::permissions(Save("qemu-aarch64", "not a program"),
+                               std::filesystem::perms::owner_all);
+  EXPECT_THAT(Of(kNegate, {"bench", "--target", "aarch64"}, no_programs),
+              HasSubstr("cannot start qemu-aarch64"));
   EXPECT_THAT(Of(kNegate, {"bench", "--on", "ssh://127.0.0.1"}, no_programs),
               HasSubstr("this needs ssh on the PATH"));
   EXPECT_THAT(Of(kNegate, {"bench"}, {"env", "TMPDIR=" + Path("absent")}),
@@ -104,6 +134,14 @@ TEST_F(Refusals, OfAMachineThatLacksSomething) {
   EXPECT_THAT(Of(kNegate, {"inspect"}, {"sh", "-c", R"(exec "$0" "$@" >/dev/full)"}),
               HasSubstr("cannot write to standard output"));
 }
+
+// A sanitizer's terabytes of addresses are too many for QEMU.
+#if defined(__x86_64__) && !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+TEST_F(Refusals, OfTheHostOnAnOldCpu) {
+  EXPECT_THAT(Of(kNegate, {"bench"}, {"qemu-x86_64", "-cpu", "qemu64"}),
+              HasSubstr("this CPU runs no target natively; choose from"));
+}
+#endif
 
 }  // namespace
 }  // namespace sylvite
