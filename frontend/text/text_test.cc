@@ -100,6 +100,7 @@ TEST(Strings, Tokenize) {
   const std::string input = R"(string[2] {"ab, c été", "é"})";
   Expect(node + R"(mark=0, tokenexp="[a-zé]+">(a))", {input},
          {R"(string[2,2] {"ab", "été", "#", "#"})"});
+  Expect(node + R"(mark=1, tokenexp="[0-9]+">(a))", {input}, {"string[2,0] {}"});
   Expect(node + R"(mark=1, separators=[" ", ","]>(a))", {input},
          {"string[2,4] {\"\2\", \"ab\", \"été\", \"\3\", \"\2\", \"\3\", \"#\", \"#\"}"});
 }

@@ -164,6 +164,8 @@ void SylviteTokenize(void* const* buffers, const int64_t* arguments) {
     sylvite::Tokenize(automaton, string, arguments[4] != 0, arguments[5], take);
     if (arguments[6] != 0) take({kMarks + 1, 1});
   });
+  int64_t& most = static_cast<int64_t*>(buffers[4])[0];
+  if (arguments[6] != 0 && most == 2) most = 0;
 }
 
 void SylviteMapCharacters(void* const* buffers, const int64_t* arguments) {
