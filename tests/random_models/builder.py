@@ -10,7 +10,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from tests.random_models import oracle
-from tests.random_models.model import Model, Step, onnx_type
+from tests.random_models.model import Model, Step, ml_opset, onnx_type
 
 FLOATS = [np.float32, np.float64, np.float16]
 INTEGERS = [np.int64, np.int32, np.int16, np.int8, np.uint8, np.uint16, np.uint32, np.uint64]
@@ -27,7 +27,7 @@ def type_name(dtype):
 def find_schema(op, opset):
     domain, _, name = op.rpartition(".")
     try:
-        return onnx.defs.get_schema(name, 3 if domain else opset, domain)
+        return onnx.defs.get_schema(name, ml_opset(opset) if domain else opset, domain)
     except onnx.defs.SchemaError as error:
         raise oracle.Refused(error) from error
 
@@ -195,7 +195,9 @@ class Builder(random.Random):
         domain, _, op_type = op.rpartition(".")
         inputs = [name or "" for name in inputs]
         settings = {key: value for key, value in settings.items() if value is not None}
-        if domain != "com.microsoft":
+        if (
+            domain != "com.microsoft" and op != "SimplifiedLayerNormalization"
+        ):  # Those have no schema.
             settings = self._place(find_schema(op, self.opset), inputs, settings)
         wanted = [True] * outputs if isinstance(outputs, int) else outputs
         names = [self.name() if is_wanted else "" for is_wanted in wanted]

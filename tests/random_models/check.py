@@ -37,9 +37,6 @@ def results_of(model, names, data, stage):
         raise Failure(stage, "it takes too long") from error
     if process.returncode != 0:
         message = process.stderr.decode(errors="replace").strip()
-        for limit in departures.LIMITS:
-            if process.returncode == 1 and limit in message:
-                raise Discarded(limit)
         raise Failure(f"{stage}, status {process.returncode}", message)
     files = [onnx.load_tensor(folder / f"output_{i}.pb") for i in range(len(names))]
     return dict(zip(names, map(onnx.numpy_helper.to_array, files), strict=True))

@@ -5,9 +5,6 @@ Such a step's results must still have the oracle's types, and the same bits howe
 
 import numpy as np
 
-# Stated in docs/operator_notes.md. A model that meets one is discarded.
-LIMITS = []
-
 # The operators of docs/operators.md that no random model has.
 NO_RECIPE = {
     "Their numbers are random": """Bernoulli Multinomial RandomNormal RandomNormalLike RandomUniform
@@ -15,8 +12,6 @@ NO_RECIPE = {
     "They are out of scope": "ImageDecoder Gradient",
     "The oracle has no kernel": "Adagrad Adam FlexAttention Momentum",
     "Maps do not pass between steps": "CastMap DictVectorizer ZipMap",
-    "No recipe is written yet": """CausalConvWithState LinearAttention SimplifiedLayerNormalization
-        Tokenizer TreeEnsemble""",
 }
 
 # What these do with a NaN or an infinity.
@@ -52,4 +47,6 @@ def open_question(op, settings, inputs, results):
         return "The standard leaves a float that is out of range undefined"
     if op in ("ReduceLogSum", "ReduceLogSumExp") and results[0].dtype.kind != "f":
         return "The standard does not say how to take an integer's logarithm"
+    if op == "TreeEnsemble" and settings.get("post_transform") in (1, 2):
+        return "The oracle swaps the numbers of SOFTMAX and LOGISTIC"
     return None

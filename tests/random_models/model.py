@@ -27,8 +27,13 @@ def declare(name, array, shape):
     return helper.make_tensor_value_info(name, onnx_type(array.dtype), shape)
 
 
+def ml_opset(opset):
+    """The newer has TreeEnsemble in place of the two older operators."""
+    return 5 if opset >= 23 else 3
+
+
 def wrap(graph, opset):
-    domains = {"": opset, "ai.onnx.ml": 3, "com.microsoft": 1}
+    domains = {"": opset, "ai.onnx.ml": ml_opset(opset), "com.microsoft": 1}
     imports = [helper.make_opsetid(*each) for each in domains.items()]
     return helper.make_model(graph, opset_imports=imports, ir_version=IR_VERSION)
 

@@ -147,3 +147,10 @@ def quantised(g, op):
         g.node(op, *first, *result, **images.window(g, g[x].shape[2:], dilates=False))
     else:
         g.node(op, *first, *result)
+
+
+@recipe("SimplifiedLayerNormalization", 0.4)
+def simplified_norm(g, op):
+    x = g.tensor([F32], 1, empty=False)
+    axis = g.axis(x)
+    g.node(op, x, g.weights(g[x].shape[axis:], F32), axis=axis, epsilon=g.maybe(0.1))

@@ -1,6 +1,7 @@
 """The domain ai.onnx.ml."""
 
 import numpy as np
+from onnx import numpy_helper
 
 from tests.random_models.builder import WORDS
 from tests.random_models.recipes.table import recipe
@@ -126,4 +127,50 @@ def trees(g, op):
         aggregate_function=g.choice([None, "AVERAGE", "MIN", "MAX"]),
         post_transform=g.choice([None, "SOFTMAX", "LOGISTIC"]),
         **dict(zip(names, columns, strict=True)),
+    )
+
+
+@ml("TreeEnsemble")
+def numbered_trees(g, op):
+    x = g.tensor([np.float32, np.float64], 2, 2, empty=False)
+    modes = g.randint(6, 7)  # The last tests for membership of a set.
+    nodes, leaves = [], []
+
+    def grow(depth):
+        """Gives whether it is a leaf, and its place among those or among the nodes."""
+        if depth > 0 and g.chance(depth / 4):
+            leaves.append((g.randrange(3), g.random()))
+            return 1, len(leaves) - 1
+        place = len(nodes)
+        nodes.append(None)
+        test = g.randrange(g[x].shape[1]), g.randint(-2, 2) / 2, g.randrange(modes), g.randint(0, 1)
+        nodes[place] = (*test, *grow(depth + 1), *grow(depth + 1))
+        return 0, place
+
+    def tensor(values, dtype=g[x].dtype):
+        return numpy_helper.from_array(np.array(values, dtype))
+
+    roots = [grow(0)[1] for _ in range(g.randint(1, 6))]
+    fields = "featureids splits modes missing_value_tracks_true trueleafs truenodeids falseleafs"
+    names = [f"nodes_{field}" for field in (*fields.split(), "falsenodeids")]
+    columns = dict(zip(names, zip(*nodes, strict=True), strict=True))
+    # A NaN ends each set. The reference evaluator would take a 0 for its end too.
+    sets = []
+    for _ in range(columns["nodes_modes"].count(6)):
+        sets += [*g.sample([-1, 0.5, 1, 2], 2), np.nan]
+    columns["nodes_splits"] = tensor(columns["nodes_splits"])
+    columns["nodes_modes"] = tensor(columns["nodes_modes"], np.uint8)
+    targets, weights = zip(*leaves, strict=True)
+    g.node(
+        op,
+        x,
+        n_targets=3,
+        tree_roots=roots,
+        leaf_targetids=targets,
+        leaf_weights=tensor(weights),
+        membership_values=tensor(sets) if sets else None,
+        # The oracle can misread a set, and only for sums can the reference evaluator break the tie.
+        aggregate_function=g.maybe(g.randrange(2 if sets else 4)),
+        post_transform=g.maybe(g.randrange(3)),
+        **columns,
     )

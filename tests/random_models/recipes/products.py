@@ -167,3 +167,37 @@ def window(g, op):
 def mel(g, op):
     sizes = [g.randint(2, 8), g.choice([16, 32]), 8192]
     g.node(op, *(g.parameter(value) for value in [*i64(sizes), *np.float32([0, 4000])]))
+
+
+@recipe("CausalConvWithState", 2)
+def causal_convolution(g, op):
+    x = g.tensor(op, 3, 3, empty=False)
+    (batch, channels, _), dtype, taps = g[x].shape, g[x].dtype, g.randint(1, 4)
+    bias = g.weights([channels], dtype) if g.chance(0.5) else None
+    past = g.shaped([batch, channels, taps - 1], dtype) if g.chance(0.5) else None
+    weights = g.weights([channels, 1, taps], dtype)
+    g.node(op, x, weights, bias, past, outputs=2, activation=g.choice([None, "silu", "swish"]))
+
+
+@recipe("LinearAttention", 2)
+def linear_attention(g, op):
+    batch, steps, heads, group, depth, width = g.ints(6, 1, 3)
+    rule = g.choice(["linear", "gated", "delta", "gated_delta"])
+
+    def packed(extent, least=-1, most=1):
+        return g.new(g.numbers.uniform(least, most, [batch, steps, extent]).astype(np.float32))
+
+    g.node(
+        op,
+        g.shaped([batch, steps, heads * group * depth], np.float32),
+        packed(heads * depth),
+        g.shaped([batch, steps, heads * width], np.float32),
+        g.shaped([batch, heads, depth, width], np.float32) if g.chance(0.5) else None,
+        packed(heads * g.choice([1, depth]), most=0) if "gated" in rule else None,
+        packed(g.choice([1, heads]), least=0) if "delta" in rule else None,
+        outputs=2,
+        q_num_heads=heads * group,
+        kv_num_heads=heads,
+        update_rule=rule,
+        scale=g.maybe(0.5),
+    )

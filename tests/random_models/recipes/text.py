@@ -45,3 +45,14 @@ def count_ngrams(g, op):
         ngram_indexes=list(range(5)),
         weights=g.maybe([g.random() for _ in range(5)]),
     )
+
+
+@recipe("com.microsoft.Tokenizer", 0.4)
+def tokenise(g, op):
+    rule = g.choice(
+        [{"separators": [each]} for each in ("", " ", "a", " +")]
+        + [{"tokenexp": each} for each in ("[a-c]+", r"\S+", ".")]
+    )
+    fewest = 1 if rule.get("separators") == [""] else g.randint(1, 2)
+    x = g.tensor([object], 1, 2, empty=False)
+    g.node(op, x, mark=g.randint(0, 1), mincharnum=fewest, pad_value="#", **rule)
