@@ -257,6 +257,7 @@ TEST(Device, RefusesMoreWeightsThanALibraryHolds) {
 }
 
 TEST(Device, RefusesATargetThatNothingHereRuns) {
+  EXPECT_THAT([] { ResolveTarget("z80"); }, ThrowsMessage<UserError>(HasSubstr("unknown target")));
   Target target = ResolveTarget("rv64gc");
   target.qemu_cpu = "";
   EXPECT_THAT(

@@ -107,6 +107,19 @@ TEST(Npy, RefusesAStringThatIsNotUnicode) {
   EXPECT_THAT([&] { DecodeNpy(array); }, Says("string 1 is not Unicode"));
 }
 
+TEST(Npy, RefusesTooManyElements) {
+  std::string array = EncodeNpy(Tensor(DType::kU8, {0, 1'000'000'000}));
+  array[array.find("(0") + 1] = '9';
+  EXPECT_THAT([&] { DecodeNpy(array); }, Says("it has more than 2147483647 elements"));
+}
+
+TEST(Npy, RefusesOtherCompression) {
+  std::string archive = CompressedArchive();
+  constexpr size_t kMethod = 10;
+  archive[archive.find("PK\1\2") + kMethod] = 12;  // bzip2
+  EXPECT_THAT([&] { DecodeNpz(archive); }, Says("compressed in a way that NumPy does not use"));
+}
+
 TEST(Npy, RefusesArchivesOver2GiB) {
   std::string archive = CompressedArchive();
   constexpr size_t kTopByteOfSize = 27;

@@ -273,10 +273,12 @@ cc_test(
     name = "frontend_test",
     srcs = [
         "expect_node.h",
+        "graph_faults_test.cc",
         "import_test.cc",
         "microsoft_operators_test.cc",
         "model_test.cc",
         "network_operators_test.cc",
+        "node_context_test.cc",
         "operator_coverage_test.cc",
         "operator_faults_test.cc",
         "operators_test.cc",
@@ -285,6 +287,7 @@ cc_test(
     deps = [
         ":function_body",
         ":import",
+        ":node_context",
         ":operators",
         ":testing",
         "//ir:error",

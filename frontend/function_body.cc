@@ -34,7 +34,7 @@ onnx::AttributeProto ToProto(const std::string& name, const Attribute& attribute
   return std::visit(
       [&]<typename T>(const T& value) -> onnx::AttributeProto {
         if constexpr (std::is_same_v<T, Tensor> || std::is_same_v<T, Declaration>) {
-          throw Unsupported("attribute {} is not supported in a function's call", Quote(name));
+          throw InternalError("an operator with the attribute {} needs a row in the table", name);
         } else {
           return onnx::MakeAttribute(name, value);
         }
@@ -105,7 +105,7 @@ bool HasFunctionBody(const std::string& domain, const std::string& op_type, int6
 }
 
 ModelGraph ExpandFunctionBody(const ModelNode& node, const OnnxValues& inputs) {
-  if (!node.subgraphs.empty()) throw Unsupported("a graph is not supported in a function's call");
+  Ensure(node.subgraphs.empty(), "an operator with a subgraph needs a row in the table");
   onnx::ModelProto model;
   model.set_ir_version(onnx::IR_VERSION);
   const onnx::NodeProto& call = AddCall(node, *model.mutable_graph());

@@ -181,6 +181,12 @@ TEST(Models, SparseTensorsMustBeSound) {
   };
   EXPECT_THAT(error_of([](auto& sparse) { *sparse.mutable_indices() = sparse.values(); }),
               HasSubstr("its sparse indices are not i64"));
+  EXPECT_THAT(error_of([](auto& sparse) {
+                sparse.mutable_values()->set_data_type(onnx::TensorProto::STRING);
+                sparse.mutable_values()->clear_float_data();
+                sparse.mutable_values()->add_string_data("a");
+              }),
+              HasSubstr("sparse strings are not supported"));
   EXPECT_THAT(error_of([](auto& sparse) { sparse.set_dims(0, 1 << 29); }),
               HasSubstr("made dense it would take more than 1024 MiB"));
 }

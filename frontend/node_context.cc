@@ -35,7 +35,7 @@ const ModelGraph* NodeContext::FindSubgraph(const std::string& attribute) const 
 
 const ModelGraph& NodeContext::Subgraph(const std::string& attribute) const {
   if (const ModelGraph* graph = FindSubgraph(attribute)) return *graph;
-  throw UserError("attribute {} holds no graph", Quote(attribute));
+  throw InternalError("the checker let a node go without its graph {}", attribute);
 }
 
 OnnxValues NodeContext::ImportSubgraph(const std::string& attribute, Builder& builder,

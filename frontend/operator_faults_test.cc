@@ -323,6 +323,7 @@ void ExpectOfStump(std::map<std::string, std::string> changes, const std::string
 
 TEST(OperatorFaults, Trees) {
   ExpectOfStump({{"nodes_modes", R"(["FORK","LEAF"])"}}, R"(there is no node mode "FORK")");
+  ExpectOfStump({{"target_ids", "[3]"}}, "a leaf votes for target 3, but there are 1");
   ExpectOfStump({{"nodes_nodeids", "[0,0]"}}, "tree 0 has node 0 twice");
   ExpectOfStump({{"nodes_truenodeids", "[7,0]"}}, "tree 0 has no node 7");
   ExpectOfStump({{"nodes_truenodeids", "[0,0]"}}, "a tree has a cycle");
@@ -342,6 +343,8 @@ TEST(OperatorFaults, Trees) {
   };
   Expect(numbered("tree_roots=[5], nodes_modes=uint8[1] {0}"), 5, {Ones({1, 2})},
          "there is no node 5");
+  Expect(numbered("tree_roots=[0], nodes_modes=uint8[1] {9}"), 5, {Ones({1, 2})},
+         "nodes_modes holds 9, which is not in 0..6");
   Expect(numbered("tree_roots=[0], nodes_modes=uint8[1] {6}"), 5, {Ones({1, 2})},
          "membership_values has too few sets");
 }

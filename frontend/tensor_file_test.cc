@@ -40,6 +40,7 @@ TEST(TensorFile, RefusesAMapWithoutAScalarForEachKey) {
   EXPECT_THAT(Decoding(map, {.is_map = true}), Says("a map's values must be scalars of one type"));
   map.add_keys(6);
   EXPECT_THAT(Decoding(map, {.is_map = true}), Says("a map has 3 keys, but 2 values"));
+  EXPECT_THAT(Decoding(onnx::MapProto(), {.is_map = true}), Says("this is not an ONNX MapProto"));
 }
 
 TEST(TensorFile, RefusesScoresOfOtherLabels) {
@@ -61,6 +62,10 @@ TEST(TensorFile, RefusesAnOptionalOfAnotherKind) {
 TEST(TensorFile, RefusesWhatAFileCannotHold) {
   EXPECT_THAT([] { EncodeTensorProto({"y", Tensor(DType::kU16, {1 << 30})}); },
               Says(R"("y" is too large for a .pb file, which holds 2 GiB)"));
+}
+
+TEST(StringTensor, RefusesAZeroByte) {
+  EXPECT_THAT([] { MakeStrings({std::string(1, '\0')}); }, Says("holds a zero byte"));
 }
 
 TEST(StringTensor, RefusesTooMuchText) {

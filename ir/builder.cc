@@ -209,9 +209,7 @@ std::vector<Dim> Builder::ReadDims(const Value* value) {
     return read_dims_[value] = {rows};
   }
   const std::optional<int64_t> count = value->type.count().constant();
-  if (!count) {
-    throw UserError("the length of {} must be known when compiling", ToString(value->type));
-  }
+  if (!count) throw InternalError("{} is read as a list of dims", ToString(value->type));
   constexpr int64_t kLimit = kMaxDim + 1;
   const Value* wide = Emit(Cast{DType::kI64}, {Emit(Reshape{{*count}}, {value})});
   wide = Apply(Fn::kMax, {wide, IntScalar(DType::kI64, -kLimit)});

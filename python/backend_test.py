@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnx.parser
 from onnx.backend.test import BackendTest
 from onnx.backend.test.loader import load_model_tests
 
@@ -48,6 +49,11 @@ class RunNodeTest(unittest.TestCase):
         node = onnx.helper.make_node("Clip", ["x", "", "most"], ["y"])
         outputs = sylvite.backend.run_node(node, [np.float32([1, 5]), np.float32(2)])
         self.assertEqual(outputs["y"].tolist(), [1, 2])
+
+    def test_refuses_too_many_inputs(self):
+        text = '<ir_version: 10, opset_import: ["": 20]> g (float x) => (float y) { y = Neg(x) }'
+        with self.assertRaisesRegex(sylvite.RunError, "takes 1 inputs, but was given 2"):
+            sylvite.backend.run_model(onnx.parser.parse_model(text), [1.0, 2.0])
 
     def test_refuses_a_gpu(self):
         with self.assertRaisesRegex(sylvite.CompileError, "not on CUDA"):

@@ -1,11 +1,13 @@
 import gc
 import multiprocessing
 import sys
+import tempfile
 import threading
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import onnx.parser
@@ -173,6 +175,44 @@ class ValuesTest(unittest.TestCase):
         self.assertEqual(model.run(None, {"b": None, "c": [1, 2]}), [None, None])
         y, x = model.run(["y", "x"], {"a": [3, 4], "b": [[[1], [2]], 5, []], "c": [1, 2]})
         self.assertEqual((x.tolist(), [t.tolist() for t in y]), ([3, 4], [[[1], [2]], 5, []]))
+
+    def test_takes_a_constant_by_its_name_from_numpys_archive(self):
+        graph = parse("g (int64[2] x) => (int64[2] y) { y = Neg(x) }")
+        with tempfile.NamedTemporaryFile(suffix=".npz") as file:
+            options = [f"--fix=x={file.name}"]
+            np.savez_compressed(file.name, w=[0, 0], x=[1, 2])
+            model = sylvite.compile(graph, options=options)
+            self.assertEqual(model.run(None, {})[0].tolist(), [-1, -2])
+            np.savez(file.name, v=[0, 0], w=[0, 0])
+            with self.assertRaisesRegex(
+                sylvite.CompileError, 'it has no array "x", only: "v", "w"'
+            ):
+                sylvite.compile(graph, options=options)
+
+    def test_refuses_values_of_the_wrong_kind(self):
+        graph = """g (string[1] text, seq(float[]) items, map(int64, float) table) => (a, b, c) {
+            a = Identity(text) b = SequenceLength(items) c = ai.onnx.ml.CastMap(table) }"""
+        model = sylvite.compile(parse(graph))
+        for change, words in [
+            ({"text": ["a\0b"]}, "must hold strings, with no zero bytes in them"),
+            ({"items": 1.0}, "must be a list of arrays"),
+            ({"items": [np.ones([1] * 17, np.float32)]}, "has a tensor of more than 16 axes"),
+            ({"table": [1.0]}, "must be a dict"),
+        ]:
+            with self.assertRaisesRegex(sylvite.RunError, words):
+                model.run(None, {"text": ["a"], "items": [], "table": {}} | change)
+
+    def test_says_why_it_cannot_compile_or_start(self):
+        graph = parse("g (float[1] x) => (float[1] y) { y = Neg(x) }")
+        with self.assertRaisesRegex(sylvite.CompileError, "threads must be at least 1"):
+            sylvite.compile(graph, threads=0)
+        with self.assertRaisesRegex(OSError, "cannot start 2147483648 threads"):
+            sylvite.compile(graph, threads=2**31)
+        with (
+            mock.patch("sylvite._compiler.COMPILER", "false"),
+            self.assertRaisesRegex(sylvite.CompileError, "the compiler ended with status 1"),
+        ):
+            sylvite.compile(graph)
 
     def test_the_seed_decides_random_numbers(self):
         model = sylvite.compile(parse("g () => (float[4] y) { y = RandomUniform<shape=[4]>() }"))

@@ -24,7 +24,7 @@ std::vector<int64_t> ChildrenFirst(const Forest& forest) {
   std::vector<Mark> marks(forest.nodes.size(), kNew);
   std::vector<int64_t> order, pending;
   auto visit = [&](int64_t index) {
-    if (index < 0 || index >= std::ssize(marks)) throw UserError("there is no node {}", index);
+    Ensure(index >= 0 && index < std::ssize(marks), "a branch leads out of the forest");
     if (marks[index] == kOpen) throw UserError("a tree has a cycle");
     pending.push_back(index);
   };

@@ -59,6 +59,20 @@ TEST_F(Refusals, OfNodes) {
               HasSubstr("max_map must lie in 1.."));
 }
 
+TEST_F(Refusals, OfATensorOfTooManyElements) {
+  EXPECT_THAT(OfCompiling(R"(g (float[n,1] a, float[n] b, float[50000] c) => (y, z) {
+      y = Add(a, b)  z = MatMul(b, c) })"),
+              HasSubstr("elements that one can have"));
+}
+
+TEST_F(Refusals, OfWeightsThatTheUserMayNotRead) {
+  std::filesystem::permissions(Save("w.bin", "ab"), std::filesystem::perms::none);
+  // In a namespace of its own, even root may not.
+  EXPECT_THAT(
+      Of(R"(g () => (w) <uint8[2] w = ["location": "w.bin"]> {})", {"run"}, {"unshare", "--user"}),
+      HasSubstr(R"(its external data file "w.bin" cannot be read)"));
+}
+
 TEST_F(Refusals, OfNodesInPreview) {
   const auto of = [&](const std::string& graph) {
     const std::string header = R"(<ir_version: 10, opset_import:
@@ -91,6 +105,13 @@ TEST_F(Refusals, OfOptions) {
   EXPECT_THAT(OfCompiling(kNegate, {"--schedules", Path("absent.json")}), HasSubstr("cannot read"));
   EXPECT_THAT(Of(kNegate, {"tune", "--target", "rv64gc", "-o", Path("tuned.json")}),
               HasSubstr("tuning needs a real clock, and this machine cannot run rv64gc itself"));
+  EXPECT_THAT(OfCompiling(kSubtract, {"--fix", "a=1,2,3", "--fix", "b=1,2"}),
+              HasSubstr(R"(dimension "n" cannot be both 3 and 2)"));
+  EXPECT_THAT(OfCompiling("g (x) => (y) { y = Neg(x) }", {"--fix", "x=1"}),
+              HasSubstr("its element type is not declared, so it needs a file"));
+
+  EXPECT_THAT(Of("g (float[n,n] x) => (y) { y = Neg(x) }", {"bench", "--dim", "n=1..99999"}),
+              HasSubstr("at its bounds, an input has more than 2147483647 elements"));
   EXPECT_THAT(OfCompiling(kSubtract, {"--fix", "a=1,2,3", "--dim", "n=1..2"}),
               HasSubstr(R"(--fix makes dimension "n" 3, which --dim excludes)"));
   EXPECT_THAT(OfCompiling("g (float[2] a, float[2] b) => (y) { y = Add(a, b) }",
@@ -109,6 +130,15 @@ TEST_F(Refusals, OfInputs) {
   SaveProto("data/input_1.pb", "float[2] {1,2}");
   EXPECT_THAT(Of(kNegate, {"run", "--data", Path("data")}),
               HasSubstr("input_1.pb: one file too many"));
+  EXPECT_THAT(Of(kNegate, {"run", "--data", Path("absent")}), HasSubstr("there is no such folder"));
+  EXPECT_THAT(
+      Of("g (float[n] x) => (y) { y = Neg(x) }", {"run", "--input", pair, "--dim", "n=3..4"}),
+      HasSubstr("n must be in 3..4"));
+  EXPECT_THAT(
+      Of("g (string[1] x) => (y) { y = Identity(x) }",
+         {"run", "--dim", "x.width=2", "--input", SaveProto("word.pb", R"(string[1] {"abc"})")}),
+      HasSubstr(R"(input "x" has a string of 3 bytes, but its width is at most 2)"));
+
   EXPECT_THAT(Of(kCount, {"bench"}), HasSubstr(R"(input "s" is a sequence; give --data DIR)"));
   EXPECT_THAT(Of(kCount, {"run", "--input", "s=" + array}),
               HasSubstr("a sequence must be a .pb, or a .npz with an array for each tensor"));
@@ -135,8 +165,14 @@ TEST_F(Refusals, OfAMachineThatLacksSomething) {
               HasSubstr("cannot write to standard output"));
 }
 
-// A sanitizer's terabytes of addresses are too many for QEMU.
+// A sanitizer's terabytes of addresses are too many for QEMU, and for a cap.
 #if defined(__x86_64__) && !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+TEST_F(Refusals, OfARunWithoutTheMemory) {
+  EXPECT_THAT(Of("g (float[40000,1] a, float[40000] b) => (y) { y = Add(a, b) }", {"bench"},
+                 {"prlimit", "--as=3000000000"}),
+              HasSubstr("the model's process cannot"));
+}
+
 TEST_F(Refusals, OfTheHostOnAnOldCpu) {
   EXPECT_THAT(Of(kNegate, {"bench"}, {"qemu-x86_64", "-cpu", "qemu64"}),
               HasSubstr("this CPU runs no target natively; choose from"));

@@ -2,6 +2,7 @@
 
 load("//rules:defs.bzl", "onnx_library", "onnx_test")
 load("//toolchains:architectures.bzl", "HOST_ONLY")
+load(":refused.bzl", "refused_test")
 
 onnx_library(
     name = "2nd-model",
@@ -49,3 +50,33 @@ sh_test(
     data = [":mismatch"],
     target_compatible_with = HOST_ONLY,
 )
+
+platform(
+    name = "arm32",
+    constraint_values = ["@platforms//cpu:armv7"],
+)
+
+[
+    (
+        onnx_library(
+            name = name,
+            model = "model.onnx",
+            tags = ["manual"],
+            targets = targets,
+        ),
+        refused_test(
+            name = name + "_test",
+            size = "small",
+            library = name,
+            words = words,
+        ),
+    )
+    for name, targets, words in [
+        ("no_default", [], "the platform's CPU is none of them"),
+        (
+            "for_host",
+            ["host"],
+            "depends on the machine that builds",
+        ),
+    ]
+]

@@ -94,5 +94,14 @@ TEST(State, NeedsAPairOfOneStaticType) {
   EXPECT_THAT(fault("s", "same"), HasSubstr("not a plain tensor"));
 }
 
+TEST(SequenceInput, RefusesTooManyElements) {
+  const Interface interface(
+      ImportModel(SaveModel("g (seq(uint8[n]) s) => (y) { y = SequenceLength(s) }")).graph);
+  const NamedValue sequence = {"s", std::vector(2048, Tensor(DType::kU8, {1 << 20}))};
+  EXPECT_THAT([&] { interface.ToPorts({sequence}); },
+              testing::ThrowsMessage<UserError>(
+                  HasSubstr("the sequence has more than 2147483647 elements")));
+}
+
 }  // namespace
 }  // namespace sylvite

@@ -1,0 +1,19 @@
+"""refused_test: `library` fails in analysis for 32-bit Arm, with a message that holds `words`."""
+
+def _refused_test_impl(ctx):
+    library = ctx.attr.library[0]
+    causes = library[AnalysisFailureInfo].causes.to_list() if AnalysisFailureInfo in library else []
+    messages = "\n".join([cause.message for cause in causes])
+    return [AnalysisTestResultInfo(success = ctx.attr.words in messages, message = messages)]
+
+refused_test = rule(
+    implementation = _refused_test_impl,
+    attrs = {
+        "library": attr.label(cfg = analysis_test_transition(settings = {
+            "//command_line_option:allow_analysis_failures": "True",
+            "//command_line_option:platforms": "//tests/rules:arm32",
+        })),
+        "words": attr.string(mandatory = True),
+    },
+    analysis_test = True,
+)
