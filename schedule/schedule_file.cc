@@ -86,16 +86,17 @@ ScheduleFile ParseScheduleFile(std::string_view text, const std::filesystem::pat
   llvm::StringRef lines = is_utf16 ? converted : text;
   lines.consume_front(kByteOrderMark);
   Parser parser;
-  int number = 0;
-  for (const llvm::StringRef line : llvm::split(lines, lines.detectEOL())) {
+  for (int number = 1; !lines.empty(); ++number) {
+    const std::string place = std::format("{}:{}", path.string(), number);
     // A file that two editors have worked on can end its lines in two ways.
-    for (const llvm::StringRef part : llvm::split(line, '\n')) {
-      const std::string place = std::format("{}:{}", path.string(), ++number);
-      try {
-        parser.Read(part, place);
-      } catch (const UserError& error) {
-        throw UserError("{}: {}", place, error.what());
-      }
+    const llvm::StringRef line = lines.take_front(lines.find_first_of("\r\n"));
+    lines = lines.drop_front(line.size());
+    lines.consume_front("\r");
+    lines.consume_front("\n");
+    try {
+      parser.Read(line, place);
+    } catch (const UserError& error) {
+      throw UserError("{}: {}", place, error.what());
     }
   }
   if (!parser.has_heading) throw UserError("{}: the schedule file is empty", path.string());

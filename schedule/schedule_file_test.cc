@@ -36,6 +36,11 @@ TEST(ScheduleFile, ReadsWhatEditorsSave) {
   EXPECT_EQ(Reprinted(utf16), kVersion1);
 }
 
+TEST(ScheduleFile, MayMixLineEnds) {
+  const std::string text = "sylvite-schedules 1\r\ntarget aarch64\n# One\rkernel ff rows\r\n";
+  EXPECT_EQ(ParseScheduleFile(text, "s").at("aarch64").at("ff").place, "s:4");
+}
+
 TEST(ScheduleFile, ACommentStaysOnItsLine) {
   const ScheduleFile file = {
       {"aarch64", {{"ff", {.schedule = "rows", .comment = "a\nkernel 0a rows\r"}}}}};
