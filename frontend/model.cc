@@ -117,18 +117,23 @@ void NoteDeclaredRanks(const onnx::GraphProto& proto, std::vector<ModelNode>& no
   }
 }
 
+// A later opset may have changed any operator.
+void RequireKnownOpset(const std::string& domain, int64_t opset) {
+  const auto& ranges = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
+  const auto range = ranges.find(domain);
+  if (range == ranges.end() || (opset >= 1 && opset <= range->second.second)) return;
+  throw UserError("the model uses opset {}{}, but Sylvite knows opsets 1 to {}", opset,
+                  domain.empty() ? "" : " of " + domain, range->second.second);
+}
+
 class GraphReader {
  public:
   GraphReader(const onnx::ModelProto& model, fs::path source) : source_(std::move(source)) {
     // Before IR version 3 there was one opset, and files did not name it.
     if (model.ir_version() < 3) opsets_[""] = 1;
-    const int newest = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
     for (const auto& opset : model.opset_import()) {
       const std::string domain = CanonicalDomain(opset.domain());
-      if (domain.empty() && (opset.version() < 1 || opset.version() > newest)) {
-        throw UserError("the model uses opset {}, but Sylvite knows opsets 1 to {}",
-                        opset.version(), newest);
-      }
+      if (domain.empty()) RequireKnownOpset(domain, opset.version());
       opsets_[domain] = static_cast<int>(opset.version());
     }
     if (opsets_.empty()) throw UserError("the model names no opset; is the file truncated?");
@@ -252,6 +257,7 @@ class GraphReader {
         Schemas().GetSchema(node.op_type, static_cast<int>(node.opset), node.domain);
     node.in_standard = schema != nullptr;
     try {
+      RequireKnownOpset(node.domain, node.opset);
       if (schema != nullptr) ReadBySchema(proto, *schema, node);
     } catch (const std::runtime_error& error) {  // Ours or the checker's.
       node.fault = FirstLine(error.what());

@@ -1,6 +1,7 @@
 // Sound files that do not fit each other, the options or the machine.
 
 #include <gmock/gmock.h>
+#include <format>
 
 #include "tests/commands/fixture.h"
 
@@ -74,17 +75,20 @@ TEST_F(Refusals, OfWeightsThatTheUserMayNotRead) {
 }
 
 TEST_F(Refusals, OfNodesInPreview) {
-  const auto of = [&](const std::string& graph) {
-    const std::string header = R"(<ir_version: 10, opset_import:
-        ["": 23, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1]>)";
+  const auto of = [&](const std::string& graph, int opset = 1) {
+    const std::string header = std::format(R"(<ir_version: 10, opset_import:
+        ["": 23, "ai.onnx.preview": {}, "ai.onnx.preview.training": 1]>)",
+                                           opset);
     return Fails(1, {"run", Save("model.onnxtxt", header + graph)}).err;
   };
   EXPECT_THAT(of(R"(g (float r, int64 t, float[2] x) => (y) {
       y = ai.onnx.preview.training.Adagrad(r, t, x, x, x) })"),
               HasSubstr("each tensor needs 3 inputs after R and T, and 2 outputs"));
-  EXPECT_THAT(of(R"(g (float[1,1,2,2] x) => (y) { y = ai.onnx.preview.FlexAttention<
-      score_mod = m (s) => (n) { n = IsNaN(s) }>(x, x, x) })"),
-              HasSubstr("score_mod must give one tensor of type f32"));
+  const std::string attention = R"(g (float[1,1,2,2] x) => (y) {
+      y = ai.onnx.preview.FlexAttention<score_mod = m (s) => (n) { n = IsNaN(s) }>(x, x, x) })";
+  EXPECT_THAT(of(attention), HasSubstr("score_mod must give one tensor of type f32"));
+  EXPECT_THAT(of(attention, 95),
+              HasSubstr("opset 95 of ai.onnx.preview, but Sylvite knows opsets 1 to 1"));
 }
 
 TEST_F(Refusals, OfChecksThatContradictEachOther) {
