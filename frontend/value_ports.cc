@@ -1,6 +1,7 @@
 #include "frontend/value_ports.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "frontend/ops/indices.h"
 #include "frontend/ops/optional.h"

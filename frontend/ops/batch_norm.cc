@@ -1,3 +1,5 @@
+#include <format>
+
 #include "frontend/ops/importers.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/reduce.h"

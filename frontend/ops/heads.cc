@@ -1,5 +1,7 @@
 #include "frontend/ops/heads.h"
 
+#include <format>
+
 #include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 

@@ -1,5 +1,6 @@
 #include "frontend/ops/microsoft/heads.h"
 
+#include <format>
 #include <limits>
 
 #include "frontend/ops/heads.h"
