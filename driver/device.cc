@@ -225,7 +225,6 @@ Executable::Executable(const CompiledModel& model)
   };
   const TemporaryFolder scratch;
   std::vector<std::string> arguments = {"-static",
-
                                         alias("kSylviteModel", "_model"),
                                         alias("SylvitePoolStart", "_pool_start"),
                                         alias("SylvitePoolStop", "_pool_stop"),

@@ -1,6 +1,7 @@
 #include "driver/workers.h"
 
 #include <sys/resource.h>
+
 #include <csignal>
 #include <map>
 #include <stdexcept>

@@ -1,6 +1,7 @@
 // Sound files that do not fit each other, the options or the machine.
 
 #include <gmock/gmock.h>
+
 #include <format>
 
 #include "tests/commands/fixture.h"
@@ -113,7 +114,6 @@ TEST_F(Refusals, OfOptions) {
               HasSubstr(R"(dimension "n" cannot be both 3 and 2)"));
   EXPECT_THAT(OfCompiling("g (x) => (y) { y = Neg(x) }", {"--fix", "x=1"}),
               HasSubstr("its element type is not declared, so it needs a file"));
-
   EXPECT_THAT(Of("g (float[n,n] x) => (y) { y = Neg(x) }", {"bench", "--dim", "n=1..99999"}),
               HasSubstr("at its bounds, an input has more than 2147483647 elements"));
   EXPECT_THAT(OfCompiling(kSubtract, {"--fix", "a=1,2,3", "--dim", "n=1..2"}),

@@ -195,9 +195,8 @@ class Builder(random.Random):
         domain, _, op_type = op.rpartition(".")
         inputs = [name or "" for name in inputs]
         settings = {key: value for key, value in settings.items() if value is not None}
-        if (
-            domain != "com.microsoft" and op != "SimplifiedLayerNormalization"
-        ):  # Those have no schema.
+        has_schema = domain != "com.microsoft" and op != "SimplifiedLayerNormalization"
+        if has_schema:
             settings = self._place(find_schema(op, self.opset), inputs, settings)
         wanted = [True] * outputs if isinstance(outputs, int) else outputs
         names = [self.name() if is_wanted else "" for is_wanted in wanted]
