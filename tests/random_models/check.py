@@ -1,5 +1,6 @@
 """Checks one model: step by step against the oracle, and then bit for bit against itself."""
 
+import contextlib
 import os
 import subprocess
 import tempfile
@@ -24,22 +25,31 @@ class Discarded(Exception):
     pass
 
 
-def results_of(model, names, data, stage):
+def results_of(model, names, folder, stage):
     """`stage` is a way of trial.cc's."""
-    path, folder = data.parent / "trial.onnx", data.parent / stage
+    data, path, results = model.save(folder), folder / "trial.onnx", folder / stage
     onnx.save(model.proto(names), path)
-    command = [TRIAL, path, data, folder, stage]
+    command = [TRIAL, path, data, results, stage]
     # The kernels are not worth keeping.
-    environment = os.environ | {"RUNFILES_DIR": f"{TRIAL}.runfiles", "SYLVITE_CACHE": data.parent}
+    environment = os.environ | {"RUNFILES_DIR": f"{TRIAL}.runfiles", "SYLVITE_CACHE": folder}
     try:
         process = subprocess.run(command, capture_output=True, env=environment, timeout=120)
     except subprocess.TimeoutExpired as error:
         raise Failure(stage, "it takes too long") from error
     if process.returncode != 0:
         message = process.stderr.decode(errors="replace").strip()
+        if any(words in message for words in departures.LIMITS):
+            raise Discarded("it is past a stated limit")
         raise Failure(f"{stage}, status {process.returncode}", message)
-    files = [onnx.load_tensor(folder / f"output_{i}.pb") for i in range(len(names))]
+    files = [onnx.load_tensor(results / f"output_{i}.pb") for i in range(len(names))]
     return dict(zip(names, map(onnx.numpy_helper.to_array, files), strict=True))
+
+
+def ask_oracle(step, ours, model):
+    try:
+        return oracle.onnx_runtime(step, ours, model.opset)
+    except oracle.Refused as error:
+        raise Discarded("the oracle refuses what a last bit or an open question led to") from error
 
 
 def check_step(step, ours, model):
@@ -47,34 +57,51 @@ def check_step(step, ours, model):
     node = step.nodes[-1]
     inputs, got = ([ours[name] for name in names] for names in (step.inputs, step.outputs))
 
-    def fault_against(engine):
-        pairs = zip(got, engine(step, ours, model.opset), strict=True)
-        faults = (compare.other_values(*pair, node.op_type, inputs) for pair in pairs)
+    def fault_against(*answers):
+        faults = (
+            compare.other_values(result, wanted, node.op_type, inputs)
+            for result, *wanted in zip(got, *answers, strict=True)
+        )
         return next(filter(None, faults), None)
 
-    try:
-        fault = fault_against(oracle.onnx_runtime)
-    except oracle.Refused as error:
-        raise Discarded("the oracle refuses what an open question led to") from error
+    answer = ask_oracle(step, ours, model)
+    fault = fault_against(answer)
     settings = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
     if fault is None or departures.open_question(node.op_type, settings, inputs, got):
         return
     # The reference evaluator is the specification's own, and so decides where it has an answer.
-    try:
-        if fault_against(oracle.reference) is None:
-            return
-    except (oracle.Refused, ValueError):
-        pass
-    raise Failure(f"oracle, {node.op_type}", f"{step.outputs}: {fault}")
+    with contextlib.suppress(oracle.Refused, ValueError):
+        fault = fault_against(answer, oracle.reference(step, ours, model.opset))
+    if fault:
+        raise Failure(f"oracle, {node.op_type}", f"{step.outputs}: {fault}")
+
+
+def evaluate(model, folder):
+    return model.values | results_of(model, model.computed(), folder, "plain")
+
+
+def check_refusal(model, folder):
+    """Discards the model if the oracle too refuses the first step that Sylvite does."""
+    ours = model.values
+    for count, step in enumerate(model.steps, 1):
+        ask_oracle(step, ours, model)
+        start = model.replace(steps=model.steps[:count], outputs=step.outputs)
+        ours = evaluate(start, folder / str(count))
+        check_step(step, ours, model)
 
 
 def check(model, targets):
-    with tempfile.TemporaryDirectory() as folder:
-        data = model.save(Path(folder))
-        ours = model.values | results_of(model, model.computed(), data, "plain")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        try:
+            ours = evaluate(model, folder)
+        except Failure as failure:
+            if failure.stage == "plain, status 1":
+                check_refusal(model, folder)
+            raise
         for step in model.steps:
             check_step(step, ours, model)
         for target in targets:
-            for name, got in results_of(model, model.outputs, data, target).items():
-                if fault := compare.other_bits(got, ours[name]):
-                    raise Failure(target, f"{name}: {fault}")
+            for output, got in results_of(model, model.outputs, folder, target).items():
+                if fault := compare.other_bits(got, ours[output]):
+                    raise Failure(target, f"{output}: {fault}")

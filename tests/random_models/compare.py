@@ -44,9 +44,7 @@ def on_step(inputs, places):
     )
 
 
-def other_values(got, want, op, inputs):
-    if fault := other_type(got, want):
-        return fault
+def differing(got, want, op, inputs):
     if got.dtype.kind != "f":
         wrong = got != want
         if op.startswith(ROUNDING) or (
@@ -62,4 +60,13 @@ def other_values(got, want, op, inputs):
         wrong = ~np.isclose(
             got.astype(float), want.astype(float), tolerance, tolerance * scale / 10, equal_nan=True
         )
-    return describe(got, want, wrong) if np.any(wrong) else None
+    return wrong
+
+
+def other_values(got, answers, op, inputs):
+    """Each element must agree with one of the answers."""
+    alike = [want for want in answers if not other_type(got, want)]
+    if not alike:
+        return other_type(got, answers[0])
+    wrong = np.all([differing(got, want, op, inputs) for want in alike], axis=0)
+    return describe(got, alike[0], wrong) if np.any(wrong) else None

@@ -1,6 +1,6 @@
 """The one list of where Sylvite need not give what ONNX Runtime does, each with its reason.
 
-Such a step's results must still have the oracle's types, and the same bits however compiled.
+Such a step's results must still have the same bits however compiled.
 """
 
 import numpy as np
@@ -17,7 +17,8 @@ NO_RECIPE = {
 # What these do with a NaN or an infinity.
 NOT_FINITE = {
     "The standard leaves it open, and Sylvite lets a NaN win": """GlobalMaxPool MaxPool MaxRoiPool
-        ScatterElements ScatterND""",
+        Normalizer ScatterElements ScatterND""",
+    "The oracle finds a NaN equal to a number": "Unique",
     "The standard leaves it open": """DynamicQuantizeLinear DynamicQuantizeMatMul
         GroupQueryAttention MultiHeadAttention""",
     "The oracle's activations turn a NaN into a number": "GRU LSTM RNN",
@@ -25,6 +26,13 @@ NOT_FINITE = {
     "Sylvite gives the limit, where the formula divides two infinities": "Softsign",
     "The oracle's running sum spreads it past the window": "LRN",
 }
+
+
+# The oracle computes these on integers by way of a float, which rounds, and saturates or worse.
+THROUGH_FLOAT = "ReduceSumSquare Shrink"
+
+# Words from the messages of docs/operator_notes.md's limits. Such a model counts as discarded.
+LIMITS = ["without axes, the rank would change"]
 
 
 def is_finite(array):
@@ -37,6 +45,19 @@ def fits(array, dtype):
     return np.all((limits.min <= whole) & (whole < limits.max + 1.0))
 
 
+def is_huge(array):
+    """Whether it has an integer that a float32 may not hold."""
+    return array.dtype.kind in "iu" and np.any(np.abs(array.astype(float)) >= 2**24)
+
+
+def pads_negatively(settings, x):
+    """SAME's formula does where the last window ends before the image."""
+    if not settings.get("auto_pad", b"").startswith(b"SAME") or "strides" not in settings:
+        return False
+    sides = zip(x.shape[2:], settings["kernel_shape"], settings["strides"], strict=True)
+    return any((extent - 1) % stride + 1 > size for extent, size, stride in sides)
+
+
 def open_question(op, settings, inputs, results):
     """Why this step's values are not compared, if they are not."""
     for reason, operators in NOT_FINITE.items():
@@ -47,6 +68,10 @@ def open_question(op, settings, inputs, results):
         return "The standard leaves a float that is out of range undefined"
     if op in ("ReduceLogSum", "ReduceLogSumExp") and results[0].dtype.kind != "f":
         return "The standard does not say how to take an integer's logarithm"
+    if op in THROUGH_FLOAT.split() and any(map(is_huge, [inputs[0], *results])):
+        return "The oracle takes an integer through a float"
+    if op.endswith("Pool") and pads_negatively(settings, inputs[0]):
+        return "The oracle crops the image, where Sylvite and the reference pad nothing"
     if op == "TreeEnsemble" and settings.get("post_transform") in (1, 2):
         return "The oracle swaps the numbers of SOFTMAX and LOGISTIC"
     return None

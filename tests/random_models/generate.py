@@ -25,7 +25,7 @@ def generate(seed, only=None):
     g = Builder(seed)
     model = g.model
     size = min(g.ints(2, 1, MOST_NODES))
-    operators = only or list(RECIPES)
+    operators = only or sorted(RECIPES)  # The order of imports must not change a seed's model.
     for op in g.choices(operators, [WEIGHTS[op] for op in operators], k=10 * MOST_NODES):
         if model.size() >= size:
             break

@@ -13,7 +13,10 @@ def indices(g, shape, extent):
     return np.array(chosen, g.choice([np.int64, np.int64, np.int32]))
 
 
-def reduction(g):
+def reduction(g, x):
+    if g[x].dtype == object:
+        return None
+
     later = ["max", "min"] * (g.opset >= 18)
     return g.choice([None, "none", "add", "mul", *later]) if g.opset >= 16 else None
 
@@ -51,7 +54,7 @@ def scatter_elements(g, op):
     axis = g.axis(x)
     shape = [g.choice([n, g.randint(1, n)]) for n in g[x].shape]
     chosen = g.new(indices(g, shape, g[x].shape[axis]))
-    g.node(op, x, chosen, g.shaped(shape, g[x].dtype), axis=axis, reduction=reduction(g))
+    g.node(op, x, chosen, g.shaped(shape, g[x].dtype), axis=axis, reduction=reduction(g, x))
 
 
 @recipe("ScatterND", 2)
@@ -62,7 +65,7 @@ def scatter_nd(g, op):
     flat = g.sample(range(places), g.randint(0 if g.empty else 1, min(places, 5)))
     chosen = np.stack(np.unravel_index(i64(flat), g[x].shape[:depth]), -1)
     updates = g.shaped([len(flat), *g[x].shape[depth:]], g[x].dtype)
-    g.node(op, x, g.parameter(i64(chosen)), updates, reduction=reduction(g))
+    g.node(op, x, g.parameter(i64(chosen)), updates, reduction=reduction(g, x))
 
 
 @recipe("TensorScatter")

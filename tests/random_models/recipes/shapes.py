@@ -62,8 +62,10 @@ def reshape(g, op):
     shape += [left] * (left != 1)
     g.shuffle(shape)
     allowzero = g.flag()
-    if shape and g.chance(0.5):
+    if shape and g[x].size and g.chance(0.5):
         shape[g.randrange(len(shape))] = -1
+    elif not g[x].size and g.chance(0.5):
+        shape[shape.index(0)] = -1  # Beside a 0 it would be ambiguous.
     if not allowzero or g.opset < 14:
         shape = [0 if g[x].shape[i : i + 1] == (n,) else n for i, n in enumerate(shape)]
     g.node(op, x, shape=i64(shape), allowzero=allowzero)
