@@ -101,6 +101,7 @@ TEST(Operators, Reductions) {
   Expect("y = ReduceMean(a, b)", 18, {"float[2,3] {1,2,3,4,5,6}", "int64[1] {-1}"},
          {"float[2,1] {2,5}"});
   Expect("y = ReduceMean(a)", 18, {"int32[2,2] {1,2,3,4}"}, {"int32[1,1] {2}"});
+  Expect("y = ReduceMean(a)", 18, {"int32[2] {2000000000,2000000002}"}, {"int32[1] {2000000001}"});
   Expect("y = ReduceSum<keepdims=0>(a, b)", 18, {"float[2,3] {1,2,3,4,5,6}", "int64[1] {0}"},
          {"float[3] {5,7,9}"});
   Expect("y = ReduceSum<noop_with_empty_axes=1>(a, b)", 18,

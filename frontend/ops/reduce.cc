@@ -60,8 +60,11 @@ Formula Reducer::Fold(Fn combine, Formula x) const {
 }
 
 Formula Reducer::Mean(Formula x) const {
-  const Value* mean = DivideByCount(b_, FoldAxes(Fn::kAdd, x.value()), Product(folded_));
-  return {b_, b_.Emit(Reshape{kept_}, {mean})};
+  // The mean of integers fits their type even where their sum does not.
+  const DType dtype = x.value()->dtype();
+  const Formula wide = x.To(IsFloat(dtype) || ByteSize(dtype) == 8 ? dtype : DType::kI64);
+  const Value* mean = DivideByCount(b_, FoldAxes(Fn::kAdd, wide.value()), Product(folded_));
+  return Formula(b_, b_.Emit(Reshape{kept_}, {mean})).To(dtype);
 }
 
 Values ImportReduction(NodeContext& node,

@@ -20,16 +20,17 @@ NOT_FINITE = {
         Normalizer ScatterElements ScatterND""",
     "The oracle finds a NaN equal to a number": "Unique",
     "The standard leaves it open": """DynamicQuantizeLinear DynamicQuantizeMatMul
-        GroupQueryAttention MultiHeadAttention""",
+        GroupQueryAttention Hardmax MultiHeadAttention""",
+    "It depends on the order in which the operands are multiplied": "Einsum",
     "The oracle's activations turn a NaN into a number": "GRU LSTM RNN",
-    "It depends on whether a term with no weight is added": "DFT Resize RoiAlign STFT",
+    "It depends on whether a term with no weight is added": "DeformConv DFT Resize RoiAlign STFT",
     "Sylvite gives the limit, where the formula divides two infinities": "Softsign",
     "The oracle's running sum spreads it past the window": "LRN",
 }
 
 
 # The oracle computes these on integers by way of a float, which rounds, and saturates or worse.
-THROUGH_FLOAT = "ReduceSumSquare Shrink"
+THROUGH_FLOAT = "ReduceMean ReduceSumSquare Shrink"
 
 # Words from the messages of docs/operator_notes.md's limits. Such a model counts as discarded.
 LIMITS = ["without axes, the rank would change"]

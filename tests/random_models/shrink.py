@@ -28,6 +28,8 @@ def smaller(model):
 
 def shrink(model, failure, targets):
     targets = [target for target in targets if failure.stage.split(",")[0] == target]
+    if not targets:  # Every value is checked, and so must keep its step.
+        model = model.replace(outputs=model.computed())
     while True:
         for candidate in filter(lambda each: each.outputs, smaller(model)):
             try:
