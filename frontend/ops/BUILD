@@ -65,6 +65,20 @@ cc_library(
 )
 
 cc_library(
+    name = "named_activations",
+    srcs = ["named_activations.cc"],
+    hdrs = ["named_activations.h"],
+    deps = [
+        "//frontend:faults",
+        "//frontend:node_context",
+        "//ir:elementary",
+        "//ir:error",
+        "//ir:math",
+        "//ir:quote",
+    ],
+)
+
+cc_library(
     name = "pointwise",
     srcs = [
         "arithmetic.cc",
@@ -75,6 +89,7 @@ cc_library(
     deps = [
         ":importers",
         ":layers",
+        ":named_activations",
         ":shapes",
         "//frontend:node_context",
         "//ir:elementary",
@@ -217,6 +232,7 @@ cc_library(
         ":build_loop",
         ":indices",
         ":layers",
+        ":named_activations",
         ":shapes",
         "//frontend:faults",
         "//frontend:node_context",
@@ -225,6 +241,7 @@ cc_library(
         "//ir:fold",
         "//ir:math",
         "//ir:quote",
+        "@deps//:llvm",
     ],
 )
 
@@ -248,6 +265,7 @@ cc_library(
         ":importers",
         ":indices",
         ":layers",
+        ":named_activations",
         ":shapes",
         "//frontend:faults",
         "//frontend:node_context",
@@ -321,6 +339,7 @@ cc_library(
         ":convert",
         ":indices",
         ":layers",
+        ":named_activations",
         ":sequence_parts",
         ":shapes",
         "//frontend:node_context",

@@ -3,6 +3,7 @@
 
 #include "frontend/ops/importers.h"
 #include "frontend/ops/layers.h"
+#include "frontend/ops/named_activations.h"
 #include "frontend/ops/shapes.h"
 #include "ir/math.h"
 
@@ -11,11 +12,6 @@ namespace {
 
 const Value* ApplyWith(Builder& b, Fn fn, const Value* x, double operand) {
   return b.Apply(fn, {x, b.Scalar(x->dtype(), operand)});
-}
-
-const Value* HardSigmoid(Builder& b, const Value* x, double alpha, double beta) {
-  const Value* line = ApplyWith(b, Fn::kAdd, ApplyWith(b, Fn::kMul, x, alpha), beta);
-  return ApplyWith(b, Fn::kMin, ApplyWith(b, Fn::kMax, line, 0), 1);
 }
 
 }  // namespace
@@ -48,20 +44,13 @@ Values ImportGelu(NodeContext& node) {
 }
 
 Values ImportHardSigmoid(NodeContext& node) {
-  return {HardSigmoid(node.builder(), node.input(0), node.Get<float>("alpha"),
-                      node.Get<float>("beta"))};
+  return ImportActivation(node, "HardSigmoid", {node.Get<float>("alpha"), node.Get<float>("beta")});
 }
 
-Values ImportHardSwish(NodeContext& node) {
-  Builder& b = node.builder();
-  return {b.Apply(Fn::kMul, {node.input(0), HardSigmoid(b, node.input(0), 1.0 / 6, 0.5)})};
-}
+Values ImportHardSwish(NodeContext& node) { return ImportActivation(node, "HardSwish"); }
 
 Values ImportLeakyRelu(NodeContext& node) {
-  Builder& b = node.builder();
-  const Value* x = node.input(0);
-  return {b.Apply(Fn::kSelect, {ApplyWith(b, Fn::kLt, x, 0),
-                                ApplyWith(b, Fn::kMul, x, node.Get<float>("alpha")), x})};
+  return ImportActivation(node, "LeakyRelu", {node.Get<float>("alpha")});
 }
 
 Values ImportRelu(NodeContext& node) {

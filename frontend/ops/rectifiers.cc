@@ -1,5 +1,6 @@
 // The relatives of Relu. Their function bodies in the standard cancel near zero, or overflow.
 
+#include "frontend/ops/named_activations.h"
 #include "frontend/ops/pointwise.h"
 #include "frontend/ops/shapes.h"
 #include "ir/math.h"
@@ -11,10 +12,6 @@ namespace {
 
 Formula Of(const Value* (*function)(Builder&, const Value*), Formula x) {
   return {x.builder(), function(x.builder(), x.value())};
-}
-
-Formula Elu(Formula x, double alpha) {
-  return Select(x < 0, Of(ExpMinusOneBelowZero, x) * alpha, x);
 }
 
 }  // namespace
@@ -29,7 +26,7 @@ Values ImportCelu(NodeContext& node) {
 }
 
 Values ImportElu(NodeContext& node) {
-  return {Elu({node.builder(), node.input(0)}, node.Get<float>("alpha")).value()};
+  return ImportActivation(node, "Elu", {node.Get<float>("alpha")});
 }
 
 Values ImportMish(NodeContext& node) {
@@ -54,8 +51,7 @@ Values ImportPRelu(NodeContext& node) {
 }
 
 Values ImportSelu(NodeContext& node) {
-  const double gamma = node.Get<float>("gamma");
-  return {(Elu({node.builder(), node.input(0)}, node.Get<float>("alpha")) * gamma).value()};
+  return ImportActivation(node, "Selu", {node.Get<float>("alpha"), node.Get<float>("gamma")});
 }
 
 Values ImportShrink(NodeContext& node) {
@@ -66,12 +62,7 @@ Values ImportShrink(NodeContext& node) {
   return {Select(x < -lambda, x + bias, Select(lambda < x, x - bias, 0)).To(dtype).value()};
 }
 
-Values ImportSoftsign(NodeContext& node) {
-  // From here on the result is 1, which infinity would not give.
-  constexpr double kHuge = 0x1p60;
-  const Formula x = AtLeast(AtMost({node.builder(), node.input(0)}, kHuge), -kHuge);
-  return {(x / (Magnitude(x) + 1)).value()};
-}
+Values ImportSoftsign(NodeContext& node) { return ImportActivation(node, "Softsign"); }
 
 Values ImportSwish(NodeContext& node) {
   const Formula x(node.builder(), node.input(0));

@@ -1,12 +1,9 @@
 #include "frontend/ops/recurrent_activations.h"
 
-#include <algorithm>
-#include <cctype>
-
+#include "frontend/ops/named_activations.h"
 #include "ir/error.h"
-#include "ir/math.h"
-#include "ir/math/elementary.h"
 #include "ir/quote.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace sylvite {
 namespace {
@@ -24,61 +21,34 @@ class Parameters {
   size_t next_ = 0;
 };
 
-const Value* With(Builder& b, Fn fn, const Value* x, double operand) {
-  return b.Apply(fn, {x, b.Scalar(x->dtype(), operand)});
-}
-
-const Value* Affine(Builder& b, const Value* x, float alpha, float beta) {
-  return With(b, Fn::kAdd, With(b, Fn::kMul, x, alpha), beta);
-}
-
-// x, but `lower` where x is below `threshold`.
-const Value* Below(Builder& b, const Value* x, float threshold, const Value* lower) {
-  return b.Apply(Fn::kSelect, {With(b, Fn::kLt, x, threshold), lower, x});
-}
-
-const Value* Relu(Builder& b, const Value* x) { return With(b, Fn::kMax, x, 0); }
-
-const Value* Softsign(Builder& b, const Value* x) {
-  return b.Apply(Fn::kDiv, {x, With(b, Fn::kAdd, Abs(b, x), 1)});
-}
+struct Known {
+  llvm::StringRef name;
+  std::vector<float> defaults;  // Of alpha, and then of beta.
+};
 
 Activation Choose(const std::string& given, Parameters& alphas, Parameters& betas) {
-  std::string name = given;
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (name == "sigmoid") return Sigmoid;
-  if (name == "tanh") return Tanh;
-  if (name == "relu") return Relu;
-  if (name == "softsign") return Softsign;
-  if (name == "softplus") return Softplus;
-  if (name == "affine") {
-    return [alpha = alphas.Take(1), beta = betas.Take(0)](Builder& b, const Value* x) {
-      return Affine(b, x, alpha, beta);
-    };
-  }
-  if (name == "leakyrelu") {
-    return [alpha = alphas.Take(0.01F)](Builder& b, const Value* x) {
-      return Below(b, x, 0, With(b, Fn::kMul, x, alpha));
-    };
-  }
-  if (name == "thresholdedrelu") {
-    return [alpha = alphas.Take(1)](Builder& b, const Value* x) {
-      return Below(b, x, alpha, b.Scalar(x->dtype(), 0));
-    };
-  }
-  if (name == "scaledtanh") {
-    return [alpha = alphas.Take(1), beta = betas.Take(1)](Builder& b, const Value* x) {
-      return With(b, Fn::kMul, Tanh(b, With(b, Fn::kMul, x, beta)), alpha);
-    };
-  }
-  if (name == "hardsigmoid") {
-    return [alpha = alphas.Take(0.2F), beta = betas.Take(0.5F)](Builder& b, const Value* x) {
-      return With(b, Fn::kMin, Relu(b, Affine(b, x, alpha, beta)), 1);
-    };
-  }
-  if (name == "elu") {
-    return [alpha = alphas.Take(1)](Builder& b, const Value* x) {
-      return Below(b, x, 0, With(b, Fn::kMul, With(b, Fn::kSub, Exp(b, x), 1), alpha));
+  static const std::vector<Known> known = {{"Affine", {1, 0}},
+                                           {"Elu", {1}},
+                                           {"HardSigmoid", {0.2F, 0.5F}},
+                                           {"LeakyRelu", {0.01F}},
+                                           {"Relu"},
+                                           {"ScaledTanh", {1, 1}},
+                                           {"Sigmoid"},
+                                           {"Softplus"},
+                                           {"Softsign"},
+                                           {"Tanh"},
+                                           {"ThresholdedRelu", {1}}};
+  for (const Known& each : known) {
+    if (!each.name.equals_insensitive(given)) continue;
+    std::vector<float> parameters;
+    for (const float otherwise : each.defaults) {
+      parameters.push_back((parameters.empty() ? alphas : betas).Take(otherwise));
+    }
+    return [name = each.name, parameters](Builder& b, const Value* value) {
+      const Formula x(b, value);
+      // Unlike the operator of that name, it keeps the threshold itself.
+      if (name == "ThresholdedRelu") return Select(x < parameters[0], 0, x).value();
+      return Activate(x, name, parameters).value();
     };
   }
   throw UserError("ONNX has no activation {}", Quote(given));

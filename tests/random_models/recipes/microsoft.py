@@ -44,7 +44,8 @@ def embed(g, op):
 def fused_conv(g, op):
     x = images.image(g, [F32])
     shape, settings = images.filters(g, x)
-    name, numbers = g.choice([("Relu", None), ("LeakyRelu", [0.5]), ("Clip", [-1.0, 2.0])])
+    curves = [("Relu", None), ("Tanh", None), ("LeakyRelu", [0.5]), ("HardSigmoid", [0.25, 0.5])]
+    name, numbers = g.choice([*curves, ("Clip", [-1.0, 2.0])])
     weights, bias = g.weights(shape, F32), g.maybe(g.weights(shape[:1], F32))
     g.node(op, x, weights, bias, activation=name, activation_params=numbers, **settings)
 
