@@ -95,7 +95,10 @@ bool ComputesWithF64(const Nest& nest) {
 
 std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
   // Only the guard may make vectors. The LLVM stage could not tell others from Halide's own.
-  setenv("HL_LLVM_ARGS", "-vectorize-slp=false", /*overwrite=*/1);
+  // Past the threshold LLVM takes all of a loop's accesses to alias, and compares them in cubic
+  // time.
+  setenv("HL_LLVM_ARGS", "-vectorize-slp=false -alias-set-saturation-threshold=1000000",
+         /*overwrite=*/1);
   const Halide::Target halide_target(
       std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.halide_target));
   try {

@@ -50,6 +50,18 @@ TEST_P(StencilTest, Depthwise) {
   CheckStatic(text(33), {{"h", 31}, {"w", 29}});  // Large enough for threads.
 }
 
+// Its loop has hundreds of loads, one for each lane.
+TEST_P(StencilTest, DepthwiseOfAChannelsFirstInput) {
+  CheckDynamic(R"(
+    symbols n=0..3
+    graph(%x: i16[n,16,12,6], %weights: f32[4,1,1,16]) {
+      %pixels = transpose(%x) order=[0,2,3,1]
+      %image = cast(%pixels) to=f32
+      %y = conv(%image, %weights) strides=[3,1] dilations=[1,1] before=[0,0] extents=[3,6] groups=16
+      return %y
+    })");
+}
+
 SYLVITE_ON_EACH_TARGET(StencilTest);
 
 }  // namespace
