@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,6 +48,7 @@ class Worker {
     const int error = errno;
     if (process_ == 0) {
       close(pipe_);
+      prctl(PR_SET_PDEATHSIG, SIGKILL);  // A compiler that is killed leaves no worker running.
       StopReportingCrashes();
       Serve(ends[1], [&] { return work(index); });
     }

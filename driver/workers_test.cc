@@ -1,6 +1,8 @@
 #include "driver/workers.h"
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <csignal>
 #include <map>
@@ -39,6 +41,25 @@ TEST(Workers, EndWhenTheCallerGivesUp) {
   };
   EXPECT_THROW(RunInWorkers(4, work, [](size_t, const WorkResult&) { throw std::range_error(""); }),
                std::range_error);
+}
+
+TEST(Workers, EndWhenTheCallerIsKilled) {
+  // An orphan then becomes this process's child.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (fork() == 0) {
+    const auto work = [](size_t) {
+      kill(getppid(), SIGKILL);
+      sleep(20);
+      return std::string();
+    };
+    RunInWorkers(1, work, [](size_t, const WorkResult&) {});
+    _exit(0);
+  }
+  for (int process = 0; process < 2; ++process) {
+    int status = 0;
+    ASSERT_GT(wait(&status), 0);
+    EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+  }
 }
 
 TEST(Workers, SayWhyTheyCannotStart) {
