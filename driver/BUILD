@@ -19,11 +19,8 @@ cc_library(
     name = "runfiles",
     srcs = ["runfiles.cc"],
     hdrs = ["runfiles.h"],
-    visibility = TESTS + ["//driver/commands:__pkg__"],
-    deps = [
-        "//ir:error",
-        "//targets:target",
-    ],
+    visibility = TESTS,
+    deps = ["//ir:error"],
 )
 
 cc_library(
@@ -177,7 +174,6 @@ cc_library(
     visibility = ["//driver/commands:__pkg__"],
     deps = [
         ":process",
-        ":runfiles",
         "//ir:error",
         "//runtime/os:protocol",
         "//targets:target",

@@ -5,7 +5,6 @@
 #include <csignal>
 #include <format>
 
-#include "driver/runfiles.h"
 #include "runtime/os/protocol.h"
 
 namespace sylvite {

@@ -18,16 +18,4 @@ std::filesystem::path FindRunfile(const std::string& path) {
   throw InternalError("{} is missing from {}", path, roots.back().string());
 }
 
-std::string_view ArchName(Arch arch) {
-  switch (arch) {
-    case Arch::kX86_64:
-      return "x86_64";
-    case Arch::kAArch64:
-      return "aarch64";
-    case Arch::kRiscV64:
-      return "riscv64";
-  }
-  throw InternalError("unknown architecture");
-}
-
 }  // namespace sylvite

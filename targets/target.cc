@@ -181,4 +181,8 @@ const Target* FindTarget(std::string_view name) {
   return nullptr;
 }
 
+std::string_view ArchName(Arch arch) {
+  return arch == Arch::kX86_64 ? "x86_64" : arch == Arch::kAArch64 ? "aarch64" : "riscv64";
+}
+
 }  // namespace sylvite

@@ -10,6 +10,9 @@ namespace sylvite {
 
 enum class Arch : uint8_t { kX86_64, kAArch64, kRiscV64 };
 
+// As //toolchains, Debian and QEMU spell it.
+std::string_view ArchName(Arch arch);
+
 // Where a multiply-add takes a factor from that is the same for all its lanes.
 enum class SharedFactor : uint8_t {
   kBroadcast,  // A vector that a load has filled with it.

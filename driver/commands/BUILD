@@ -29,7 +29,6 @@ cc_library(
         "//driver:npy",
         "//driver:outline",
         "//driver:peak",
-        "//driver:runfiles",
         "//driver:tensor_files",
         "//driver:tune",
         "//driver:values",

@@ -5,7 +5,6 @@
 
 #include "driver/board.h"
 #include "driver/commands/report.h"
-#include "driver/runfiles.h"
 #include "ir/quote.h"
 #include "targets/files.h"
 

@@ -3,7 +3,6 @@
 #include <format>
 
 #include "driver/device.h"
-#include "driver/runfiles.h"
 #include "gtest/gtest.h"
 #include "tests/library/models.h"
 #include "tests/library/workbench.h"
