@@ -39,5 +39,22 @@ TEST(ScheduleKernels, RowsOverwriteOnlyWhatNothingWillRead) {
   EXPECT_FALSE(WritesInPlace("%third", "%y, %scores"));
 }
 
+TEST(ScheduleKernels, AStencilThatLoadsLaneByLaneKeepsItsStoresInALoop) {
+  const auto unrolls = [](std::string_view order) {
+    const Graph fused = RunPasses(Parse(std::format(R"(
+      graph(%x: i16[n,16,16,16]) {{
+        %image = transpose(%x) order=[0,{}]
+        %y = window(%image) combine=max taps=[4,1] strides=[3,1] dilations=[1,1] before=[0,0] extents=[5,16]
+        return %y
+      }})",
+                                                    order)));
+    return ScheduleKernels(fused, *FindTarget("x86-64-v4"))
+               .uses.back()
+               .schedule.find("unroll_stores=yes") != std::string::npos;
+  };
+  EXPECT_TRUE(unrolls("1,2,3"));
+  EXPECT_FALSE(unrolls("2,3,1"));
+}
+
 }  // namespace
 }  // namespace sylvite

@@ -183,7 +183,10 @@ class Chooser {
     }
     s.channels = Fit(lanes_ * RegistersPerVector(),
                      extent(0).constant() ? std::max(4 / s.pixels, 1) : 1, extent(0));
-    s.unroll_stores = IsEpilogueShort(8);
+    // Beside loads lane by lane the stack costs nothing, and LLVM can take minutes to compare them
+    // with unrolled stores.
+    s.unroll_stores =
+        IsEpilogueShort(8) && std::abs(Typical(nest_.axes[0].strides[stencil.input])) <= 1;
     // x86 has issue slots to spare for the tests.
     s.split_borders = target_.shared_factor != SharedFactor::kBroadcast && s.unroll_taps &&
                       stencil.sides.size() > 1 &&
