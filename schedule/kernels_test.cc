@@ -39,21 +39,19 @@ TEST(ScheduleKernels, RowsOverwriteOnlyWhatNothingWillRead) {
   EXPECT_FALSE(WritesInPlace("%third", "%y, %scores"));
 }
 
-TEST(ScheduleKernels, AStencilThatLoadsLaneByLaneKeepsItsStoresInALoop) {
-  const auto unrolls = [](std::string_view order) {
+TEST(ScheduleKernels, AStencilThatLoadsLaneByLaneIsNotUnrolled) {
+  const auto schedule = [](std::string_view order) {
     const Graph fused = RunPasses(Parse(std::format(R"(
-      graph(%x: i16[n,16,16,16]) {{
+      graph(%x: i8[n,64,64,64]) {{
         %image = transpose(%x) order=[0,{}]
-        %y = window(%image) combine=max taps=[4,1] strides=[3,1] dilations=[1,1] before=[0,0] extents=[5,16]
+        %y = window(%image) combine=max taps=[4,1] strides=[3,1] dilations=[1,1] before=[0,0] extents=[21,64]
         return %y
       }})",
                                                     order)));
-    return ScheduleKernels(fused, *FindTarget("x86-64-v4"))
-               .uses.back()
-               .schedule.find("unroll_stores=yes") != std::string::npos;
+    return ScheduleKernels(fused, *FindTarget("x86-64-v4")).uses.back().schedule;
   };
-  EXPECT_TRUE(unrolls("1,2,3"));
-  EXPECT_FALSE(unrolls("2,3,1"));
+  EXPECT_TRUE(schedule("1,2,3").find("unroll_taps=yes") != std::string::npos);
+  EXPECT_TRUE(schedule("2,3,1").find("pixels=1 unroll_taps=no") != std::string::npos);
 }
 
 }  // namespace

@@ -169,6 +169,12 @@ class Chooser {
 
   Schedule operator()(const Stencil& stencil) const {
     StencilSchedule s;
+    // Loads lane by lane take all the time, and LLVM can take minutes over thousands of them.
+    const Dim& lane_stride = nest_.axes[0].strides[stencil.input];
+    if (extent(0) != 1 && lane_stride != 0 && lane_stride != 1) {
+      s.channels = Fit(lanes_ * RegistersPerVector(), 1, extent(0));
+      return {s};
+    }
     Dim taps = 1;
     for (const Side& side : stencil.sides) taps = taps * side.taps;
     s.unroll_taps = taps.constant() && Typical(taps) <= 25;
@@ -183,10 +189,7 @@ class Chooser {
     }
     s.channels = Fit(lanes_ * RegistersPerVector(),
                      extent(0).constant() ? std::max(4 / s.pixels, 1) : 1, extent(0));
-    // Beside loads lane by lane the stack costs nothing, and LLVM can take minutes to compare them
-    // with unrolled stores.
-    s.unroll_stores =
-        IsEpilogueShort(8) && std::abs(Typical(nest_.axes[0].strides[stencil.input])) <= 1;
+    s.unroll_stores = IsEpilogueShort(8);
     // x86 has issue slots to spare for the tests.
     s.split_borders = target_.shared_factor != SharedFactor::kBroadcast && s.unroll_taps &&
                       stencil.sides.size() > 1 &&
