@@ -76,6 +76,13 @@ cc_library(
 )
 
 cc_library(
+    name = "cut_long_vectors",
+    srcs = ["cut_long_vectors.cc"],
+    hdrs = ["cut_long_vectors.h"],
+    deps = ["@deps//:halide"],
+)
+
+cc_library(
     name = "portable_vectors",
     srcs = ["portable_vectors.cc"],
     hdrs = ["portable_vectors.h"],
@@ -108,6 +115,7 @@ cc_library(
     hdrs = ["bitcode.h"],
     deps = [
         ":calling_convention",
+        ":cut_long_vectors",
         ":plan",
         ":portable_vectors",
         ":prefetch",

@@ -12,6 +12,7 @@
 #include "ir/error.h"
 #include "schedule/algorithms/veil.h"
 #include "schedule/calling_convention.h"
+#include "schedule/cut_long_vectors.h"
 #include "schedule/portable_vectors.h"
 #include "schedule/prefetch.h"
 #include "schedule/quads_in_pairs.h"
@@ -104,7 +105,8 @@ std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
   try {
     Halide::Internal::Stmt body = LowerEachCase(plan, halide_target, target.has_fma);
     const bool has_f64 = ComputesWithF64(plan.nest);
-    if (target.arch == Arch::kRiscV64) body = KeepVectorsPortable(body);
+    if (target.arch == Arch::kRiscV64)
+      body = KeepVectorsPortable(CutLongVectors(body, halide_target));
     if (target.integers.quad_weight_limit < INT8_MAX) body = SumQuadsInPairs(body);
     if (!has_f64) body = SpellFmaInF64(body);
 

@@ -14,7 +14,7 @@ namespace sylvite {
 // What one tile may take of the stack. Anything larger belongs in the scratch.
 inline constexpr int64_t kMostTileBytes = 4096;
 
-// Halide would make a RISC-V vector of 256 lanes scalable.
+// A register of bytes, on the widest target.
 inline constexpr int kMostLanes = 64;
 // As the channels of a pixel are.
 inline constexpr int64_t kMostInterleaved = 4;

@@ -135,12 +135,12 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
   return graph;
 }
 
-ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves) {
+ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves, std::string_view to) {
   ScheduleEntries entries;
   for (int i = 0; i < moves; ++i) {
     const Graph fused = RunPasses(Rewrite(graph), {.integers = GetParam()->integers});
     for (const KernelUse& use : ScheduleKernels(fused, *GetParam(), entries).uses) {
-      const std::vector<std::string> choices = use.neighbours();
+      const auto choices = to.empty() ? use.neighbours() : std::vector{std::string(to)};
       if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];
     }
   }
@@ -148,10 +148,10 @@ ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves) {
 }
 
 void DifferentialTest::Check(std::string_view text, const Extents& fixed,
-                             const std::vector<Extents>& runs, int moves) {
+                             const std::vector<Extents>& runs, int moves, std::string_view to) {
   const auto seed = static_cast<uint32_t>(random_());
   const Graph graph = Load(text, fixed, seed);
-  const CompileOptions chosen = {.target = GetParam(), .schedules = Wander(graph, moves)};
+  const CompileOptions chosen = {.target = GetParam(), .schedules = Wander(graph, moves, to)};
   SCOPED_TRACE(PrintScheduleFile({{std::string(GetParam()->name), chosen.schedules}}));
   const Executable executable(Compile(Load(text, fixed, seed), chosen));
   for (const Extents& extents : runs) {

@@ -37,13 +37,14 @@ class DifferentialTest : public testing::TestWithParam<const Target*> {
   // Compiles with every symbol fixed.
   void CheckStatic(std::string_view text, const Extents& extents = {});
   // Compiles with the symbols that `fixed` names fixed, and runs at each of `runs`. Each
-  // schedule is first taken `moves` seeded steps from its default, as the tuner would take it.
+  // schedule is first taken `moves` seeded steps from its default, as the tuner would take it. If
+  // there is a schedule `to`, a step leads there.
   void Check(std::string_view text, const Extents& fixed, const std::vector<Extents>& runs,
-             int moves = 0);
+             int moves = 0, std::string_view to = {});
 
  private:
   Graph Load(std::string_view text, const Extents& fixed, uint32_t seed) const;
-  ScheduleEntries Wander(const Graph& graph, int moves);
+  ScheduleEntries Wander(const Graph& graph, int moves, std::string_view to);
 
   std::mt19937 random_{20261225};
 };

@@ -219,6 +219,19 @@ TEST_P(PointwiseTest, PlanesBecomePaddedPixels) {
   CheckDynamic(kText);
 }
 
+// Halide loads all that lies between the lanes too, as one vector of hundreds.
+TEST_P(PointwiseTest, LongStrides) {
+  CheckStatic(R"(
+    graph(%x: i8[4096], %pixels: i8[110,16]) {
+      %even = slice(%x) starts=[0] steps=[16] shape=[256]
+      %odd = slice(%x) starts=[15] steps=[16] shape=[256]
+      %y = map(%even, %odd) fn=max
+      %z = slice(%x) starts=[3] steps=[16] shape=[250]
+      %planes = transpose(%pixels) order=[1,0]
+      return %y, %z, %planes
+    })");
+}
+
 SYLVITE_ON_EACH_TARGET(PointwiseTest);
 
 }  // namespace

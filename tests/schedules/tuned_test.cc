@@ -1,5 +1,7 @@
 // Schedules that a file or the tuner may choose.
 
+#include <format>
+
 #include "tests/schedules/differential.h"
 
 namespace sylvite {
@@ -25,6 +27,18 @@ constexpr std::string_view kEachFamily = R"(
 TEST_P(TunedTest, NoScheduleChangesAResult) {
   Check(kEachFamily, {{"w", 13}}, {{}}, /*moves=*/4);
   Check(kEachFamily, {}, {{{"w", 1}}, {{"w", 19}}}, /*moves=*/6);
+}
+
+// Halide joins the four stores into one of 256 lanes.
+TEST_P(TunedTest, InterleavesTheWidestVectors) {
+  constexpr std::string_view kText = R"(
+    graph(%x: i8[4,200]) {
+      %y = transpose(%x) order=[1,0]
+      return %y
+    })";
+  const int widest = GetParam()->vector_bytes == 0 ? 1 : 64;
+  Check(kText, {}, {{}}, /*moves=*/1,
+        std::format("pointwise vectors=1x{} inner_axis=0 interleave=yes task_loop=0", widest));
 }
 
 SYLVITE_ON_EACH_TARGET(TunedTest);
