@@ -91,7 +91,7 @@ Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, int terms
 
   Tensor packed(weights.dtype(), {stride});
   const int64_t size = ByteSize(weights.dtype());
-  for (int64_t row = 0; row < plain.count() / columns; ++row) {
+  for (int64_t row = 0; row * columns < plain.count(); ++row) {
     for (int64_t panel = 0; panel < panels; ++panel) {
       const int64_t first = panel * panel_width;
       const int64_t slot = (row / depth * panels + panel) * depth + row % depth;

@@ -38,6 +38,21 @@ TEST_P(ContractionTest, PackedWeightsWithDynamicRows) {
         {{{"m", 0}}, {{"m", 1}}, {{"m", 3}}, {{"m", 8}}, {{"m", 29}}});
 }
 
+TEST_P(ContractionTest, EmptyWeights) {
+  Check(R"(
+    symbols m
+    graph(%x: f32[1,m,16,16], %rows: f32[m,4], %bytes: u8[m,8], %weights: f32[4,0],
+          %weights_bytes: i8[8,0], %weights_square: f32[3,3,16,0]) {
+      %a = matmul(%rows, %weights)
+      %wide = cast(%bytes) to=i32
+      %wide_weights = cast(%weights_bytes) to=i32
+      %b = matmul(%wide, %wide_weights)
+      %c = conv(%x, %weights_square) strides=[1,1] dilations=[1,1] before=[1,1] extents=[m,16] groups=1
+      return %a, %b, %c
+    })",
+        {}, {{{"m", 0}}, {{"m", 5}}});
+}
+
 TEST_P(ContractionTest, BlocksOfRowsOnSeveralThreads) {
   CheckStatic(Dense("weights"), {{"m", 75}, {"k", 2048}, {"n", 24}});
   Check(Dense("rhs"), {{"k", 2048}}, {{{"m", 75}, {"n", 19}}});
