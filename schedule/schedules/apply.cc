@@ -289,6 +289,8 @@ Scheduled Apply(const StencilSchedule& schedule, StencilAlgorithm algorithm,
 
   Func& folded = algorithm.folded;
   folded.compute_at(result, loops.step).bound_storage(channel, schedule.channels.width());
+  // Halide cannot always tell, once the updates are for some rows only.
+  for (const Var& outer : ThenAxes({}, operands, 2)) folded.bound_extent(outer, 1);
   const Dim width = StepWidth(axes[0].extent, schedule.channels.width());
   StartInRegisters(folded, width, schedule.channels, schedule.pixels);
   for (int update = 0; update < folded.num_update_definitions(); ++update) {

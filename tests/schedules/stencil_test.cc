@@ -50,6 +50,14 @@ TEST_P(StencilTest, Depthwise) {
   CheckStatic(text(33), {{"h", 31}, {"w", 29}});  // Large enough for threads.
 }
 
+TEST_P(StencilTest, OnlyOneRowMeetsNoPadding) {
+  CheckStatic(R"(
+    graph(%x: f32[3,2,2,2], %weights: f32[2,2,1,2]) {
+      %y = conv(%x, %weights) strides=[1,1] dilations=[1,1] before=[1,1] extents=[3,2] groups=2
+      return %y
+    })");
+}
+
 // Its loop has hundreds of loads, one for each lane.
 TEST_P(StencilTest, DepthwiseOfAChannelsFirstInput) {
   CheckDynamic(R"(
