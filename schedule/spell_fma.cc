@@ -44,6 +44,12 @@ class Speller : public hl::IRMutator {
     return constant ? Hidden(op) : IRMutator::visit(op);
   }
 
+  Expr visit(const hl::Cast* op) override {
+    const Expr cast = IRMutator::visit(op);
+    if (op->type.element_of() != Halide::Float(32) || op->value.type().is_float()) return cast;
+    return cast * Hidden(1.0F);
+  }
+
   Expr visit(const hl::Call* op) override {
     if (op->name != kFmaF32 || op->type.is_scalar()) return IRMutator::visit(op);
     found_ = true;

@@ -6,7 +6,8 @@
 // is a call to kFmaF32 or kFmaF64. Halide would split a vector of such calls into lanes, so in a
 // kernel with no f64 of its own, a vector of them is spelt
 //   float(double(a) * double(b) + double(c))
-// and each float constant passes through kOpaqueF32, lest LLVM fold a part of that.
+// Lest LLVM fold a part of that, each float constant passes through kOpaqueF32, and each float that
+// is made from an integer is multiplied by such a 1.
 
 #include <string_view>
 

@@ -107,10 +107,6 @@ class Narrower {
     switch (old.getOpcode()) {
       case llvm::Instruction::FPExt:
         return old.getOperand(0);
-      case llvm::Instruction::SIToFP:
-      case llvm::Instruction::UIToFP:  // LLVM widens these only where both are exact.
-        return builder.CreateCast(llvm::cast<llvm::CastInst>(old).getOpcode(), old.getOperand(0),
-                                  NarrowType(value));
       case llvm::Instruction::FNeg:
         return part == kSecondFactor ? operand(0) : builder.CreateFNeg(operand(0));
       case llvm::Instruction::FMul:

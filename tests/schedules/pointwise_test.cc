@@ -189,6 +189,21 @@ TEST_P(PointwiseTest, ArithmeticInF64IsNotFused) {
     })");
 }
 
+// LLVM would multiply these as integers, and the product would then be rounded before it is added.
+TEST_P(PointwiseTest, AProductOfWholeNumbersIsFused) {
+  CheckStatic(R"(
+    graph(%special: u32[515], %special2: u32[515], %c: f32[515]) {
+      %mask = constant value=u32[1]{32767}
+      %masks = broadcast(%mask) shape=[515]
+      %low = map(%special, %masks) fn=and
+      %low2 = map(%special2, %masks) fn=and
+      %a = cast(%low) to=f32
+      %b = cast(%low2) to=f32
+      %y = map(%a, %b, %c) fn=fma
+      return %y
+    })");
+}
+
 TEST_P(PointwiseTest, ConstantsKeepTheirBits) {
   CheckStatic(R"(
     graph(%special: f32[67], %flag: bool[67]) {

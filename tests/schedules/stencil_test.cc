@@ -58,6 +58,21 @@ TEST_P(StencilTest, OnlyOneRowMeetsNoPadding) {
     })");
 }
 
+// LLVM knows that padding is 0 and that a whole number is finite, and would fold their product.
+TEST_P(StencilTest, DepthwiseOfWholeNumbers) {
+  Check(R"(
+    symbols n, w=1..2147483647
+    graph(%x: i16[n,35,6,w], %taps: i16[35,1,1,3]) {
+      %pixels = transpose(%x) order=[0,2,3,1]
+      %image = cast(%pixels) to=f32
+      %turned = transpose(%taps) order=[2,3,1,0]
+      %kernel = cast(%turned) to=f32
+      %y = conv(%image, %kernel) strides=[1,1] dilations=[1,1] before=[0,1] extents=[6,w] groups=35
+      return %y
+    })",
+        {}, {{{"n", 2}, {"w", 5}}});
+}
+
 // Its loop has hundreds of loads, one for each lane.
 TEST_P(StencilTest, DepthwiseOfAChannelsFirstInput) {
   CheckDynamic(R"(
