@@ -1,21 +1,13 @@
 """The zoo's speech models."""
 
-from importlib.metadata import distribution
-from pathlib import Path
-
 import numpy as np
-import onnx
 import torch
 import transformers
 from torch import nn
 
 from benchmarks.zoo.case import Case, reference
-from benchmarks.zoo.exporting import calibrate, export
+from benchmarks.zoo.exporting import calibrate, export, published
 from benchmarks.zoo.inputs import mfcc, voice
-
-
-def package_file(package: str, path: str) -> Path:
-    return Path(str(distribution(package).locate_file(path)))
 
 
 def whisper_tiny_encoder() -> Case:
@@ -27,7 +19,7 @@ def whisper_tiny_encoder() -> Case:
 
 
 def silero_vad() -> Case:
-    model = onnx.load(package_file("silero-vad", "silero_vad/data/silero_vad.onnx"))
+    model = published("silero-vad", "silero_vad/data/silero_vad.onnx")
     session = reference(model)
     feeds = []
     for batch, rate in (1, 16000), (1, 8000), (3, 16000):

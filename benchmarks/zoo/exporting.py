@@ -1,7 +1,8 @@
-"""From a PyTorch module to an ONNX model."""
+"""From a PyTorch module, or from its makers' package, to an ONNX model."""
 
 import io
 from collections.abc import Sequence
+from importlib.metadata import distribution
 from typing import Any
 
 import onnx
@@ -12,6 +13,10 @@ Axes = dict[str, dict[int, str]]
 
 
 OPSET = 17
+
+
+def published(package: str, path: str) -> onnx.ModelProto:
+    return onnx.load(str(distribution(package).locate_file(path)))
 
 
 def export(

@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from importlib.metadata import distribution
 
 import numpy as np
 import onnx
@@ -11,12 +10,8 @@ import transformers
 
 from benchmarks.zoo import text
 from benchmarks.zoo.case import Case
-from benchmarks.zoo.exporting import export
+from benchmarks.zoo.exporting import export, published
 from benchmarks.zoo.inputs import PROSE, imagenet, voice
-
-
-def published(package: str, path: str) -> onnx.ModelProto:
-    return onnx.load(str(distribution(package).locate_file(path)))
 
 
 def magika() -> Case:
