@@ -42,6 +42,7 @@ TEST(Ml, PreparesFeatures) {
          {"int32[2,2] {-1,0,1,-1}"}, {"int32[2,2] {7,0,1,8}"});
   Expect(R"(Normalizer<norm="L1">(a))", 1, {"float[2,2] {1,-3,0,0}"},
          {"float[2,2] {0.25,-0.75,0,0}"});
+  Expect(R"(Normalizer<norm="L1">(a))", 1, {"int32[1,2] {-2147483648,0}"}, {"float[1,2] {-1,0}"});
   Expect("FeatureVectorizer<inputdimensions=[1,3]>(a, b)", 1,
          {"int32[2] {1,2}", "int32[1,2] {3,4}"}, {"float[1,4] {1,3,4,0}"});
   Expect("ArrayFeatureExtractor(a, b)", 1, {R"(string[2] {"p","q"})", "int64[2,1] {1,1}"},

@@ -51,6 +51,10 @@ def is_huge(array):
     return array.dtype.kind in "iu" and np.any(np.abs(array.astype(float)) >= 2**24)
 
 
+def has_least_integer(array):
+    return array.dtype.kind == "i" and np.iinfo(array.dtype).min in array
+
+
 def pads_negatively(settings, x):
     """SAME's formula does where the last window ends before the image."""
     if not settings.get("auto_pad", b"").startswith(b"SAME") or "strides" not in settings:
@@ -71,6 +75,8 @@ def open_question(op, settings, inputs, results):
         return "The standard does not say how to take an integer's logarithm"
     if op in THROUGH_FLOAT.split() and any(map(is_huge, [inputs[0], *results])):
         return "The oracle takes an integer through a float"
+    if op == "Normalizer" and has_least_integer(inputs[0]):
+        return "The oracle's magnitude of the least integer wraps, and so the quotient's sign flips"
     if op.endswith("Pool") and pads_negatively(settings, inputs[0]):
         return "The oracle crops the image, where Sylvite and the reference pad nothing"
     if op == "TreeEnsemble" and settings.get("post_transform") in (1, 2):
