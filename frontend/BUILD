@@ -60,6 +60,7 @@ cc_library(
     deps = [
         ":limits",
         "//ir:builder",
+        "//ir:dim",
         "//ir:error",
         "//ir:quote",
     ],
@@ -156,6 +157,13 @@ cc_library(
 )
 
 cc_library(
+    name = "long_formulas",
+    srcs = ["long_formulas.cc"],
+    hdrs = ["long_formulas.h"],
+    deps = ["//ir:builder"],
+)
+
+cc_library(
     name = "graph_walk",
     srcs = ["graph_walk.cc"],
     hdrs = ["graph_walk.h"],
@@ -163,6 +171,7 @@ cc_library(
         ":faults",
         ":function_body",
         ":limits",
+        ":long_formulas",
         ":model",
         ":node_context",
         ":onnx_value",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/limits.h"
+#include "ir/dim.h"
 #include "ir/quote.h"
 
 namespace sylvite {
@@ -19,6 +20,8 @@ void Blame(const std::string& origin, Builder& builder, Faults& faults,
     work();
   } catch (const SubgraphError& error) {
     std::ranges::for_each(error.faults(), note);
+  } catch (const LongFormula& error) {
+    throw FormulaOverLimit("{}: {}", origin, error.what());
   } catch (const UserError& error) {
     note(origin + ": " + Escape(error.what()));
   } catch (const InternalError& error) {

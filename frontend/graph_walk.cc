@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "frontend/function_body.h"
+#include "frontend/long_formulas.h"
 #include "frontend/operators.h"
 #include "frontend/ops/shapes.h"
 #include "frontend/text/string_flow.h"
@@ -184,7 +185,15 @@ void GraphWalk::DefineOutputs(const ModelNode& node, const OnnxValues& outputs) 
     if (i >= outputs.size()) {
       throw UserError("it has {} outputs, but computes {}", node.outputs.size(), outputs.size());
     }
-    Define(node.outputs[i], outputs[i]);
+    OnnxValue output = outputs[i];
+    if (const Value* tensor = output.tensor()) {
+      if (state_.shortens_formulas) {
+        output.parts = {ShortenFormulas(builder_, tensor)};
+      } else {
+        RequireShortFormulas(tensor);
+      }
+    }
+    Define(node.outputs[i], std::move(output));
     folding_->Note(outputs[i], /*is_stored=*/node.op_type == "Constant");
   }
   if (folding_->room < 0) {

@@ -26,7 +26,8 @@ void CountOperators(const ModelGraph& graph, std::map<std::string, int>& counts)
 
 class ModelImporter {
  public:
-  ModelImporter(const Model& model, const ImportOptions& options, ImportedModel& result)
+  ModelImporter(const Model& model, const ImportOptions& options, bool shortens_formulas,
+                ImportedModel& result)
       : model_(model.graph),
         options_(options),
         shapes_(model.graph.inputs, options),
@@ -34,6 +35,8 @@ class ModelImporter {
         builder_(result.graph.body),
         walk_(model.graph, builder_, result.faults, state_) {
     state_.max_trips = options.max_trips;
+    state_.shortens_formulas = shortens_formulas;
+    result_.opset = model.opset;
   }
 
   void Run() {
@@ -95,8 +98,12 @@ ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOption
     SortNodes(model.graph);
     const ImportOptions settled = FixInputs(model.graph, options);
     SelectOutputs(model.graph, options.outputs);
-    result.opset = model.opset;
-    ModelImporter(model, settled, result).Run();
+    try {
+      ModelImporter(model, settled, /*shortens_formulas=*/false, result).Run();
+    } catch (const FormulaOverLimit&) {
+      result = {};
+      ModelImporter(model, settled, /*shortens_formulas=*/true, result).Run();
+    }
   } catch (const UserError& error) {
     throw UserError("{}{}", prefix, error.what());
   } catch (const OverLimit& error) {

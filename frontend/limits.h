@@ -29,4 +29,10 @@ class OverLimit : public std::runtime_error {
       : std::runtime_error(std::format(format, std::forward<Args>(args)...)) {}
 };
 
+// The limit is that on the formula of a size. See long_formulas.h.
+class FormulaOverLimit : public OverLimit {
+ public:
+  using OverLimit::OverLimit;
+};
+
 }  // namespace sylvite

@@ -22,6 +22,7 @@ using Premises = std::vector<std::pair<const Value*, bool>>;
 // What all the graphs of one model share while it is imported.
 struct WalkState {
   std::optional<int64_t> max_trips;  // --max-trips.
+  bool shortens_formulas = false;    // See long_formulas.h.
   int splits = 0;                    // How often the rest of a graph was imported once per arm.
   int malformed_nodes = 0;           // Faults met so far that no choice of shapes would mend.
   std::map<const ModelGraph*, LoopForm> loop_forms;  // By body.

@@ -74,6 +74,17 @@ fs::path SaveModel(const std::string& graph, int opset) {
   return Save(SerializeModel(graph, opset));
 }
 
+std::string Chain(std::string_view link, int count) {
+  std::string text;
+  for (int i = 0; i < count; ++i) {
+    for (const char c : link) {
+      text += c == '@' || c == '#' ? std::to_string(i + int{c == '#'}) : std::string(1, c);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 Tensor ParseTensor(const std::string& text) {
   return ToTensor(ParseText<onnx::TensorProto>(text), {});
 }

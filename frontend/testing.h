@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/tensor.h"
@@ -17,6 +18,9 @@ std::string SerializeModel(const std::string& graph, int opset = 17);
 
 // Saves it as model.onnx in a new folder, and gives the file's path.
 std::filesystem::path SaveModel(const std::string& graph, int opset = 17);
+
+// `count` lines of `link`, in which @ is the line's own number and # the next.
+std::string Chain(std::string_view link, int count);
 
 // A tensor written as in "float[2] {1, 2}".
 Tensor ParseTensor(const std::string& text);

@@ -149,6 +149,8 @@ Dim Builder::BroadcastDims(const Dim& a, const Dim& b, const std::string& messag
     RequireEqual(mismatch, 0, message);
     // Where either may be the 1, the result is the larger, unless the other is 0.
     result = !a_stretches ? a : !b_stretches ? b : Max(a, b) * Min(Min(a, b), 1);
+    // That doubles with each operand of a Sum.
+    if (result.length() > kLongestSize) result = AsSymbol(result, {0, kMaxDim});
   }
   DimSet sources = {a, b};
   for (const Dim& source : {a, b}) sources.merge(DimSet(stretches_to_[source]));
@@ -225,6 +227,17 @@ std::vector<Dim> Builder::ReadDims(const Value* value) {
 Dim Builder::FreshSymbol(Interval range) {
   if (outer_ != nullptr) return outer_->FreshSymbol(range);
   return Dim::Symbol(std::format("?{}", fresh_symbols_++), range);
+}
+
+Dim Builder::AsSymbol(const Dim& dim, Interval range) {
+  const Interval known = dim.range();
+  range = {std::max(range.min, known.min), std::min(range.max, known.max)};
+  if (dim.symbol() != nullptr && range == known) return dim;
+  // With no value left, a check that the caller has made is bound to fail.
+  if (range.min >= range.max) return range.min;
+  const Dim symbol = FreshSymbol(range);
+  EmitAll(ToDim{symbol}, {DimScalar(dim)});
+  return symbol;
 }
 
 }  // namespace sylvite

@@ -53,6 +53,9 @@ class Builder {
   std::vector<Dim> ReadDims(const Value* value);
   // A symbol whose name nothing else in the graph has.
   Dim FreshSymbol(Interval range);
+  // A symbol that takes the value of `dim` at run time. Checks must have shown that to be in
+  // `range`.
+  Dim AsSymbol(const Dim& dim, Interval range);
 
  private:
   using DimSet = std::set<Dim, DimOrder>;

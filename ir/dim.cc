@@ -62,6 +62,12 @@ std::strong_ordering CompareForms(const Dim& a, const Dim& b) {
   return std::strong_ordering::equal;
 }
 
+// Before like terms are merged.
+Wide ProductLength(const Dim& a, const Dim& b) {
+  auto copies = [](const Dim& dim) { return std::ssize(dim.terms()) + (dim.offset() != 0); };
+  return Wide{a.length()} * copies(b) + Wide{b.length()} * copies(a);
+}
+
 Term LeadingTerm(const Dim& dim) {
   return dim.terms().empty() ? Term{dim.offset(), {}} : dim.terms().front();
 }
@@ -167,6 +173,8 @@ Dim DimFactory::Sum(int64_t offset, std::vector<Term> terms) {
 
 Dim DimFactory::FromAtom(Atom atom) {
   if (atom.range.min == atom.range.max) return atom.range.min;
+  if (atom.kind != Atom::kSymbol)
+    atom.length = Saturate(Wide{atom.lhs.length()} + atom.rhs.length());
   return Sum(0, {{1, {std::make_shared<const Atom>(std::move(atom))}}});
 }
 
@@ -219,6 +227,14 @@ Interval Dim::range() const {
   return sum;
 }
 
+int64_t Dim::length() const {
+  Wide length = 0;
+  for (const Term& term : terms_) {
+    for (const Factor& factor : term.factors) length += factor->length;
+  }
+  return Saturate(length);
+}
+
 bool operator==(const Dim& a, const Dim& b) { return CompareForms(a, b) == 0; }
 
 bool DimOrder::operator()(const Dim& a, const Dim& b) const { return CompareForms(a, b) < 0; }
@@ -230,6 +246,7 @@ Dim operator+(const Dim& a, const Dim& b) {
 }
 
 Dim operator*(const Dim& a, const Dim& b) {
+  if (!a.constant() && !b.constant() && ProductLength(a, b) > kLongestProduct) throw LongFormula();
   std::vector<Term> terms;
   auto add_scaled = [&](const Dim& dim, int64_t scale) {
     if (scale == 0) return;
@@ -258,13 +275,25 @@ Dim Product(std::span<const Dim> factors) {
   return product;
 }
 
+std::optional<Dim> ProductWithin(std::span<const Dim> factors, int64_t length) {
+  Dim product = 1;
+  for (const Dim& factor : factors) {
+    if (factor.length() > length || ProductLength(product, factor) > length) return std::nullopt;
+    product = product * factor;
+  }
+  return product;
+}
+
 std::optional<Dim> ExactDiv(const Dim& a, const Dim& b) {
+  // A power over a sum leaves exponentially many terms before it shows a remainder.
+  constexpr size_t kMostExtraTerms = 64;
   if (b == 0) return std::nullopt;
   const Term divisor = LeadingTerm(b);
   Dim quotient;
   for (Dim rest = a; rest != 0;) {
     const Term lead = LeadingTerm(rest);
-    if (Wide{lead.coefficient} % divisor.coefficient != 0 ||
+    if (quotient.terms().size() > a.terms().size() + kMostExtraTerms ||
+        Wide{lead.coefficient} % divisor.coefficient != 0 ||
         !std::ranges::includes(lead.factors, divisor.factors, FactorLess)) {
       return std::nullopt;
     }

@@ -9,10 +9,26 @@
 #include <string>
 #include <vector>
 
+#include "ir/error.h"
+
 namespace sylvite {
 
 // The largest extent of an axis, and the most elements that a tensor in memory can have.
 inline constexpr int64_t kMaxDim = INT32_MAX;
+
+// A product of sums grows exponentially as it is multiplied out, so its length() has a limit.
+inline constexpr int64_t kLongestProduct = 16384;
+// A tensor's size stays within this, which leaves room for the products that passes make.
+inline constexpr int64_t kLongestSize = kLongestProduct / 4;
+
+class LongFormula : public UserError {
+ public:
+  LongFormula()
+      : UserError(
+            "multiplied out, the formula of a size names dynamic dimensions more than {} "
+            "times, which is the limit",
+            kLongestProduct) {}
+};
 
 // Both ends are included. INT64_MIN and INT64_MAX stand for "no bound".
 struct Interval {
@@ -42,6 +58,8 @@ class Dim {
   const Atom* symbol() const;
   // Contains every value that this can take.
   Interval range() const;
+  // How often its text names a symbol. Atoms are shared, so that may be far more than it stores.
+  int64_t length() const;
 
   // The value is offset() plus the sum of terms().
   int64_t offset() const { return offset_; }
@@ -49,6 +67,7 @@ class Dim {
 
   friend bool operator==(const Dim& a, const Dim& b);
   friend Dim operator+(const Dim& a, const Dim& b);
+  // Throws LongFormula past kLongestProduct, unless one of the two is a constant.
   friend Dim operator*(const Dim& a, const Dim& b);
 
  private:
@@ -64,6 +83,7 @@ struct Dim::Atom {
   Interval range;
   std::string name;  // Of a symbol.
   Dim lhs, rhs;      // Of the other kinds.
+  int64_t length = 1;
 };
 
 using Shape = std::vector<Dim>;
@@ -79,11 +99,13 @@ Dim operator-(const Dim& a, const Dim& b);
 Dim FloorDiv(const Dim& a, const Dim& b);
 Dim CeilDiv(const Dim& a, const Dim& b);
 Dim RoundUp(const Dim& a, int64_t multiple);
-// The polynomial q with q * b == a, if there is one.
+// The polynomial q with q * b == a, if there is one with not many more terms than `a`.
 std::optional<Dim> ExactDiv(const Dim& a, const Dim& b);
 Dim Min(const Dim& a, const Dim& b);
 Dim Max(const Dim& a, const Dim& b);
 Dim Product(std::span<const Dim> factors);
+// Nothing if a factor, or a step of multiplying them out, is longer than `length`.
+std::optional<Dim> ProductWithin(std::span<const Dim> factors, int64_t length = kLongestProduct);
 
 // Truth values are 0 and 1, spelt with Min and Max so that ranges decide them where they can.
 Dim IsLess(const Dim& a, const Dim& b);
@@ -104,25 +126,5 @@ void CollectSymbols(const Dim& dim, std::vector<Dim>& symbols);
 // As in "2*n+1" and "[2,n]". A name that is not an identifier is quoted.
 std::string ToString(const Dim& dim);
 std::string ToString(const Shape& shape);
-
-// Computes `dim` in another domain, such as Halide's or LLVM's. The algebra has the members
-// Constant(int64_t), Symbol(const Dim::Atom&), Add, Mul, FloorDiv, Min and Max.
-template <typename Algebra>
-auto Interpret(const Dim& dim, Algebra& algebra) -> decltype(algebra.Constant(0)) {
-  auto of_atom = [&](const Dim::Atom& atom) {
-    if (atom.kind == Dim::Atom::kSymbol) return algebra.Symbol(atom);
-    auto lhs = Interpret(atom.lhs, algebra);
-    auto rhs = Interpret(atom.rhs, algebra);
-    if (atom.kind == Dim::Atom::kFloorDiv) return algebra.FloorDiv(lhs, rhs);
-    return atom.kind == Dim::Atom::kMin ? algebra.Min(lhs, rhs) : algebra.Max(lhs, rhs);
-  };
-  auto sum = algebra.Constant(dim.offset());
-  for (const Dim::Term& term : dim.terms()) {
-    auto product = algebra.Constant(term.coefficient);
-    for (const auto& factor : term.factors) product = algebra.Mul(product, of_atom(*factor));
-    sum = algebra.Add(sum, product);
-  }
-  return sum;
-}
 
 }  // namespace sylvite

@@ -32,12 +32,13 @@ Linear Isolate(const Dim& dim, const Atom& atom) {
           DimFactory::Sum(dim.offset(), std::move(rest))};
 }
 
-// slope * value + rest * scale, unless a coefficient might wrap.
+// slope * value + rest * scale, unless a coefficient might wrap or a product is too long.
 std::optional<Dim> Plug(const Linear& linear, const Dim& value, int64_t scale = 1) {
   std::optional<Dim> sum = CheckedSum(linear.rest, scale, value, linear.slope.offset());
   for (const Dim::Term& term : linear.slope.terms()) {
-    if (!sum) break;
-    sum = CheckedSum(*sum, 1, value * DimFactory::Sum(0, {{1, term.factors}}), term.coefficient);
+    const auto product = ProductWithin(Shape{value, DimFactory::Sum(0, {{1, term.factors}})});
+    if (!sum || !product) return std::nullopt;
+    sum = CheckedSum(*sum, 1, *product, term.coefficient);
   }
   return sum;
 }

@@ -80,6 +80,30 @@ TEST_F(DimTest, OnlyExactDivCancelsWhatMayBeZero) {
   EXPECT_EQ(ExactDiv(b, 0), std::nullopt);
 }
 
+TEST_F(DimTest, LengthCountsTheSymbolsOfTheText) {
+  EXPECT_EQ(Dim(7).length(), 0);
+  EXPECT_EQ((2 * b * s + FloorDiv(s, 2) + Min(b, s * s) * p).length(), 7);
+}
+
+TEST_F(DimTest, ProductsHaveALimit) {
+  Shape sums;
+  for (int i = 0; i < 40; ++i) sums.push_back(Dim::Symbol(std::to_string(i)) + 1);
+  EXPECT_THROW(Product(sums), LongFormula);
+  EXPECT_THROW(Product(Shape(kLongestProduct + 1, s)), LongFormula);
+  EXPECT_EQ(ProductWithin(sums), std::nullopt);
+  EXPECT_EQ(ProductWithin(Shape{b + 1, s + 1}, 4), b * s + b + s + 1);
+  EXPECT_EQ(ProductWithin(Shape{b + 1, s + 1}, 3), std::nullopt);
+  EXPECT_EQ(ProductWithin(Shape{0, b * s}, 1), std::nullopt);
+}
+
+TEST_F(DimTest, ExactDivGivesUpOnAGrowingQuotient) {
+  Dim sum = b;
+  for (int i = 0; i < 12; ++i) sum = sum + Dim::Symbol("x" + std::to_string(i));
+  const Dim power = Product(Shape(30, b));
+  EXPECT_EQ(ExactDiv(power, sum), std::nullopt);
+  EXPECT_EQ(ExactDiv(power - 1, b - 1).value() * (b - 1), power - 1);
+}
+
 // Slices use the ends of int64_t to mean "to the end".
 TEST_F(DimTest, TakesExtremeConstants) {
   EXPECT_EQ(Min(s, INT64_MAX), s);

@@ -55,7 +55,10 @@ std::optional<Dim> MapPair(Fn fn, DType dtype, const Dim& a, const Dim& b) {
   double weight = Weight(a) + Weight(b);
   if (fn == Fn::kAdd) return IfRepresentable(a + b, weight, dtype);
   if (fn == Fn::kSub) return IfRepresentable(a - b, weight, dtype);
-  if (fn == Fn::kMul) return IfRepresentable(a * b, Weight(a) * Weight(b), dtype);
+  if (fn == Fn::kMul) {
+    const std::optional<Dim> product = ProductWithin(Shape{a, b});
+    return product ? IfRepresentable(*product, Weight(a) * Weight(b), dtype) : std::nullopt;
+  }
 
   if (!Fits(a, DType::kI64) || !Fits(b, DType::kI64)) return std::nullopt;
   bool is_bool = dtype == DType::kBool;

@@ -166,6 +166,13 @@ TEST(Text, AnEmptyRangeIsAnError) {
               testing::ThrowsMessage<UserError>(HasSubstr("the range is empty")));
 }
 
+TEST(Text, AProductOfManySumsIsAnError) {
+  std::string shape = "1";
+  for (int i = 0; i < 30; ++i) shape += ",n" + std::to_string(i) + "+1";
+  EXPECT_THROW(Parse("graph(%x: f32[n]) { %y = reshape(%x) shape=[" + shape + "] return %y }"),
+               LongFormula);
+}
+
 TEST(Text, TruncatedTextIsAnError) {
   std::string_view text = kEveryOp;
   for (size_t size = 0; size + 1 < text.size(); size += 7) {

@@ -122,15 +122,7 @@ Shape ReadShape(Builder& b, const Value* list, std::string_view what) {
 }
 
 Dim Settle(Builder& b, const Dim& dim, Interval range) {
-  if (!DependsOnValues(dim)) return dim;
-  const Interval known = dim.range();
-  range = {std::max(range.min, known.min), std::min(range.max, known.max)};
-  if (dim.symbol() != nullptr && range == known) return dim;
-  // With no value left, a check that the caller has made is bound to fail.
-  if (range.min >= range.max) return range.min;
-  const Dim symbol = b.FreshSymbol(range);
-  b.EmitAll(ToDim{symbol}, {b.DimScalar(dim)});
-  return symbol;
+  return DependsOnValues(dim) ? b.AsSymbol(dim, range) : dim;
 }
 
 Dim SettleExtent(Builder& b, const Dim& extent, const Dim& bound) {

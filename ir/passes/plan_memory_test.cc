@@ -146,6 +146,20 @@ TEST(PlanMemory, PlansForABoundUnlessItIsAbsurd) {
   EXPECT_TRUE(Planned(GrowingWithTrips("2147483647")).plan.uses_pool());
 }
 
+TEST(UpperBounds, StopGrowingAlongAChain) {
+  Dim extent = Dim::Symbol("n");
+  Graph graph;
+  AddInput(graph, Bytes(extent));
+  UpperBounds bounds(graph);
+  for (int link = 0; link < 20; ++link) {
+    const std::optional<Dim> bound = bounds.Of(FloorDiv(extent, 2) + FloorDiv(extent, 3));
+    extent = Dim::Symbol("found" + std::to_string(link));
+    bounds.Define(extent, bound);
+    EXPECT_TRUE(link > 8 || bounds.Of(extent));
+    ASSERT_LE(bounds.Of(extent).value_or(0).length(), kLongestSize);
+  }
+}
+
 TEST(UpperBounds, AreNeverBelowTheValue) {
   const Dim n = Dim::Symbol("n"), a = Dim::Symbol("a", {2, 9}), b = Dim::Symbol("b", {-3, 4});
   const Dim free = Dim::Symbol("free");

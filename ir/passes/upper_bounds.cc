@@ -34,7 +34,7 @@ std::optional<Dim> ProductUpTo(const std::vector<Dim>& factors, double limit) {
     if (factor == 0) return 0;
     typical *= std::max(1.0, std::abs(static_cast<double>(TypicalValue(factor))));
   }
-  return typical <= limit ? std::optional(Product(factors)) : std::nullopt;
+  return typical <= limit ? ProductWithin(factors) : std::nullopt;
 }
 
 }  // namespace
@@ -70,7 +70,9 @@ bool UpperBounds::IsNew(const Dim& extent) const {
 
 void UpperBounds::Define(const Dim& symbol, const std::optional<Dim>& bound) {
   if (symbol.symbol() == nullptr) return;
-  symbols_[symbol.symbol()->name] = Tighter(bound, TopOf(symbol.range()));
+  // Bounds are built from bounds, and may double in length at each.
+  const bool is_short = bound && bound->length() <= kLongestSize;
+  symbols_[symbol.symbol()->name] = Tighter(is_short ? bound : std::nullopt, TopOf(symbol.range()));
 }
 
 std::optional<Dim> UpperBounds::Of(const Dim& dim) const {

@@ -16,18 +16,6 @@ using testing::HasSubstr;
 const std::string kLfsPointer =
     "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n";
 
-// In `link`, @ is its own number and # the next.
-std::string Chain(std::string_view link, int count) {
-  std::string text;
-  for (int i = 0; i < count; ++i) {
-    for (const char c : link) {
-      text += c == '@' || c == '#' ? std::to_string(i + int{c == '#'}) : std::string(1, c);
-    }
-    text += '\n';
-  }
-  return text;
-}
-
 std::string NestedIfs(int depth) {
   return "g (bool c, float x) => (y0) {" +
          Chain(
@@ -165,6 +153,19 @@ TEST_F(BadFiles, TensorsHaveLimits) {
   EXPECT_THAT(RefusalOfText("g () => (x40) <float[1] x0 = {1}> {" +
                             Chain("x# = Concat<axis=0>(x@, x@)", 40) + "}"),
               HasSubstr("more than 2147483647 elements"));
+}
+
+TEST_F(BadFiles, TheFormulaOfASizeHasALimit) {
+  const auto padded = [](int rank) {
+    return SerializeModel(
+        std::format("g (float[{}n] x) => (y) <int64[{}] pads = {{{}1,1}}> {{ p = Pad(x, pads) y = "
+                    "Flatten(p) }}",
+                    Chain("d@,", rank - 1), 2 * rank, Chain("1,1,", rank - 1)));
+  };
+  Succeeds({"compile", Save("padded.onnx", padded(6)), "-o", Path("padded")});
+  EXPECT_THAT(Refusal(padded(24)),
+              HasSubstr("(Pad, opset 17): multiplied out, the formula of a size names dynamic "
+                        "dimensions more than 16384 times"));
 }
 
 TEST_F(BadFiles, FoldedConstantsHaveALimit) {

@@ -22,3 +22,16 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "long_formulas_test",
+    srcs = ["long_formulas_test.cc"],
+    deps = [
+        "//driver:compile",
+        "//driver:device",
+        "//frontend:import",
+        "//frontend:testing",
+        "//ir:evaluate",
+        "@deps//:gtest_main",
+    ],
+)
