@@ -122,6 +122,7 @@ cc_library(
         ":quads_in_pairs",
         ":spell_fma",
         "//ir:error",
+        "//schedule/algorithms:veil",
         "//schedule/schedules:apply",
         "//targets:kernel_bitcode",
         "//targets:target",

@@ -13,12 +13,21 @@ cc_library(
 )
 
 cc_library(
+    name = "veil",
+    srcs = ["veil.cc"],
+    hdrs = ["veil.h"],
+    visibility = ["//schedule:__pkg__"],
+    deps = ["@deps//:halide"],
+)
+
+cc_library(
     name = "operands",
     srcs = ["operands.cc"],
     hdrs = ["operands.h"],
     visibility = ["//schedule:__subpackages__"],
     deps = [
         ":scalar",
+        ":veil",
         "//schedule:plan",
         "@deps//:halide",
     ],
@@ -30,17 +39,14 @@ cc_library(
         "contraction.cc",
         "rows.cc",
         "stencil.cc",
-        "veil.cc",
         "winograd.cc",
     ],
-    hdrs = [
-        "algorithms.h",
-        "veil.h",
-    ],
+    hdrs = ["algorithms.h"],
     visibility = ["//schedule:__subpackages__"],
     deps = [
         ":operands",
         ":scalar",
+        ":veil",
         "//ir:winograd",
         "@deps//:halide",
     ],

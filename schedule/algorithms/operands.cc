@@ -2,10 +2,41 @@
 
 #include <algorithm>
 #include <format>
+#include <optional>
 
 #include "schedule/algorithms/scalar.h"
+#include "schedule/algorithms/veil.h"
 
 namespace sylvite {
+namespace {
+
+constexpr int kDeepestUniform = 6;
+
+// For a value that is the same at all coordinates, how many steps lead to it from memory. Nothing
+// for another value, or if there are more than `most`.
+std::optional<int> UniformDepth(const Nest& nest, const Value* value, int most) {
+  if (const auto load = nest.loads.find(value); load != nest.loads.end()) {
+    const auto moves = [&](const Axis& axis) {
+      return axis.extent != 1 && axis.strides[load->second] != 0;
+    };
+    return std::ranges::any_of(nest.axes, moves) ? std::nullopt : std::optional(0);
+  }
+  if (value->producer == nullptr) return std::nullopt;
+  const Node& node = *value->producer;
+  if (node.As<Constant>() != nullptr) return 0;
+  if (node.As<Gather>() != nullptr) return UniformDepth(nest, node.inputs[1], most);
+  if (IsView(node.op)) return UniformDepth(nest, node.inputs[0], most);
+  if (!IsElementwise(node.op) || most == 0) return std::nullopt;
+  int deepest = 0;
+  for (const Value* input : node.inputs) {
+    const std::optional<int> depth = UniformDepth(nest, input, most - 1);
+    if (!depth) return std::nullopt;
+    deepest = std::max(deepest, *depth);
+  }
+  return deepest + 1;
+}
+
+}  // namespace
 
 using Halide::Expr;
 
@@ -84,6 +115,7 @@ Expr Operands::Memoised(const Value* value, Provided& known) const {
     std::vector<Expr> operands;
     for (const Value* input : node->inputs) operands.push_back(Memoised(input, known));
     expr = ApplyElementwise(node->op, operands);
+    if (UniformDepth(nest(), value, kDeepestUniform) == kDeepestUniform) expr = VeilBounds(expr);
   }
   return known[value] = expr;
 }

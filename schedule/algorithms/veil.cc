@@ -22,6 +22,10 @@ Halide::Expr Veil(const Halide::Expr& value) {
   return hl::Call::make(value.type(), kVeil, {value}, hl::Call::PureExtern);
 }
 
+Halide::Expr VeilBounds(const Halide::Expr& value) {
+  return hl::Call::make(value.type(), kVeil, {value}, hl::Call::Extern);
+}
+
 hl::Stmt Unveil(const hl::Stmt& body) { return Unveiler().mutate(body); }
 
 }  // namespace sylvite
