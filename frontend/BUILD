@@ -25,7 +25,7 @@ cc_library(
         "//ir:error",
         "//ir:graph",
         "//ir:quote",
-        "@deps//:onnx",
+        "@deps//:libonnx",
     ],
 )
 
@@ -71,7 +71,7 @@ cc_library(
     srcs = ["schemas.cc"],
     hdrs = ["schemas.h"],
     visibility = ["//tests:__subpackages__"],
-    deps = ["@deps//:onnx"],
+    deps = ["@deps//:libonnx"],
 )
 
 cc_library(
@@ -97,7 +97,7 @@ cc_library(
         "//ir:error",
         "//ir:graph",
         "//ir:quote",
-        "@deps//:onnx",
+        "@deps//:libonnx",
     ],
 )
 
@@ -113,7 +113,7 @@ cc_library(
         ":schemas",
         ":tensor_proto",
         "//ir:quote",
-        "@deps//:onnx",
+        "@deps//:libonnx",
     ],
 )
 
@@ -235,7 +235,7 @@ cc_library(
         "//ir:evaluate",
         "//ir:graph",
         "//ir:verify",
-        "@deps//:onnx",
+        "@deps//:libonnx",
     ],
 )
 
@@ -263,7 +263,7 @@ cc_test(
         ":tensor_proto",
         "//ir:error",
         "@deps//:gtest_main",
-        "@deps//:onnx",
+        "@deps//:libonnx",
     ],
 )
 
@@ -303,7 +303,7 @@ cc_test(
         "//ir:evaluate",
         "//ir:verify",
         "@deps//:gtest_main",
-        "@deps//:onnx",
+        "@deps//:libonnx",
     ],
 )
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 # These are compiled into the compiler, so no shared library leads to them.
-COMPILED_IN = {"cli11", "lld", "nlohmann_json"}
+COMPILED_IN = {"cli11", "lld", "nlohmann_json", "onnx"}
 
 # The runners' C library and start files, and the texts that Debian's notices refer to.
 DEBIAN_PACKAGES = [
@@ -32,7 +32,7 @@ def copy_licenses(prefix: Path, libraries: set[Path], folder: Path) -> None:
 
     for info in prefix.glob("lib/python*/site-packages/*.dist-info"):
         files = {info.parent / row.split(",")[0] for row in (info / "RECORD").read_text().split()}
-        if files & libraries:
+        if info.stem.partition("-")[0] in COMPILED_IN or files & libraries:
             unclaimed -= files
             texts[info.stem] = [*(info / "licenses").rglob("*")]
 

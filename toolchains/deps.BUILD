@@ -2,7 +2,7 @@
 # path, under a folder named by the pins, so they are not inputs of each action.
 
 load("@sylvite//toolchains:architectures.bzl", "ARCHITECTURES", "HOST_ONLY")
-load(":paths.bzl", "ABSEIL_LIBRARIES", "HALIDE", "LIBC_FILES", "ONNX_TEST_DATA")
+load(":paths.bzl", "ABSEIL_LIBRARIES", "HALIDE", "LIBC_FILES", "PREFIX")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -38,27 +38,36 @@ cc_library(
     target_compatible_with = HOST_ONLY,
 )
 
+_ONNX_PROTOS = [
+    "onnx/onnx-data",
+    "onnx/onnx-ml",
+    "onnx/onnx-operators-ml",
+]
+
+genrule(
+    name = "onnx_protos",
+    srcs = [name + ".proto" for name in _ONNX_PROTOS],
+    outs = [name + suffix for name in _ONNX_PROTOS for suffix in (".pb.cc", ".pb.h")],
+    cmd = PREFIX + "/bin/protoc -Iexternal/deps --cpp_out=$(RULEDIR) $(SRCS)",
+)
+
+# conda-forge's libonnx lags the standard, so this is built from the sources in ONNX's own wheel.
 cc_library(
-    name = "onnx",
+    name = "libonnx",
+    srcs = [name + ".pb.cc" for name in _ONNX_PROTOS] + glob([
+        "onnx/checker.cc",
+        "onnx/*/**/*.cc",
+    ]),
+    hdrs = [name + ".pb.h" for name in _ONNX_PROTOS] + glob(["onnx/**/*.h"]),
+    copts = ["-w"],
     defines = [
         "ONNX_ML=1",
         "ONNX_NAMESPACE=onnx",
         "PROTOBUF_USE_DLLS",
+        "__ONNX_NO_DOC_STRINGS",
     ],
-    linkopts = [
-        "-lonnx",
-        "-lonnx_proto",
-        "-lprotobuf",
-    ] + ["-l:" + name for name in ABSEIL_LIBRARIES],
-    target_compatible_with = HOST_ONLY,
-)
-
-# Defines ONNX_TEST_DATA, a string: the folder that holds node/, simple/, pytorch-converted/ and so
-# on. Other kinds of test can load the same name from @deps//:paths.bzl.
-cc_library(
-    name = "onnx_test_data",
-    testonly = True,
-    defines = ["ONNX_TEST_DATA='\"%s\"'" % ONNX_TEST_DATA],
+    includes = ["."],
+    linkopts = ["-lprotobuf"] + ["-l:" + name for name in ABSEIL_LIBRARIES],
     target_compatible_with = HOST_ONLY,
 )
 

@@ -3,6 +3,8 @@
 load(":architectures.bzl", "ARCHITECTURES")
 load(":flags.bzl", "COMPILE_FLAGS", "CXX_FLAGS", "host_flags")
 
+_WHEELS = "/lib/python3.11/site-packages"
+
 _LIBC_FILES = ["crt1.o", "crti.o", "crtbeginT.o", "libc.a", "libgcc.a", "libgcc_eh.a", "crtend.o", "crtn.o"]
 
 # Parsing these takes over half of a typical source file's time. Sources still include what they
@@ -35,18 +37,19 @@ def _installed_dependencies_impl(ctx):
     prefix = ctx.getenv("SYLVITE_PREFIX")
     if not prefix:
         fail("Run Bazel through ./bazelw, which installs the dependencies.")
-    wheels = prefix + "/lib/python3.11/site-packages"
+    wheels = prefix + _WHEELS
     libraries = [path.basename for path in ctx.path(prefix + "/lib").readdir()]
     constants = {
         "ABSEIL_LIBRARIES": sorted([name for name in libraries if name.startswith("libabsl_") and name.endswith(".so")]),
         "HALIDE": wheels + "/halide",
         "LIBC_FILES": _LIBC_FILES,
-        "ONNX_TEST_DATA": wheels + "/onnx/backend/test/data",
         "PRECOMPILED_HEADER": _precompile_standard_headers(ctx, prefix),
         "PREFIX": prefix,
+        "PYTORCH_CASES": ctx.getenv("SYLVITE_PYTORCH_CASES") + _WHEELS + "/onnx/backend/test/data",
     }
     ctx.file("paths.bzl", "".join(["%s = %r\n" % item for item in constants.items()]))
     ctx.symlink(ctx.attr._build_file, "BUILD")
+    ctx.symlink(wheels + "/onnx", "onnx")
     ctx.symlink("/usr/src/googletest", "googletest")
     ctx.symlink(ctx.getenv("SYLVITE_SSHD"), "sshd")
     for arch in ARCHITECTURES:

@@ -1,14 +1,25 @@
+load(":cases.bzl", "onnx_cases")
+
+onnx_cases(
+    name = "cases",
+    testonly = True,
+    target_compatible_with = ["//toolchains:is_host"],
+    writer = "write_cases.py",
+)
+
 cc_library(
     name = "suite",
     testonly = True,
     srcs = ["suite.cc"],
     hdrs = ["suite.h"],
-    data = ["known_failures.txt"],
+    data = [
+        "known_failures.txt",
+        ":cases",
+    ],
     deps = [
         "//targets:files",
         "//tests/commands:sylvite_process",
         "@deps//:llvm",
-        "@deps//:onnx_test_data",
     ],
 )
 
@@ -47,7 +58,7 @@ cc_library(
         "//frontend:schemas",
         "//ir:error",
         "//targets:files",
-        "@deps//:onnx",
+        "@deps//:libonnx",
     ],
 )
 

@@ -46,7 +46,7 @@ const std::vector<std::string>& AllCases() {
   return cases;
 }
 
-fs::path FolderOf(const std::string& name) { return fs::path(ONNX_TEST_DATA) / name; }
+fs::path FolderOf(const std::string& name) { return fs::path("tests/conformance/cases") / name; }
 
 bool Matches(const std::string& pattern, const std::string& name) {
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
