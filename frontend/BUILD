@@ -150,6 +150,7 @@ cc_library(
         "//frontend/ops:numerical",
         "//frontend/ops:pointwise",
         "//frontend/ops:quantized",
+        "//frontend/ops:withdrawn",
         "//frontend/text:importers",
         "//ir:elementary",
         "//ir:math",

@@ -139,7 +139,6 @@ class GraphReader {
     if (opsets_.empty()) throw UserError("the model names no opset; is the file truncated?");
     opsets_.emplace("com.microsoft", 1);  // ONNX Runtime's tools do not always import it.
     checker_.set_ir_version(static_cast<int>(model.ir_version()));
-    checker_.set_model_dir(source_.parent_path().string());
     checker_.set_schema_registry(&Schemas());
   }
 
@@ -214,15 +213,16 @@ class GraphReader {
       if (attribute.name().starts_with("__") || attribute.name() == "consumed_inputs") continue;
       if (!attribute.has_g()) node.attributes[attribute.name()] = ReadAttribute(attribute);
     }
+    (schema.Deprecated() ? StandInFor(schema) : schema).Verify(proto);
     // The checker would want the enclosing scopes for a subgraph, whose nodes are checked singly.
-    if (schema.Deprecated()) {
-      StandInFor(schema).Verify(proto);
-    } else if (node.subgraphs.empty()) {
+    // It would also refuse a tensor whose data is behind a link, which we have read already.
+    auto is_plain = [](const AttributeProto& attribute) {
+      return !attribute.has_g() && !attribute.has_t() && !attribute.has_sparse_tensor();
+    };
+    if (!schema.Deprecated() && std::ranges::all_of(proto.attribute(), is_plain)) {
       onnx::checker::CheckerContext checker = checker_;
       checker.set_opset_imports({{node.domain, static_cast<int>(node.opset)}});
       onnx::checker::check_node(proto, checker, {});
-    } else {
-      schema.Verify(proto);
     }
     for (const auto& [name, attribute] : schema.attributes()) {
       if (attribute.default_value.has_type()) {

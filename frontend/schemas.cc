@@ -30,12 +30,24 @@ struct Signature {
   "A:T A_scale:float A_zero_point?:T B:T B_scale:float B_zero_point?:T C_scale:float " \
   "C_zero_point?:T"
 
-// ONNX Runtime writes these in the standard domain, at any opset.
+// ONNX Runtime runs these in the standard domain, at opsets in which ONNX does not have them. It
+// writes the two layer normalisations itself. ONNX once had the others, and has withdrawn them.
 constexpr Signature kUnofficial[] = {
+    {"Affine", "X:T", "Y:T", "T=" REALS, "alpha:float=1 beta:float=0"},
+    {"Crop", "input:T", "output:T", "T=" REALS, "border:ints! scale:ints"},
+    {"DynamicSlice", "data:T starts:Tind ends:Tind axes?:Tind", "output:T",
+     "T=" REALS "," BYTES ",int16,uint16,int32,uint32,int64,uint64,bool,string Tind=int32,int64"},
+    {"ImageScaler", "input:T", "output:T", "T=" REALS, "bias:floats scale:float=1"},
     {"LayerNormalization", "X:T Scale:V B?:V", "Y:V Mean?:float InvStdDev?:float",
      "T=" REALS " V=" REALS, "axis:int=-1 epsilon:float=1e-5 stash_type:int=1"},
+    {"MeanVarianceNormalization", "input:T", "output:T", "T=" REALS,
+     "across_channels:int=0 normalize_variance:int=1"},
+    {"ParametricSoftplus", "X:T", "Y:T", "T=" REALS, "alpha:float! beta:float!"},
+    {"Scale", "input:T", "output:T", "T=" REALS, "scale:float=1"},
+    {"ScaledTanh", "input:T", "output:T", "T=" REALS, "alpha:float! beta:float!"},
     {"SimplifiedLayerNormalization", "X:T scale:V", "Y:V inv_std_var?:float",
      "T=" REALS " V=" REALS, "axis:int=-1 epsilon:float=1e-5 stash_type:int=1"},
+    {"ThresholdedRelu", "X:T", "Y:T", "T=" REALS, "alpha:float=1"},
 };
 
 constexpr Signature kMicrosoft[] = {
@@ -49,6 +61,12 @@ constexpr Signature kMicrosoft[] = {
     {"BiasGelu", "A:T B:T", "C:T", "T=" REALS},
     {"DequantizeLinear", "x:T1 x_scale:T2 x_zero_point?:T1", "y:T2",
      "T1=" BYTES ",int16,uint16,int32,int4,uint4 T2=float16,float", "axis:int=1"},
+    {"DynamicQuantizeLSTM",
+     "X:float W:T R:T B?:float sequence_lens?:int32 initial_h?:float initial_c?:float P?:float "
+     "W_scale:float W_zero_point:T R_scale:float R_zero_point:T",
+     "Y?:float Y_h?:float Y_c?:float", "T=" BYTES,
+     "direction:string=forward hidden_size:int input_forget:int=0 clip:float activations:strings "
+     "activation_alpha:floats activation_beta:floats"},
     {"DynamicQuantizeMatMul", "A:float B:T b_scale:float b_zero_point?:T bias?:float", "Y:float",
      "T=" BYTES},
     {"EmbedLayerNormalization",
@@ -64,6 +82,10 @@ constexpr Signature kMicrosoft[] = {
      "activation_alpha:float activation_beta:float activation_gamma:float"},
     {"FusedMatMul", "A:T B:T", "Y:T", "T=" REALS,
      "alpha:float=1 transA:int=0 transB:int=0 transBatchA:int=0 transBatchB:int=0"},
+    {"GatherBlockQuantized", "data:T1 indices:Tind scales:T2 zero_points?:T1", "output:T2",
+     "T1=int4,uint4,uint8,float8e4m3fn,float8e4m3fnuz,float8e5m2,float8e5m2fnuz,float4e2m1 "
+     "T2=float16,bfloat16,float Tind=int32,int64",
+     "bits:int=4 block_size:int=128 gather_axis:int=0 quantize_axis:int=1"},
     {"Gelu", "X:T", "Y:T", "T=" REALS},
     {"GroupQueryAttention",
      "query:T key?:T value?:T past_key?:T past_value?:T seqlens_k:int32 "
@@ -74,7 +96,8 @@ constexpr Signature kMicrosoft[] = {
      "num_heads:int! kv_num_heads:int! scale:float=0 softcap:float=0 causal:int=1 "
      "local_window_size:int=-1 do_rotary:int=0 rotary_interleaved:int=0 smooth_softmax:int=0 "
      "qk_output:int=0 k_quant_type:string=NONE v_quant_type:string=NONE "
-     "sliding_window_cache:int=0 qk_norm_epsilon:float"},
+     "sliding_window_cache:int=0 kv_cache_bit_width:int=0 qk_norm_epsilon:float=1e-6 "
+     "q_norm_epsilon:float k_norm_epsilon:float"},
     {"MatMulIntegerToFloat",
      "A:T1 B:T2 a_scale:T3 b_scale:T3 a_zero_point?:T1 b_zero_point?:T2 bias?:T3", "Y:T3",
      "T1=" BYTES " T2=" BYTES " T3=float16,float"},
@@ -86,6 +109,20 @@ constexpr Signature kMicrosoft[] = {
      "past_value?:T past_sequence_length?:int32 cache_indirection?:int32",
      "output:T present_key?:T present_value?:T qk?:T", "T=" REALS,
      "num_heads:int! scale:float=0 mask_filter_value:float=-10000 unidirectional:int=0"},
+    {"NhwcMaxPool", "x:T", "y:T", "T=" BYTES, WINDOW " dilations:ints ceil_mode:int=0"},
+    {"QAttention",
+     "input:T1 weight:T2 bias:T3 input_scale:T3 weight_scale:T3 mask_index?:int32 "
+     "input_zero_point?:T1 weight_zero_point?:T2 past?:T3",
+     "output:T3 present?:T3", "T1=" BYTES " T2=" BYTES " T3=float16,float",
+     "num_heads:int! scale:float=0 mask_filter_value:float=-10000 unidirectional:int=0 "
+     "do_rotary:int=0 past_present_share_buffer:int=0"},
+    {"QEmbedLayerNormalization",
+     "input_ids:int32 segment_ids?:int32 word_embedding:T position_embedding:T "
+     "segment_embedding?:T gamma:T beta:T mask?:int32 word_embedding_scale:float "
+     "position_embedding_scale:float segment_embedding_scale?:float gamma_scale:float "
+     "beta_scale:float word_embedding_zero_point:T position_embedding_zero_point:T "
+     "segment_embedding_zero_point?:T gamma_zero_point:T beta_zero_point:T",
+     "output:float mask_index?:int32", "T=" BYTES, "epsilon:float=1e-12"},
     {"QGemm",
      "A:TA a_scale:float a_zero_point:TA B:TB b_scale:float b_zero_point:TB C?:int32 "
      "y_scale?:float y_zero_point?:TZ",
@@ -96,6 +133,11 @@ constexpr Signature kMicrosoft[] = {
      WINDOW " ceil_mode:int=0 count_include_pad:int=0 channels_last:int=0"},
     {"QLinearConcat", "Y_scale:float Y_zero_point:T inputs*:V", "Y:T", "T=" BYTES " V=float," BYTES,
      "axis:int!"},
+    {"QLinearConv",
+     "x:T1 x_scale:float x_zero_point:T1 w:T2 w_scale:float w_zero_point:T2 y_scale:float "
+     "y_zero_point:T3 B?:int32",
+     "y:T3", "T1=" BYTES " T2=" BYTES " T3=" BYTES,
+     WINDOW " dilations:ints group:int=1 channels_last:int=0"},
     {"QLinearGlobalAveragePool", QUANTIZED_UNARY, "Y:T", "T=" BYTES, "channels_last:int=0"},
     {"QLinearLeakyRelu", QUANTIZED_UNARY, "Y:T", "T=" BYTES, "alpha:float=0.01"},
     {"QLinearMul", QUANTIZED_BINARY, "C:T", "T=" BYTES},

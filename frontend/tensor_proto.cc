@@ -50,6 +50,8 @@ constexpr std::pair<TensorProto::DataType, DType> kElementTypes[] = {
     {TensorProto::FLOAT8E8M0, DType::kF8E8M0},
     {TensorProto::UINT2, DType::kU2},
     {TensorProto::INT2, DType::kI2},
+    {TensorProto::FLOAT6E2M3, DType::kF6E2M3},
+    {TensorProto::FLOAT6E3M2, DType::kF6E3M2},
 };
 
 // Found before anything is allocated, so that a damaged shape costs no memory.
@@ -176,7 +178,10 @@ Tensor Pack(const Tensor& tensor) {
   Tensor packed(DType::kU8, {PackedBytes(tensor.dtype(), tensor.count())});
   for (int64_t i = 0, count = tensor.count(); i < count; ++i) {
     const int code = tensor.data<uint8_t>()[i] & ((1 << width) - 1);
-    packed.mutable_data<uint8_t>()[i * width / 8] |= code << (i * width % 8);
+    uint8_t* first = packed.mutable_data<uint8_t>() + i * width / 8;
+    const int shift = static_cast<int>(i * width % 8);
+    first[0] |= code << shift;
+    if (shift + width > 8) first[1] |= code >> (8 - shift);
   }
   return packed;
 }
@@ -185,8 +190,10 @@ Tensor Unpack(const Tensor& packed, DType dtype, const std::vector<int64_t>& ext
   const int width = BitWidth(dtype);
   Tensor tensor(dtype, extents);
   for (int64_t i = 0, count = tensor.count(); i < count; ++i) {
-    const int byte = packed.data<uint8_t>()[i * width / 8];
-    tensor.mutable_data<uint8_t>()[i] = (byte >> (i * width % 8)) & ((1 << width) - 1);
+    const uint8_t* first = packed.data<uint8_t>() + i * width / 8;
+    const int shift = static_cast<int>(i * width % 8);
+    const int bits = shift + width > 8 ? first[0] | first[1] << 8 : first[0];
+    tensor.mutable_data<uint8_t>()[i] = (bits >> shift) & ((1 << width) - 1);
   }
   return tensor;
 }
@@ -275,7 +282,9 @@ Tensor ToTensor(const TensorProto& proto, const fs::path& source) {
     RequireSize(proto.string_data().size(), CountElements(extents), "strings");
     return MakeStrings(extents, {proto.string_data().begin(), proto.string_data().end()});
   }
-  if (BitWidth(dtype) >= 8) return ReadElements(proto, dtype, extents, source);
+  // In a list of numbers, 6-bit elements are not packed.
+  const bool is_listed = BitWidth(dtype) == 6 && !proto.int32_data().empty();
+  if (BitWidth(dtype) >= 8 || is_listed) return ReadElements(proto, dtype, extents, source);
   const int64_t bytes = PackedBytes(dtype, CountElements(extents));
   return Unpack(ReadElements(proto, DType::kU8, {bytes}, source), dtype, extents);
 }

@@ -20,10 +20,10 @@ using Real = long double;
 
 constexpr DType kWideFloats[] = {DType::kF32, DType::kF64};
 constexpr DType kNarrowFloats[] = {DType::kF16, DType::kBF16};
-constexpr DType kStorageTypes[] = {DType::kF16,        DType::kBF16,   DType::kF8E4M3FN,
-                                   DType::kF8E4M3FNUZ, DType::kF8E5M2, DType::kF8E5M2FNUZ,
-                                   DType::kU4,         DType::kI4,     DType::kF4E2M1,
-                                   DType::kF8E8M0,     DType::kU2,     DType::kI2};
+constexpr DType kStorageTypes[] = {
+    DType::kF16,        DType::kBF16,   DType::kF8E4M3FN, DType::kF8E4M3FNUZ, DType::kF8E5M2,
+    DType::kF8E5M2FNUZ, DType::kU4,     DType::kI4,       DType::kF4E2M1,     DType::kF6E2M3,
+    DType::kF6E3M2,     DType::kF8E8M0, DType::kU2,       DType::kI2};
 
 Graph MakeGraph(const Build& build, const std::vector<Tensor>& inputs) {
   Graph graph;
@@ -138,6 +138,8 @@ TEST(Math, Atanh) { ExpectWithin(4, Atanh, atanhl); }
 TEST(Math, Softplus) {
   ExpectWithin(4, Softplus, [](Real x) { return x > 800 ? x : log1pl(expl(x)); });
 }
+TEST(Math, Expm1) { ExpectWithin(4, Expm1, expm1l); }
+TEST(Math, Log1p) { ExpectWithin(4, Log1p, log1pl); }
 TEST(Math, ExpMinusOneBelowZero) {
   ExpectWithin(4, ExpMinusOneBelowZero, [](Real x) { return x >= 0 ? 0 : expm1l(x); });
 }

@@ -52,6 +52,7 @@ class NarrowFormat {
       {DType::kF16, 10, -14, 0x7c00, 0x7e00}, {DType::kBF16, 7, -126, 0x7f80, 0x7fc0},
       {DType::kF8E4M3FN, 3, -6, 0x7f, 0x7f},  {DType::kF8E4M3FNUZ, 3, -7, 0x80, 0x80},
       {DType::kF8E5M2, 2, -14, 0x7c, 0x7e},   {DType::kF8E5M2FNUZ, 2, -15, 0x80, 0x80},
+      {DType::kF6E2M3, 3, 0, 31, 0},          {DType::kF6E3M2, 2, -2, 31, 0},
       {DType::kF4E2M1, 1, 0, 7, 0},
   };
 

@@ -31,6 +31,8 @@ enum class DType : uint8_t {
   kF8E5M2,
   kF8E5M2FNUZ,
   kF8E8M0,
+  kF6E2M3,
+  kF6E3M2,
   kF4E2M1,
   kI4,
   kU4,

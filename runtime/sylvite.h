@@ -134,7 +134,9 @@ typedef enum sylvite_type {
   SYLVITE_FLOAT4E2M1 = 23,
   SYLVITE_FLOAT8E8M0 = 24,
   SYLVITE_UINT2 = 25,
-  SYLVITE_INT2 = 26
+  SYLVITE_INT2 = 26,
+  SYLVITE_FLOAT6E2M3 = 27,
+  SYLVITE_FLOAT6E3M2 = 28
 } sylvite_type;
 
 /* What a port's field in the inputs or outputs struct is. */

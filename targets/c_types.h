@@ -57,6 +57,10 @@ inline CType CTypeOf(DType dtype) {
       return {"uint8_t", "int4", SYLVITE_INT4};
     case DType::kF4E2M1:
       return {"uint8_t", "float4e2m1", SYLVITE_FLOAT4E2M1};
+    case DType::kF6E2M3:
+      return {"uint8_t", "float6e2m3", SYLVITE_FLOAT6E2M3};
+    case DType::kF6E3M2:
+      return {"uint8_t", "float6e3m2", SYLVITE_FLOAT6E3M2};
     case DType::kF8E8M0:
       return {"uint8_t", "float8e8m0", SYLVITE_FLOAT8E8M0};
     case DType::kU2:

@@ -101,16 +101,35 @@ cc_library(
 )
 
 cc_library(
+    name = "withdrawn",
+    srcs = ["withdrawn.cc"],
+    hdrs = ["withdrawn.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":importers",
+        ":indices",
+        ":layers",
+        ":named_activations",
+        ":shapes",
+        "//frontend:node_context",
+    ],
+)
+
+cc_library(
     name = "quantized",
     srcs = [
+        "dequantize_packed.cc",
+        "gather_quantized.cc",
         "matmul_nbits.cc",
         "qlinear.cc",
         "quantization.cc",
-        "quantization.h",
         "quantize.cc",
         "quantized_products.cc",
     ],
-    hdrs = ["quantized.h"],
+    hdrs = [
+        "quantization.h",
+        "quantized.h",
+    ],
     visibility = ["//frontend:__pkg__"],
     deps = [
         ":convert",
@@ -233,6 +252,7 @@ cc_library(
         ":indices",
         ":layers",
         ":named_activations",
+        ":quantized",
         ":shapes",
         "//frontend:faults",
         "//frontend:node_context",
@@ -266,6 +286,7 @@ cc_library(
         ":indices",
         ":layers",
         ":named_activations",
+        ":quantized",
         ":shapes",
         "//frontend:faults",
         "//frontend:node_context",

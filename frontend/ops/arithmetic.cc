@@ -67,7 +67,9 @@ Values ImportMod(NodeContext& node) {
   if (const Value* known = RemainderOfExtents(b, x.value(), y.value())) return {known};
   const Formula rest = TruncatedRemainder(x, y);
   const Formula signs_differ = ((rest < 0) & (0 < y)) | ((0 < rest) & (y < 0));
-  return {Select(signs_differ, rest + y, rest).value()};
+  const Formula floored = Select(signs_differ, rest + y, rest);
+  // Even a zero has the divisor's sign.
+  return {(IsFloat(x.dtype()) ? WithSignOf(Magnitude(floored), y) : floored).value()};
 }
 
 Values ImportSign(NodeContext& node) {

@@ -73,6 +73,31 @@ Formula ApplyMask(NodeContext& node, Formula scores, const Value* mask) {
   return is_bool ? Select(each, scores, kMasked) : scores + each;
 }
 
+// Masks the keys that are padding, that follow the query, or that lie outside its window.
+Formula HideByPosition(NodeContext& node, Formula scores, const Dim& past) {
+  Builder& b = node.builder();
+  const Shape shape = scores.value()->shape();
+  const Formula key = Counting(b, shape[3], 3, 4);
+  Formula first_query = DimAs(b, past, DType::kI32);
+  if (const Value* lengths = node.input(6)) {
+    const Formula given(b,
+                        AlongAxis(b, WithShape(b, lengths, {shape[0]}, "nonpad_kv_seqlen"), 0, 4));
+    const Formula length = AtLeast(AtMost(given, kMaxDim), 0).To(DType::kI32);
+    scores = Select(key < length, scores, kMasked);
+    // In a cache that is kept outside the node, the queries are the last of the entries so far.
+    if (node.input(4) == nullptr) first_query = length - DimAs(b, shape[2], DType::kI32);
+  }
+  const Formula query = Counting(b, shape[2], 2, 4) + first_query;
+  if (node.Flag("is_causal")) scores = Select(query < key, kMasked, scores);
+  for (const auto& [name, distance] :
+       {std::pair("left_window_size", query - key), std::pair("right_window_size", key - query)}) {
+    const int64_t size = node.Find<int64_t>(name).value_or(-1);
+    if (size < -1) throw UserError("{} is {}, but must be -1 or a count", name, size);
+    if (size >= 0) scores = Select(std::min(size, kMaxDim) < distance, kMasked, scores);
+  }
+  return scores;
+}
+
 // Gives `x` to the subgraph, if the node has it.
 const Value* Modify(NodeContext& node, const std::string& attribute, const Value* x) {
   if (node.FindSubgraph(attribute) == nullptr) return x;
@@ -116,19 +141,11 @@ Values ImportAttention(NodeContext& node) {
   }
   stages.push_back(scores.value());
   if (node.input(3) != nullptr) scores = ApplyMask(node, scores, node.input(3));
-  const Formula key = Counting(b, k->shape()[2], 3, 4);
-  if (node.Flag("is_causal")) {
-    const Formula query = Counting(b, q->shape()[2], 2, 4) + DimAs(b, past, DType::kI32);
-    scores = Select(query < key, kMasked, scores);
-  }
-  if (const Value* lengths = node.input(6)) {
-    const Formula length(
-        b, AlongAxis(b, WithShape(b, lengths, {q->shape()[0]}, "nonpad_kv_seqlen"), 0, 4));
-    scores = Select(key.To(DType::kI64) < length, scores, kMasked);
-  }
+  scores = HideByPosition(node, scores, past);
   stages.push_back(scores.value());
   const bool in_f64 = ReadPrecision(node, "softmax_precision") == DType::kF64;
-  stages.push_back(SoftmaxAlong(b, (in_f64 ? scores.To(DType::kF64) : scores).value(), 3));
+  stages.push_back(SoftmaxAlong(b, (in_f64 ? scores.To(DType::kF64) : scores).value(), 3,
+                                /*zeros_if_all_masked=*/true));
 
   const Value* y = WeighValues(b, stages.back(), v, stored);
   if (node.input(0)->rank() == 3) y = MergeHeads(b, y);

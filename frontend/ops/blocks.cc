@@ -138,7 +138,9 @@ Values ImportSpaceToDepth(NodeContext& node) {
   const Dim &n = x->shape()[0], &c = x->shape()[1];
   const Dim h = DivideEvenly(b, x->shape()[2], side, "the height");
   const Dim w = DivideEvenly(b, x->shape()[3], side, "the width");
-  return {Shuffle(b, x, {n, h, side, w, side, c}, {0, 1, 3, 2, 4, 5}, {n, h, w, side * side * c})};
+  const bool is_dcr = ReadOneOf(node, "mode", {"DCR", "CRD"}) == "DCR";
+  const Ints order = is_dcr ? Ints{0, 1, 3, 2, 4, 5} : Ints{0, 1, 3, 5, 2, 4};
+  return {Shuffle(b, x, {n, h, side, w, side, c}, order, {n, h, w, side * side * c})};
 }
 
 }  // namespace sylvite

@@ -60,6 +60,8 @@ Values ImportLayerNormalization(NodeContext& node);
 Values ImportRmsNormalization(NodeContext& node);
 
 // matmul.cc
+// By NumPy's rules for vectors and batches.
+const Value* MultiplyAnyRanks(Builder& b, const Value* left, const Value* right);
 Values ImportGemm(NodeContext& node);
 Values ImportMatMul(NodeContext& node);
 

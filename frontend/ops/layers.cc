@@ -73,10 +73,13 @@ Formula FloorOf(Formula x) { return {x.builder(), Floor(x.builder(), x.value())}
 Formula CeilOf(Formula x) { return {x.builder(), Ceil(x.builder(), x.value())}; }
 Formula SquareRoot(Formula x) { return Apply(Fn::kSqrt, {x}); }
 
-const Value* SoftmaxAlong(Builder& b, const Value* x, int axis) {
-  const Value* powers = Exp(b, b.Apply(Fn::kSub, {x, b.Emit(Reduce{Fn::kMax, axis}, {x})}));
-  const Formula sum(b, b.Emit(Reduce{Fn::kAdd, axis}, {powers}));
-  return (Formula(b, powers) * (1.0 / sum)).value();
+const Value* SoftmaxAlong(Builder& b, const Value* x, int axis, bool zeros_if_all_masked) {
+  Formula top(b, b.Emit(Reduce{Fn::kMax, axis}, {x}));
+  if (zeros_if_all_masked) top = Select(Equal(top, -HUGE_VAL), 0, top);
+  const Formula powers(b, Exp(b, (Formula(b, x) - top).value()));
+  Formula sum(b, b.Emit(Reduce{Fn::kAdd, axis}, {powers.value()}));
+  if (zeros_if_all_masked) sum = Select(Equal(sum, 0), 1, sum);
+  return (powers * (1.0 / sum)).value();
 }
 
 }  // namespace sylvite

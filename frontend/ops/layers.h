@@ -34,6 +34,7 @@ Formula Counting(Builder& b, const Dim& count, int axis, int rank);
 Formula FloorOf(Formula x);
 Formula CeilOf(Formula x);
 Formula SquareRoot(Formula x);
-const Value* SoftmaxAlong(Builder& b, const Value* x, int axis);
+// A row of nothing but -infinity gives NaN, unless `zeros_if_all_masked`.
+const Value* SoftmaxAlong(Builder& b, const Value* x, int axis, bool zeros_if_all_masked = false);
 
 }  // namespace sylvite

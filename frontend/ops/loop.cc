@@ -177,9 +177,8 @@ Values ImportLoop(NodeContext& node) {
   const bool has_limit = own_limit != kMaxDim && KnownElements(node.input(0));
   const std::optional<int64_t> bound =
       has_limit ? std::nullopt : node.surroundings().state().max_trips;
-  const bool has_condition = node.input(1) != nullptr;
   const Value* yes = b.Scalar(DType::kBool, 1);
-  const Value* go_on = has_condition ? AsScalar(b, node.input(1), "the condition") : yes;
+  const Value* go_on = node.input(1) != nullptr ? AsScalar(b, node.input(1), "the condition") : yes;
   // The last condition tells whether the bound has cut the loop short.
   if (bound) initial.push_back(OnnxValue::OfTensor(go_on));
 
@@ -193,12 +192,11 @@ Values ImportLoop(NodeContext& node) {
     TripResults results = Divide(outputs, 1, count);
     last_kinds.clear();
     for (const OnnxValue& value : results.carried) last_kinds.push_back(value.kind);
-    results.go_on = yes;
-    if (has_condition) {
-      results.go_on = AsScalar(inner, TensorOf(outputs[0], "the condition"), "the condition");
-      if (results.go_on->dtype() != DType::kBool) {
-        throw UserError("its body's condition is {}, not bool", ToString(results.go_on->dtype()));
-      }
+    // The body's condition counts even if the node has none, as in ONNX Runtime. ONNX Script writes
+    // a `for` with a `break` in that way.
+    results.go_on = AsScalar(inner, TensorOf(outputs[0], "the condition"), "the condition");
+    if (results.go_on->dtype() != DType::kBool) {
+      throw UserError("its body's condition is {}, not bool", ToString(results.go_on->dtype()));
     }
     if (bound) results.carried.push_back(OnnxValue::OfTensor(results.go_on));
     return results;

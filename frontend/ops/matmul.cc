@@ -23,25 +23,36 @@ const Value* Multiply(Builder& b, const Value* left, const Value* right,
                            b.BroadcastTo(right, Join({batch, {k, n}}))});
 }
 
-std::string Mismatch(const Value* left, const Value* right) {
-  return std::format("shapes {} and {} cannot be multiplied", ToString(left->shape()),
-                     ToString(right->shape()));
-}
-
 }  // namespace
+
+const Value* MultiplyAnyRanks(Builder& b, const Value* left, const Value* right) {
+  const std::string mismatch = std::format("shapes {} and {} cannot be multiplied",
+                                           ToString(left->shape()), ToString(right->shape()));
+  if (left->rank() == 0 || right->rank() == 0) throw UserError("{}", mismatch);
+  // A vector is a row on the left and a column on the right, and the result loses that axis.
+  const bool is_row = left->rank() == 1;
+  const bool is_column = right->rank() == 1;
+  if (is_row) left = b.Emit(Reshape{{1, left->shape()[0]}}, {left});
+  if (is_column) right = b.Emit(Reshape{{right->shape()[0], 1}}, {right});
+  const Value* product = Multiply(b, left, right, mismatch);
+  Shape shape = product->shape();
+  if (is_row) shape.erase(shape.end() - 2);
+  if (is_column) shape.pop_back();
+  return b.Emit(Reshape{shape}, {product});
+}
 
 Values ImportGemm(NodeContext& node) {
   Builder& b = node.builder();
-  auto matrix = [&](size_t index, const std::string& name) {
+  auto operand = [&](size_t index, const std::string& name, bool any_rank) {
     const Value* x = node.input(index);
-    if (x->rank() != 2) {
+    if (x->rank() != 2 && !any_rank) {
       throw UserError("{} must be a matrix, but has the shape {}", name, ToString(x->shape()));
     }
-    return node.Flag("trans" + name) ? b.Emit(Transpose{{1, 0}}, {x}) : x;
+    const bool transposes = node.Flag("trans" + name) && x->rank() > 1;
+    return transposes ? MoveAxis(b, x, x->rank() - 1, x->rank() - 2) : x;
   };
-  const Value* left = matrix(0, "A");
-  const Value* right = matrix(1, "B");
-  const Value* product = Multiply(b, left, right, Mismatch(left, right));
+  const Value* left = operand(0, "A", /*any_rank=*/node.opset() >= 29);
+  const Value* product = MultiplyAnyRanks(b, left, operand(1, "B", /*any_rank=*/false));
 
   const auto alpha = node.Get<float>("alpha");
   const auto beta = node.Get<float>("beta");
@@ -65,21 +76,7 @@ Values ImportGemm(NodeContext& node) {
 }
 
 Values ImportMatMul(NodeContext& node) {
-  Builder& b = node.builder();
-  const Value* left = node.input(0);
-  const Value* right = node.input(1);
-  const std::string mismatch = Mismatch(left, right);
-  if (left->rank() == 0 || right->rank() == 0) throw UserError("{}", mismatch);
-  // A vector is a row on the left and a column on the right, and the result loses that axis.
-  const bool is_row = left->rank() == 1;
-  const bool is_column = right->rank() == 1;
-  if (is_row) left = b.Emit(Reshape{{1, left->shape()[0]}}, {left});
-  if (is_column) right = b.Emit(Reshape{{right->shape()[0], 1}}, {right});
-  const Value* product = Multiply(b, left, right, mismatch);
-  Shape shape = product->shape();
-  if (is_row) shape.erase(shape.end() - 2);
-  if (is_column) shape.pop_back();
-  return {b.Emit(Reshape{shape}, {product})};
+  return {MultiplyAnyRanks(node.builder(), node.input(0), node.input(1))};
 }
 
 }  // namespace sylvite

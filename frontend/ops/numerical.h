@@ -22,6 +22,7 @@ Values ImportRandomUniform(NodeContext& node);
 // a0 - a1 cos(t) + a2 cos(2 t), over one turn of t.
 Importer CosineWindow(double a0, double a1, double a2);
 Values ImportDft(NodeContext& node);
+Values ImportHammingWindow(NodeContext& node);
 Values ImportMelWeightMatrix(NodeContext& node);
 Values ImportStft(NodeContext& node);
 

@@ -79,26 +79,20 @@ Values ImportMaxUnpool(NodeContext& node) {
   const Ints pads = ReadBoundedInts(node, "pads", 2 * axes, 0);
   Shape shape = x->shape();
   for (size_t i = 0; i < axes; ++i) {
-    Dim& extent = shape[i + 2];
-    extent = (extent - 1) * strides[i] + taps[i] - pads[i] - pads[axes + i];
-    b.RequireAtMost(0, extent, std::format("pads remove more than axis {} holds", i + 2));
-    extent = Max(extent, 0);
+    shape[i + 2] = (shape[i + 2] - 1) * strides[i] + taps[i] - pads[i] - pads[axes + i];
+  }
+  // The indices count within the result, as MaxPool's do within the image that it has pooled.
+  if (const Value* given = node.input(2)) {
+    shape = ReadShape(b, WithShape(b, given, {x->rank()}, "output_shape"), "output_shape");
+  }
+  for (int axis = 2; axis < x->rank(); ++axis) {
+    b.RequireAtMost(0, shape[axis], std::format("pads remove more than axis {} holds", axis));
+    shape[axis] = Max(shape[axis], 0);
   }
   RequireFitsMemory(shape);
   const Value* indices = WithShape(b, node.input(1), x->shape(), "I");
-  const Value* zero = Zero(b, x->dtype());
-  const Value* y = Overwrite(b, b.BroadcastTo(zero, shape), Product(shape), 1,
-                             CheckedPositions(b, indices, Product(shape)).value(), x);
-  if (node.input(2) == nullptr) return {y};
-
-  const Shape wanted =
-      ReadShape(b, WithShape(b, node.input(2), {x->rank()}, "output_shape"), "output_shape");
-  Pad pad{Shape(x->rank(), 0), {}};
-  for (int axis = 0; axis < x->rank(); ++axis) {
-    b.RequireAtMost(shape[axis], wanted[axis], "output_shape is smaller than " + ToString(shape));
-    pad.after.push_back(Max(wanted[axis] - shape[axis], 0));
-  }
-  return {b.Emit(Reshape{wanted}, {b.Emit(pad, {y, zero})})};
+  return {Overwrite(b, b.BroadcastTo(Zero(b, x->dtype()), shape), Product(shape), 1,
+                    CheckedPositions(b, indices, Product(shape)).value(), x)};
 }
 
 Values ImportOneHot(NodeContext& node) {

@@ -43,6 +43,14 @@ Values Softmax(NodeContext& node) {
   return {b.Emit(Reshape{node.input(0)->shape()}, {SoftmaxAlong(b, x, axis)})};
 }
 
+// Runs the importer of an operator whose first input and result have their channels first.
+Values OnChannelsLast(NodeContext& node, const Importer& importer) {
+  Builder& b = node.builder();
+  RequireRank(node.input(0), 3, "the input");
+  node.inputs()[0] = ToChannelsFirst(b, node.input(0));
+  return {ToChannelsLast(b, importer(node)[0])};
+}
+
 }  // namespace
 
 Importer QLinearBinary(Fn fn) {
@@ -66,6 +74,13 @@ Importer QLinearUnary(const Importer& importer) {
     return QuantizedResult(node, y, 3, node.input(0)->dtype());
   };
 }
+
+Values ImportChannelsLastQLinearConv(NodeContext& node) {
+  if (!node.Flag("channels_last")) return ImportQLinearConv(node);
+  return OnChannelsLast(node, ImportQLinearConv);
+}
+
+Values ImportNhwcMaxPool(NodeContext& node) { return OnChannelsLast(node, ImportMaxPool); }
 
 Values ImportQLinearAveragePool(NodeContext& node) {
   if (!node.Find<Ints>("kernel_shape")) throw UserError("attribute kernel_shape is missing");

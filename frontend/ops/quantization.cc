@@ -3,6 +3,8 @@
 #include <format>
 
 #include "frontend/ops/convert.h"
+#include "frontend/ops/importers.h"
+#include "frontend/ops/indices.h"
 #include "frontend/ops/shapes.h"
 
 namespace sylvite {
@@ -65,6 +67,35 @@ Formula ImportOn(NodeContext& node, const Importer& importer, Values inputs) {
   const Value* result = importer(node)[0];
   node.inputs().swap(inputs);
   return {node.builder(), result};
+}
+
+Formula UnpackFields(Builder& b, const Value* bytes, int bits, int64_t group) {
+  const int fields = 8 / bits;
+  if (fields == 1) return {b, bytes};
+  const Shape outer = Subshape(bytes->shape(), 0, bytes->rank() - 1);
+  const Dim count = bytes->shape().back();
+  const Formula runs(b,
+                     b.Emit(Reshape{Join({outer, {FloorDiv(count, group), 1, group}})}, {bytes}));
+  const Formula shifts = (Positions(b, fields, 0, 2) * bits).To(DType::kU8);
+  const Formula unpacked = (runs >> shifts) & ((1 << bits) - 1);
+  return {b, b.Emit(Reshape{Join({outer, {count * fields}})}, {unpacked.value()})};
+}
+
+const Value* RepeatEach(Builder& b, const Value* x, int axis, const Dim& times) {
+  auto with_axis = [&](const Shape& extents) {
+    return Join(
+        {Subshape(x->shape(), 0, axis), extents, Subshape(x->shape(), axis + 1, x->rank())});
+  };
+  const Dim count = x->shape()[axis];
+  const Value* spread =
+      b.Emit(Broadcast{with_axis({count, times})}, {b.Emit(Reshape{with_axis({count, 1})}, {x})});
+  return b.Emit(Reshape{with_axis({count * times})}, {spread});
+}
+
+Formula ScaledProduct(Builder& b, const Quantized& left, const Quantized& right) {
+  const Formula sums(b, MultiplyAnyRanks(b, Centered(b, left.x, left.zero).value(),
+                                         Centered(b, right.x, right.zero).value()));
+  return sums.To(DType::kF32) * (AsF32(b, left.scale) * AsF32(b, right.scale));
 }
 
 Quantized QuantizeDynamically(Builder& b, const Value* x) {

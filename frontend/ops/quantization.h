@@ -30,10 +30,21 @@ const Value* PerAxis(Builder& b, const Value* parameter, const Shape& shape, int
 // Runs another operator's importer on these inputs, with the node's attributes.
 Formula ImportOn(NodeContext& node, const Importer& importer, Values inputs);
 
+// The fields of `bits` in the bytes along the last axis, as u8. Each run of `group` bytes gives its
+// lowest fields first, then the next ones, and so on.
+Formula UnpackFields(Builder& b, const Value* bytes, int bits, int64_t group = 1);
+
+// Repeats each entry along `axis`, so that what belongs to a block meets each of its elements.
+const Value* RepeatEach(Builder& b, const Value* x, int axis, const Dim& times);
+
 struct Quantized {
   const Value *x, *scale, *zero;
 };
 // `x` as u8, with a scale and a zero point that span its elements and zero.
 Quantized QuantizeDynamically(Builder& b, const Value* x);
+
+// left @ right as f32, from an exact product of the integers. `right` is a matrix, and only its
+// scale and zero point may differ by column.
+Formula ScaledProduct(Builder& b, const Quantized& left, const Quantized& right);
 
 }  // namespace sylvite

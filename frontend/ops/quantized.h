@@ -6,12 +6,20 @@
 
 namespace sylvite {
 
+// dequantize_packed.cc
+Values ImportDequantizePacked(NodeContext& node);
+
+// gather_quantized.cc
+Values ImportGatherBlockQuantized(NodeContext& node);
+
 // matmul_nbits.cc
 Values ImportMatMulNBits(NodeContext& node);
 
 // qlinear.cc
 Importer QLinearBinary(Fn fn);
 Importer QLinearUnary(const Importer& importer);
+Values ImportChannelsLastQLinearConv(NodeContext& node);
+Values ImportNhwcMaxPool(NodeContext& node);
 Values ImportQLinearAveragePool(NodeContext& node);
 Values ImportQLinearConcat(NodeContext& node);
 Values ImportQLinearSoftmax(NodeContext& node);

@@ -8,6 +8,7 @@
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/merge.h"
+#include "frontend/ops/quantization.h"
 #include "frontend/ops/recurrent_activations.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
@@ -17,7 +18,24 @@
 namespace sylvite {
 namespace {
 
-enum Input : uint8_t { kX, kW, kR, kBias, kLengths, kInitialStates, kPeepholes = 7 };
+// DynamicQuantizeLSTM alone has the last two, each a scale with its zero point after it.
+enum Input : uint8_t {
+  kX,
+  kW,
+  kR,
+  kBias,
+  kLengths,
+  kInitialStates,
+  kPeepholes = 7,
+  kScaleOfW,
+  kScaleOfR = 10
+};
+
+// Weights with a scale are integers, and then `x` is quantised to meet them.
+const Value* Multiply(Builder& b, const Value* x, const Quantized& weights) {
+  if (weights.scale == nullptr) return b.Emit(MatMul{}, {x, weights.x});
+  return ScaledProduct(b, QuantizeDynamically(b, x), weights).value();
+}
 
 // Blocks first..first+count-1, each `width` wide, of the last axis.
 const Value* Blocks(Builder& b, const Value* x, const Dim& width, int first, int count = 1) {
@@ -29,7 +47,7 @@ struct Step {
   Builder& b;
   Dim hidden;
   const Value* projected;  // [batch, gates * hidden]: the input times W, with the bias.
-  const Value* weights;    // [hidden, gates * hidden]: R.
+  Quantized weights;       // [hidden, gates * hidden]: R.
   const Value* bias;       // R's, if the cell adds it itself. May be null.
   const Value* peepholes;  // May be null.
   std::span<const Activation> activations;
@@ -45,7 +63,10 @@ struct Step {
   const Value* OneMinus(const Value* x) const {
     return b.Apply(Fn::kSub, {b.Scalar(x->dtype(), 1), x});
   }
-  const Value* Dot(const Value* x, const Value* y) const { return b.Emit(MatMul{}, {x, y}); }
+  const Value* TimesR(const Value* x) const { return Multiply(b, x, weights); }
+  const Value* TimesR(const Value* x, int first, int count) const {
+    return b.Emit(MatMul{}, {x, Gates(weights.x, first, count)});
+  }
   const Value* Activate(int index, const Value* x) const {
     if (clip) {
       x = b.Apply(Fn::kMax, {x, b.Scalar(x->dtype(), -*clip)});
@@ -133,6 +154,10 @@ class RecurrentImporter {
     RequireExactRank(node_.input(kX), 3, "X");
     RequireExactRank(node_.input(kW), 3, "W");
     RequireExactRank(node_.input(kR), 3, "R");
+    if (node_.input(kScaleOfW) != nullptr) {  // Quantised weights are stored transposed.
+      for (const Input index : {kW, kR})
+        node_.inputs()[index] = MoveAxis(b_, node_.input(index), 2, 1);
+    }
     length_ = node_.input(kX)->shape()[batch_first_ ? 1 : 0];
     batch_ = node_.input(kX)->shape()[batch_first_ ? 0 : 1];
     const std::optional<int64_t> hidden = node_.Find<int64_t>("hidden_size");
@@ -161,12 +186,24 @@ class RecurrentImporter {
     }
   }
 
+  // One direction's part of W or R, as the right operand of a product.
+  Quantized WeightsOf(int direction, const Value* all, Input scale) const {
+    auto parameter = [&](size_t index) -> const Value* {
+      const Value* given = node_.input(index);
+      if (given == nullptr) return nullptr;
+      const Shape shape =
+          given->rank() < 2 ? Shape{directions()} : Shape{directions(), all->shape()[1]};
+      return ElementAt(b_, WithShape(b_, given, shape, "a scale or zero point"), 0, direction);
+    };
+    return {b_.Emit(Transpose{{1, 0}}, {ElementAt(b_, all, 0, direction)}), parameter(scale),
+            parameter(scale + 1)};
+  }
+
   LoopResults RunDirection(int direction) const {
     auto own = [&](const Value* x) { return x != nullptr ? ElementAt(b_, x, 0, direction) : x; };
-    auto transposed = [&](const Value* x) { return b_.Emit(Transpose{{1, 0}}, {own(x)}); };
     const Dim width = hidden_ * cell_.gates;
     const Value* rows = b_.Emit(Reshape{{length_ * batch_, x_->shape()[2]}}, {x_});
-    const Value* projected = b_.Emit(MatMul{}, {rows, transposed(w_)});
+    const Value* projected = Multiply(b_, rows, WeightsOf(direction, w_, kScaleOfW));
     const Value* bias_of_r = nullptr;
     if (bias_ != nullptr) {
       const Value* bias = Blocks(b_, own(bias_), width, 0);
@@ -175,7 +212,7 @@ class RecurrentImporter {
       projected = b_.Apply(Fn::kAdd, {projected, bias});
     }
     projected = b_.Emit(Reshape{{length_, batch_, width}}, {projected});
-    const Value* weights = transposed(r_);
+    const Quantized weights = WeightsOf(direction, r_, kScaleOfR);
     const Value* peepholes = own(peepholes_);
     const size_t count = cell_.default_activations.size();
     const auto activations = std::span(activations_).subspan(direction * count, count);
@@ -235,7 +272,7 @@ class RecurrentImporter {
 
 Values ImportRnn(NodeContext& node) {
   auto step = [](const Step& s, const Values& states) -> Values {
-    return {s.Activate(0, s.Add(s.projected, s.Dot(states[0], s.weights)))};
+    return {s.Activate(0, s.Add(s.projected, s.TimesR(states[0])))};
   };
   return RecurrentImporter(node, {1, 1, {"Tanh"}, false, step}).Run();
 }
@@ -245,12 +282,11 @@ Values ImportGru(NodeContext& node) {
   auto step = [=](const Step& s, const Values& states) -> Values {
     const Value* h = states[0];
     // Otherwise the last gate's product must wait for the reset gate.
-    const Value* product =
-        resets_last ? s.Add(s.Dot(h, s.weights), s.bias) : s.Dot(h, s.Gates(s.weights, 0, 2));
+    const Value* product = resets_last ? s.Add(s.TimesR(h), s.bias) : s.TimesR(h, 0, 2);
     const Value* update = s.Activate(0, s.Add(s.Gates(s.projected, 0), s.Gates(product, 0)));
     const Value* reset = s.Activate(0, s.Add(s.Gates(s.projected, 1), s.Gates(product, 1)));
-    const Value* recalled = resets_last ? s.Mul(reset, s.Gates(product, 2))
-                                        : s.Dot(s.Mul(reset, h), s.Gates(s.weights, 2));
+    const Value* recalled =
+        resets_last ? s.Mul(reset, s.Gates(product, 2)) : s.TimesR(s.Mul(reset, h), 2, 1);
     const Value* candidate = s.Activate(1, s.Add(s.Gates(s.projected, 2), recalled));
     return {s.Add(s.Mul(s.OneMinus(update), candidate), s.Mul(update, h))};
   };
@@ -260,7 +296,7 @@ Values ImportGru(NodeContext& node) {
 Values ImportLstm(NodeContext& node) {
   const bool is_coupled = node.Flag("input_forget");
   auto step = [=](const Step& s, const Values& states) -> Values {
-    const Value* sums = s.Add(s.projected, s.Dot(states[0], s.weights));
+    const Value* sums = s.Add(s.projected, s.TimesR(states[0]));
     auto gate = [&](int index, const Value* cell) {
       const Value* peep =
           s.peepholes != nullptr ? s.Mul(s.Gates(s.peepholes, index), cell) : nullptr;

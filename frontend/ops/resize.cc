@@ -131,8 +131,6 @@ Formula Coordinates(Builder& b, const AxisChange& change, const Options& options
   const Formula x = Formula(b, b.Emit(Iota{change.extent}, {})).To(kReal);
   const Formula length = Real(b, change.length);
   const Formula extent = Real(b, change.extent);
-  // The extent before it was rounded.
-  const Formula width = length * change.numerator / change.denominator;
   auto unscaled = [&](Formula position) {
     const Formula exact = position * change.denominator / change.numerator;
     if (!change.has_given_scale || options.mode != "nearest") return exact;
@@ -143,14 +141,16 @@ Formula Coordinates(Builder& b, const AxisChange& change, const Options& options
   const std::string& kind = options.coordinates;
   if (kind == "asymmetric") return unscaled(x);
   if (kind == "tf_half_pixel_for_nn") return unscaled(x + 0.5);
-  if (kind == "align_corners") return Select(1 < extent, x * (length - 1) / (width - 1), 0);
+  if (kind == "align_corners") return Select(1 < extent, x * (length - 1) / (extent - 1), 0);
   if (options.crops()) {
     const Formula span = (*change.roi_end - *change.roi_start) * (length - 1);
-    return *change.roi_start * (length - 1) + Select(1 < extent, x * span / (width - 1), span / 2);
+    return *change.roi_start * (length - 1) + Select(1 < extent, x * span / (extent - 1), span / 2);
   }
   const Formula centred = unscaled(x + 0.5) - 0.5;
   if (kind == "pytorch_half_pixel") return Select(1 < extent, centred, 0);
-  return kind == "half_pixel" ? centred : length / 2 * (1 - extent / width) + centred;
+  if (kind == "half_pixel") return centred;
+  const Formula unrounded_extent = length * change.numerator / change.denominator;
+  return length / 2 * (1 - extent / unrounded_extent) + centred;
 }
 
 const Value* Clamped(Formula position, const Dim& length) {

@@ -11,30 +11,10 @@
 namespace sylvite {
 namespace {
 
-std::optional<Combiner> ReadReduction(NodeContext& node) {
-  static const std::map<std::string, std::optional<Combiner>> reductions = {
-      {"none", std::nullopt},  {"add", Combiner::kAdd}, {"mul", Combiner::kMul},
-      {"min", Combiner::kMin}, {"max", Combiner::kMax},
-  };
-  const std::string name = node.Find<std::string>("reduction").value_or("none");
-  const auto found = reductions.find(name);
-  if (found == reductions.end()) throw UserError("there is no reduction {}", Quote(name));
-  return found->second;
-}
-
 // The data is `rows` rows of `width` elements, and `places` says which one each update is for.
-const Value* ScatterRows(NodeContext& node, const Value* places, const Value* updates,
-                         const Dim& rows, const Dim& width) {
-  Builder& b = node.builder();
-  const Value* data = node.input(0);
+const Value* CombineRows(Builder& b, Combiner combiner, const Value* data, const Value* places,
+                         const Value* updates, const Dim& rows, const Dim& width) {
   const DType stored = data->dtype();
-  const Dim count = places->type.count();
-  const std::optional<Combiner> combiner = ReadReduction(node);
-  if (!combiner) {
-    return b.Emit(Routine{"SylviteScatter", {rows, width * ByteSize(stored), count}, {data->type}},
-                  {data, places, updates});
-  }
-
   const auto [wide, name] = !IsFloat(stored)        ? std::pair(DType::kI64, "SylviteCombineI64")
                             : stored == DType::kF64 ? std::pair(DType::kF64, "SylviteCombineF64")
                                                     : std::pair(DType::kF32, "SylviteCombineF32");
@@ -42,11 +22,67 @@ const Value* ScatterRows(NodeContext& node, const Value* places, const Value* up
   const bool flips =
       stored == DType::kU64 && (combiner == Combiner::kMin || combiner == Combiner::kMax);
   auto flip = [&](const Value* x) { return flips ? (Formula(b, x) ^ INT64_MIN).value() : x; };
-  const Routine routine{
-      name, {rows, width, count, static_cast<int64_t>(*combiner)}, {{wide, data->shape()}}};
+  const Routine routine{name,
+                        {rows, width, places->type.count(), static_cast<int64_t>(combiner)},
+                        {{wide, data->shape()}}};
   const Value* combined =
       b.Emit(routine, {flip(Convert(b, data, wide)), places, flip(Convert(b, updates, wide))});
   return Convert(b, flip(combined), stored);
+}
+
+// Each element's mean with its updates. That of integers is rounded down.
+const Value* AverageRows(Builder& b, const Value* data, const Value* places, const Value* updates,
+                         const Dim& rows, const Dim& width) {
+  const DType stored = data->dtype();
+  if (stored == DType::kBool) throw UserError("bools have no mean");
+  const DType wide = IsFloat(stored) ? DType::kF64 : ByteSize(stored) == 8 ? stored : DType::kI64;
+  auto widened = [&](const Value* x, const Dim& count) {
+    return Formula(b, b.Emit(Reshape{{count, width}}, {Convert(b, x, wide)}));
+  };
+  auto sum = [&](Formula old, Formula more) {
+    return Formula(b, CombineRows(b, Combiner::kAdd, old.value(), places, more.value(), rows,
+                                  old.value()->shape()[1]));
+  };
+  const Dim count = places->type.count();
+  const Formula old = widened(data, rows), more = widened(updates, count);
+  auto ones = [&](const Dim& n) {
+    return Formula(b, b.BroadcastTo(old.Number(1).value(), {n, 1}));
+  };
+  const Formula members = sum(ones(rows), ones(count));
+  // Each term is divided first, so that no sum overflows where the mean does not.
+  const Formula members_by_update(b,
+                                  Take(b, members.value(), 0, b.Emit(Reshape{{count}}, {places})));
+  const Formula old_share = old / members, share = more / members_by_update;
+  Formula mean = sum(old_share, share);
+  if (!IsFloat(stored)) {
+    const Formula rest = sum(old - old_share * members, more - share * members_by_update);
+    const Formula carry = rest / members;
+    mean = mean + carry - (rest < carry * members).To(wide);
+  }
+  return b.Emit(Reshape{data->shape()}, {Convert(b, mean.value(), stored)});
+}
+
+const Value* ScatterRows(NodeContext& node, const Value* places, const Value* updates,
+                         const Dim& rows, const Dim& width) {
+  static const std::map<std::string, Combiner> combiners = {
+      {"add", Combiner::kAdd},
+      {"mul", Combiner::kMul},
+      {"min", Combiner::kMin},
+      {"max", Combiner::kMax},
+  };
+  Builder& b = node.builder();
+  const Value* data = node.input(0);
+  const std::string name = node.Find<std::string>("reduction").value_or("none");
+  if (name == "none") {
+    const std::vector<Dim> arguments = {rows, width * ByteSize(data->dtype()),
+                                        places->type.count()};
+    return b.Emit(Routine{"SylviteScatter", arguments, {data->type}}, {data, places, updates});
+  }
+  if (name == "mean" && node.opset() >= 29)
+    return AverageRows(b, data, places, updates, rows, width);
+  const auto found = combiners.find(name);
+  if (found == combiners.end()) throw UserError("there is no reduction {}", Quote(name));
+  return CombineRows(b, found->second, data, places, updates, rows, width);
 }
 
 const Value* ConformUpdates(NodeContext& node, const Shape& shape) {

@@ -66,6 +66,11 @@ Importer CosineWindow(double a0, double a1, double a2) {
   };
 }
 
+Values ImportHammingWindow(NodeContext& node) {
+  if (node.opset() < 29) return CosineWindow(25.0 / 46, 21.0 / 46, 0)(node);
+  return CosineWindow(node.Get<float>("alpha"), node.Get<float>("beta"), 0)(node);
+}
+
 Values ImportDft(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);

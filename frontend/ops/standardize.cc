@@ -11,8 +11,8 @@
 namespace sylvite {
 namespace {
 
-// What the standard's definition of MeanVarianceNormalization adds to the deviation.
-constexpr double kLeastDeviation = 1e-9;
+// What MeanVarianceNormalization adds to the deviation before opset 29, which has `epsilon`.
+constexpr float kLeastDeviation = 1e-9F;
 
 Formula MeanAlong(Formula x, int axis) {
   Builder& b = x.builder();
@@ -79,11 +79,15 @@ Values ImportMeanVarianceNormalization(NodeContext& node) {
   Builder& b = node.builder();
   const Formula x(b, node.input(0));
   const int rank = node.input(0)->rank();
-  const Shape listed = ToShape(node.Get<Ints>("axes"));
-  const Reducer over(b, node.input(0)->shape(),
-                     listed.empty() ? Axes::Leading(b, rank, rank) : Axes(b, listed, rank));
+  Ints listed = node.Find<Ints>("axes").value_or(Ints{0, 2, 3});
+  if (node.Flag("across_channels")) listed.clear();
+  const Reducer over(
+      b, node.input(0)->shape(),
+      listed.empty() ? Axes::Leading(b, rank, rank) : Axes(b, ToShape(listed), rank));
   const Formula centred = x - over.Mean(x);
-  return {(centred / (SquareRoot(over.Mean(centred * centred)) + kLeastDeviation)).value()};
+  if (node.Find<int64_t>("normalize_variance") == 0) return {centred.value()};
+  const double epsilon = node.Find<float>("epsilon").value_or(kLeastDeviation);
+  return {(centred / (SquareRoot(over.Mean(centred * centred)) + epsilon)).value()};
 }
 
 }  // namespace sylvite

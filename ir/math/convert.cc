@@ -28,7 +28,8 @@ struct SmallFloat {
 constexpr SmallFloat kSmallFloats[] = {
     {DType::kF16, 10, 15, 0x7c00, 0x7e00},   {DType::kF8E4M3FN, 3, 7, 0x7f, 0x7f},
     {DType::kF8E4M3FNUZ, 3, 8, 0x80, 0x80},  {DType::kF8E5M2, 2, 15, 0x7c, 0x7e},
-    {DType::kF8E5M2FNUZ, 2, 16, 0x80, 0x80}, {DType::kF4E2M1, 1, 1, 7, 0},
+    {DType::kF8E5M2FNUZ, 2, 16, 0x80, 0x80}, {DType::kF6E2M3, 3, 1, 31, 0},
+    {DType::kF6E3M2, 2, 3, 31, 0},           {DType::kF4E2M1, 1, 1, 7, 0},
 };
 
 const SmallFloat& FormatOf(DType dtype) {

@@ -20,6 +20,8 @@ const Value* Asinh(Builder& b, const Value* x);
 const Value* Acosh(Builder& b, const Value* x);
 const Value* Atanh(Builder& b, const Value* x);
 
+const Value* Expm1(Builder& b, const Value* x);     // exp(x) - 1.
+const Value* Log1p(Builder& b, const Value* x);     // log(1 + x).
 const Value* Softplus(Builder& b, const Value* x);  // log(1 + exp(x)).
 // exp(min(x, 0)) - 1.
 const Value* ExpMinusOneBelowZero(Builder& b, const Value* x);

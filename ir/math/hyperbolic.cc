@@ -61,6 +61,19 @@ const Value* Atanh(Builder& b, const Value* x) {
   });
 }
 
+const Value* Expm1(Builder& b, const Value* x) {
+  return InArithmeticType(b, x, [](Formula wide) {
+    const Formula decayed = OneMinusDecay(Magnitude(wide));
+    return WithSignOf(Select(0 < wide, decayed * ExpOfSum(wide), decayed), wide);
+  });
+}
+
+const Value* Log1p(Builder& b, const Value* x) {
+  return InArithmeticType(b, x, [](Formula wide) {
+    return Select(Equal(wide, 0), wide, Select(Equal(wide, -1), -HUGE_VAL, LogOfOnePlus(wide)));
+  });
+}
+
 const Value* Softplus(Builder& b, const Value* x) {
   return InArithmeticType(b, x, [](Formula wide) {
     return AtLeast(wide, 0) + LogOfOnePlus(ExpOfSum(-Magnitude(wide)));

@@ -38,10 +38,12 @@ _TYPES: dict[int, tuple[str, Any]] = {
     24: ("float8e8m0", ml_dtypes.float8_e8m0fnu),
     25: ("uint2", ml_dtypes.uint2),
     26: ("int2", ml_dtypes.int2),
+    27: ("float6e2m3", ml_dtypes.float6_e2m3fn),
+    28: ("float6e3m2", ml_dtypes.float6_e3m2fn),
 }
 
 # The bits of a byte that these types use. ml_dtypes expects the others to be zero.
-_MASKS = {21: 0xF, 22: 0xF, 23: 0xF, 25: 0x3, 26: 0x3}
+_MASKS = {21: 0xF, 22: 0xF, 23: 0xF, 25: 0x3, 26: 0x3, 27: 0x3F, 28: 0x3F}
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -7,6 +7,7 @@
 #include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/heads.h"
 #include "frontend/ops/microsoft/parts.h"
+#include "frontend/ops/quantization.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
 
@@ -88,17 +89,24 @@ const Value* Unpack(Builder& b, const Value* packed, int64_t heads, int count, i
   return b.Emit(Reshape{{shape[0], shape[1], heads * shape[4]}}, {Narrow(b, packed, 3, index, 1)});
 }
 
-}  // namespace
+// The optional inputs that Attention and QAttention have in different places.
+struct Extras {
+  const Value *mask, *past, *bias;
+};
 
-Values ImportAttention(NodeContext& node) {
+// The input times some of the weights' columns, which begin at `start`.
+using Projection = std::function<const Value*(const Value* columns, const Dim& start)>;
+
+// Attention whose first inputs are the tokens, the weights of all three projections, and their
+// bias.
+Values ProjectAndAttend(NodeContext& node, DType stored, const Extras& extras,
+                        const Projection& multiply) {
   Builder& b = node.builder();
-  const DType stored = Widen(node);
   Refuse(node.Flag("do_rotary"), "do_rotary");
   node.Ignore("rotary_embedding_dim");
-  Refuse(node.Flag("past_present_share_buffer") || node.input(6) != nullptr,
-         "past_present_share_buffer");
+  Refuse(node.Flag("past_present_share_buffer"), "past_present_share_buffer");
   const int64_t count = ReadCount(node, "num_heads");
-  const Value* input = WithRank(node.input(0), 3, "the input");
+  WithRank(node.input(0), 3, "the input");
   const Value* weights = WithRank(node.input(1), 2, "the weights");
 
   Shape widths(3, FloorDiv(weights->shape()[1], 3));
@@ -114,7 +122,7 @@ Values ImportAttention(NodeContext& node) {
   const Value* bias = node.input(2);
   if (bias != nullptr) bias = WithShape(b, bias, {all}, "the bias");
   auto project = [&](const Dim& start, const Dim& width, std::string_view what) {
-    const Value* x = Delegate(node, ImportMatMul, {input, Narrow(b, weights, 1, start, width)});
+    const Value* x = multiply(Narrow(b, weights, 1, start, width), start);
     if (bias != nullptr) x = b.Apply(Fn::kAdd, {x, Narrow(b, bias, 0, start, width)});
     return SplitHeads(b, x, count, what);
   };
@@ -122,12 +130,12 @@ Values ImportAttention(NodeContext& node) {
                        project(widths[0] + widths[1], widths[2], "the value")};
 
   Values past(2);
-  if (const Value* both = node.input(4)) {
+  if (const Value* both = extras.past) {
     const Shape each = Subshape(WithRank(both, 5, "past")->shape(), 1, 5);
     both = WithShape(b, both, Join({{2}, each}), "past");
     for (int i = 0; i < 2; ++i) past[i] = b.Emit(Reshape{each}, {Narrow(b, both, 0, i, 1)});
   }
-  const Values results = Attend(node, heads, past[0], past[1], node.input(3), node.input(5));
+  const Values results = Attend(node, heads, past[0], past[1], extras.mask, extras.bias);
   if (!node.WantsOutput(1)) return ConvertEach(b, {results[0]}, stored);
   const Shape each = results[1]->shape();
   const Reshape stackable{Join({{1}, each})};
@@ -136,6 +144,34 @@ Values ImportAttention(NodeContext& node) {
                      {results[0], b.Emit(Concat{0}, {b.Emit(stackable, {results[1]}),
                                                      b.Emit(stackable, {values})})},
                      stored);
+}
+
+}  // namespace
+
+Values ImportAttention(NodeContext& node) {
+  const DType stored = Widen(node);
+  Refuse(node.input(6) != nullptr, "past_present_share_buffer");
+  auto multiply = [&](const Value* columns, const Dim&) {
+    return MultiplyAnyRanks(node.builder(), node.input(0), columns);
+  };
+  return ProjectAndAttend(node, stored, {node.input(3), node.input(4), node.input(5)}, multiply);
+}
+
+Values ImportQAttention(NodeContext& node) {
+  Builder& b = node.builder();
+  const DType stored = Widen(node, 2);
+  const Value* zero = node.input(6);
+  const Quantized input = {node.input(0), AsScalar(b, node.input(3), "input_scale"),
+                           zero != nullptr ? AsScalar(b, zero, "input_zero_point") : nullptr};
+  auto multiply = [&](const Value* columns, const Dim& start) {
+    auto parameter = [&](size_t index) {
+      const Value* all = PerAxis(b, node.input(index), node.input(1)->shape(), 1);
+      return all != nullptr && all->rank() == 1 ? Narrow(b, all, 0, start, columns->shape()[1])
+                                                : all;
+    };
+    return ScaledProduct(b, input, {columns, parameter(4), parameter(7)}).value();
+  };
+  return ProjectAndAttend(node, stored, {node.input(5), node.input(8), nullptr}, multiply);
 }
 
 Values ImportMultiHeadAttention(NodeContext& node) {

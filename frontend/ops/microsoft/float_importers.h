@@ -10,6 +10,7 @@ namespace sylvite::microsoft {
 // attention.cc
 Values ImportAttention(NodeContext& node);
 Values ImportMultiHeadAttention(NodeContext& node);
+Values ImportQAttention(NodeContext& node);
 
 // fused.cc
 Values ImportBiasGelu(NodeContext& node);
@@ -25,6 +26,7 @@ Values ImportGroupQueryAttention(NodeContext& node);
 
 // layer_norms.cc
 Values ImportEmbedLayerNormalization(NodeContext& node);
+Values ImportQEmbedLayerNormalization(NodeContext& node);
 Values ImportSkipLayerNormalization(NodeContext& node);
 Values ImportSkipSimplifiedLayerNormalization(NodeContext& node);
 

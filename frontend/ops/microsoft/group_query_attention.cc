@@ -1,6 +1,7 @@
 // Attention over a cache in which each row of the batch has its own length.
 
 #include "frontend/ops/heads.h"
+#include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/float_importers.h"
@@ -26,7 +27,11 @@ enum Input : uint8_t {
   kPositionIds,
   kBias,
   kSink,
-  kFirstUnsupported,
+  kKeyScale,
+  kValueScale,
+  kQueryNormWeight,
+  kKeyNormWeight,
+  kQueryLengths,
 };
 
 void RefuseRareForms(NodeContext& node) {
@@ -35,10 +40,20 @@ void RefuseRareForms(NodeContext& node) {
   }
   Refuse(node.Flag("sliding_window_cache"), "sliding_window_cache");
   Refuse(node.Flag("qk_output") || node.WantsOutput(3), "qk_output");
-  node.Ignore("qk_norm_epsilon");
-  for (size_t i = kFirstUnsupported; i < node.inputs().size(); ++i) {
-    Refuse(node.input(i) != nullptr, "an input after head_sink");
-  }
+  Refuse(node.input(kKeyScale) != nullptr || node.input(kValueScale) != nullptr,
+         "a quantised cache");
+  node.Ignore("kv_cache_bit_width");  // Only a quantised cache has one.
+  Refuse(node.input(kQueryLengths) != nullptr, "query_seqlens");
+}
+
+// Divides each head by its root mean square, if the node has a weight for that.
+const Value* NormalizeHeads(NodeContext& node, const Value* heads, Input weight,
+                            const std::string& own_epsilon) {
+  const auto shared_epsilon = node.Get<float>("qk_norm_epsilon");
+  const float epsilon = node.Find<float>(own_epsilon).value_or(shared_epsilon);
+  if (node.input(weight) == nullptr) return heads;
+  return Delegate(node, ImportRmsNormalization, {heads, node.input(weight)},
+                  {{"axis", int64_t{-1}}, {"epsilon", epsilon}});
 }
 
 // The query, key and value, by heads.
@@ -95,8 +110,8 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   const DType stored = Widen(node);
   RefuseRareForms(node);
   const Values heads = ReadHeads(node);
-  const Value* query = heads[0];
-  const Value* key = heads[1];
+  const Value* query = NormalizeHeads(node, heads[0], kQueryNormWeight, "q_norm_epsilon");
+  const Value* key = NormalizeHeads(node, heads[1], kKeyNormWeight, "k_norm_epsilon");
   const Dim batch = query->shape()[0];
   const Dim fresh = query->shape()[2];
   auto number = [&](const Dim& dim) { return DimAs(b, dim, DType::kI64); };
