@@ -36,15 +36,23 @@ std::optional<Interval> ParseRange(std::string_view text) {
   return Interval{*min, *max};
 }
 
-// "1x3x1..224". Empty text is a scalar's.
-std::optional<std::vector<Interval>> ParseShape(std::string_view text) {
-  std::vector<Interval> ranges;
-  for (auto part : std::views::split(text, 'x')) {
-    const std::optional<Interval> range = ParseRange({part.begin(), part.end()});
-    if (!range) return std::nullopt;
-    ranges.push_back(*range);
+// "1x3x1..224" or "nx10". Commas may take the place of each x, for a name that has one. Empty text
+// is a scalar's.
+std::optional<std::vector<ImportOptions::Extent>> ParseShape(std::string_view text) {
+  const char separator = text.find(',') != std::string_view::npos ? ',' : 'x';
+  if (text.ends_with(',')) text.remove_suffix(1);
+  std::vector<ImportOptions::Extent> extents;
+  for (auto part : std::views::split(text, separator)) {
+    const std::string word(part.begin(), part.end());
+    if (const std::optional<Interval> range = ParseRange(word)) {
+      extents.push_back({range->min, range->max});
+    } else if (word.find_first_not_of("0123456789.-") != std::string::npos) {
+      extents.push_back({.name = word});
+    } else {
+      return std::nullopt;
+    }
   }
-  return ranges;
+  return extents;
 }
 
 // "2500000", "2.5MB" or "64KiB".
@@ -153,7 +161,10 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
   AddAssignments(command, "--dim", arguments.import.dims, ParseRange, "NAME=8 or NAME=1..256",
                  "Fix or bound a dynamic dimension");
   AddAssignments(command, "--shape", arguments.import.shapes, ParseShape, "INPUT=1x3x1..224",
-                 "Fix or bound each extent of an input");
+                 "Fix or bound each extent of an input, or assert an output's");
+  command.add_option("--part", arguments.import.parted, "Let the axes of this name differ")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   AddAssignments(command, "--state", arguments.import.states, ParseName, "INPUT=OUTPUT",
                  "Carry a tensor from call to call");
 }

@@ -118,6 +118,17 @@ cc_library(
 )
 
 cc_library(
+    name = "premises",
+    srcs = ["premises.cc"],
+    hdrs = ["premises.h"],
+    visibility = ["//frontend:__subpackages__"],
+    deps = [
+        "//ir:builder",
+        "//ir:fold",
+    ],
+)
+
+cc_library(
     name = "node_context",
     srcs = ["node_context.cc"],
     hdrs = ["node_context.h"],
@@ -125,6 +136,7 @@ cc_library(
     deps = [
         ":faults",
         ":model",
+        ":premises",
         ":onnx_value",
         "//ir:builder",
         "//ir:error",
@@ -166,8 +178,16 @@ cc_library(
 
 cc_library(
     name = "graph_walk",
-    srcs = ["graph_walk.cc"],
-    hdrs = ["graph_walk.h"],
+    srcs = [
+        "fork.cc",
+        "fork.h",
+        "graph_walk.cc",
+        "node_order.cc",
+    ],
+    hdrs = [
+        "graph_walk.h",
+        "node_order.h",
+    ],
     deps = [
         ":faults",
         ":function_body",
@@ -177,6 +197,9 @@ cc_library(
         ":node_context",
         ":onnx_value",
         ":operators",
+        "//frontend/ops:branches",
+        "//frontend/ops:indices",
+        "//frontend/ops:late_rank",
         "//frontend/ops:shapes",
         "//frontend/text:string_flow",
         "//frontend/text:strings",
@@ -190,8 +213,6 @@ cc_library(
     name = "import",
     srcs = [
         "import.cc",
-        "node_order.cc",
-        "node_order.h",
         "ports.cc",
         "ports.h",
         "specialize.cc",
@@ -209,6 +230,7 @@ cc_library(
         ":string_tensor",
         "//frontend/ops:importers",
         "//frontend/ops:indices",
+        "//frontend/ops:late_rank",
         "//frontend/ops:sequence_parts",
         "//frontend/text:strings",
         "//ir:builder",
@@ -216,6 +238,7 @@ cc_library(
         "//ir:error",
         "//ir:graph",
         "//ir:quote",
+        "//ir:shape_search",
     ],
 )
 

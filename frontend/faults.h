@@ -32,11 +32,15 @@ class Unsupported : public UserError {
   using UserError::UserError;
 };
 
-// The arms of an If give values of different ranks. In an arm of another If, that one catches it,
-// and tries again with what follows it. Anywhere else it is a fault.
-class RankConflict : public Unsupported {
+// An importer needs the length of a list, such as `axes`, that is dynamic. GraphWalk catches this,
+// and imports the node once for each length.
+class UnknownLength : public Unsupported {
  public:
-  using Unsupported::Unsupported;
+  UnknownLength(Dim length, std::string_view what)
+      : Unsupported("the length of {} must be known when compiling", what),
+        length(std::move(length)) {}
+
+  Dim length;
 };
 
 // Does `work` on behalf of one part of the model, and notes its faults if it has any.

@@ -5,9 +5,13 @@
 #include <map>
 #include <utility>
 
+#include <format>
+#include <numeric>
+#include "frontend/fork.h"
 #include "frontend/function_body.h"
 #include "frontend/long_formulas.h"
 #include "frontend/operators.h"
+#include "frontend/ops/late_rank.h"
 #include "frontend/ops/shapes.h"
 #include "frontend/text/string_flow.h"
 #include "frontend/text/strings.h"
@@ -96,30 +100,25 @@ std::string Origin(const ModelNode& node) {
 // The place of one node in a walk.
 class GraphWalk::Site : public Surroundings {
  public:
-  Site(GraphWalk& walk, size_t index, const StringFlow& strings)
-      : walk_(walk), index_(index), strings_(strings) {}
+  Site(GraphWalk& walk, const ModelNode& node, const StringFlow& strings)
+      : walk_(walk), node_(node), strings_(strings) {}
 
   WalkState& state() override { return walk_.state_; }
   Premises& premises() override { return walk_.premises_; }
 
   OnnxValues Import(const ModelGraph& graph, Builder& builder, const OnnxValues& arguments,
-                    const Premises& premises, bool with_rest) override {
+                    const Premises& premises) override {
     if (arguments.size() != graph.inputs.size()) {
       throw UserError("{} has {} inputs, but must have {}", graph.attribute, graph.inputs.size(),
                       arguments.size());
     }
     Faults faults;
-    GraphWalk inner(graph, builder, faults, walk_.state_);
-    inner.outer_ = &walk_;
-    inner.folding_ = walk_.folding_;
-    inner.caller_ = is_expanding_ ? walk_.OriginOf(node()) : walk_.caller_;
-    inner.premises_ = premises;
-    inner.ends_in_arm_ = with_rest ? walk_.ends_in_arm_ : node().op_type == "If";
-    if (with_rest) inner.sequel_ = std::bind_front(&Site::ImportRest, this);
+    GraphWalk inner(walk_, graph, builder, faults, premises);
+    if (is_expanding_) inner.caller_ = walk_.OriginOf(node_);
     const OnnxValues given = strings_.FromImporter(builder, arguments);
     for (size_t i = 0; i < given.size(); ++i) inner.Define(graph.inputs[i].name, given[i]);
     OnnxValues outputs = inner.Run();
-    builder.set_origin(walk_.OriginOf(node()));
+    builder.set_origin(walk_.OriginOf(node_));
     if (!faults.empty() || !std::ranges::all_of(outputs, &OnnxValue::exists)) {
       throw SubgraphError(std::move(faults));
     }
@@ -127,40 +126,37 @@ class GraphWalk::Site : public Surroundings {
   }
 
   OnnxValues ImportFunctionBody(OnnxValues inputs) {
-    const ModelGraph body = ExpandFunctionBody(node(), inputs);
+    const ModelGraph body = ExpandFunctionBody(node_, inputs);
     std::erase_if(inputs, [](const OnnxValue& input) { return !input.exists(); });
     // Another graph, now gone, may have had the same address.
     ForgetLoopForms(body, state());
     is_expanding_ = true;
-    const OnnxValues results =
-        Import(body, walk_.builder_, inputs, premises(), /*with_rest=*/false);
+    const OnnxValues results = Import(body, walk_.builder_, inputs, premises());
     OnnxValues outputs;
     auto next = results.begin();
-    for (const std::string& name : node().outputs)
+    for (const std::string& name : node_.outputs)
       outputs.push_back(name.empty() ? OnnxValue() : *next++);
     return outputs;
   }
 
  private:
-  OnnxValues ImportRest(const GraphWalk& ended, const OnnxValues& outputs) {
-    GraphWalk rest(walk_.graph_, ended.builder_, ended.faults_, walk_.state_);
-    rest.outer_ = &walk_;
-    rest.folding_ = walk_.folding_;
-    rest.caller_ = walk_.caller_;
-    rest.premises_ = ended.premises_;
-    rest.sequel_ = walk_.sequel_;
-    rest.ends_in_arm_ = walk_.ends_in_arm_;
-    rest.DefineOutputs(node(), outputs);
-    return rest.RunFrom(index_ + 1);
-  }
-
-  const ModelNode& node() const { return walk_.graph_.nodes[index_]; }
-
   GraphWalk& walk_;
-  size_t index_;
+  const ModelNode& node_;
   const StringFlow& strings_;
   bool is_expanding_ = false;
 };
+
+GraphWalk::GraphWalk(GraphWalk& outer, const ModelGraph& graph, Builder& builder, Faults& faults,
+                     Premises premises)
+    : graph_(graph),
+      builder_(builder),
+      faults_(faults),
+      state_(outer.state_),
+      outer_(&outer),
+      caller_(outer.caller_),
+      versions_(outer.versions_),
+      premises_(std::move(premises)),
+      folding_(outer.folding_) {}
 
 std::string GraphWalk::OriginOf(const ModelNode& node) const {
   return caller_.empty() ? Origin(node) : caller_;
@@ -233,19 +229,25 @@ OnnxValue GraphWalk::Lookup(const std::string& name) {
   return value;
 }
 
-std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
-  const ModelNode& node = graph_.nodes[index];
+OnnxValue GraphWalk::LookupHere(const std::string& name) {
+  OnnxValue value = Lookup(name);
+  if (!value.is_late()) return value;
+  const Ints ranks = PossibleValues(builder_, RankOf(value), RanksOf(value), premises_);
+  std::erase_if(value.late_ranks,
+                [&](const auto& entry) { return std::ranges::count(ranks, entry.first) == 0; });
+  return ranks.size() == 1 ? AtRank(builder_, value, ranks[0]) : value;
+}
+
+std::optional<GraphWalk::Question> GraphWalk::ImportNode(const ModelNode& node) {
   auto survey_subgraphs = [&] {
     for (const ModelGraph& subgraph : node.subgraphs) Survey(subgraph, builder_, faults_);
   };
   const Importer* importer = nullptr;
-  OnnxValues inputs;
   bool is_downstream_of_fault = false;
   try {
     importer = ChooseImporter(node);
     for (const std::string& name : node.inputs) {
-      inputs.push_back(name.empty() ? OnnxValue() : Lookup(name));
-      is_downstream_of_fault |= !name.empty() && !inputs.back().exists();
+      is_downstream_of_fault |= !name.empty() && !Lookup(name).exists();
     }
   } catch (const UserError&) {
     ++state_.malformed_nodes;
@@ -256,53 +258,92 @@ std::optional<OnnxValues> GraphWalk::ImportNode(size_t index) {
     survey_subgraphs();
     return std::nullopt;
   }
+  OnnxValues inputs;
+  for (const std::string& name : node.inputs) {
+    const OnnxValue& input = inputs.emplace_back(name.empty() ? OnnxValue() : LookupHere(name));
+    if (input.is_late()) return Question{RankOf(input), RanksOf(input), name};
+  }
   CheckInputTypes(node, inputs, !caller_.empty());
+  return ImportWithLists(node, importer, std::move(inputs));
+}
 
+std::optional<GraphWalk::Question> GraphWalk::ImportWithLists(const ModelNode& node,
+                                                              const Importer* importer,
+                                                              OnnxValues inputs) {
+  try {
+    RunImporter(node, importer, inputs);
+    return std::nullopt;
+  } catch (const UnknownLength& unknown) {
+    const Dim& length = unknown.length;
+    auto is_such_list = [&](const OnnxValue& input) {
+      return input.tensor() != nullptr && input.tensor()->shape() == Shape{length};
+    };
+    const auto list = std::ranges::find_if(inputs, is_such_list);
+    if (list == inputs.end()) throw;
+
+    builder_.RequireAtMost(
+        length, kLongestDynamicList,
+        std::format("a list whose length is dynamic may have at most {} elements",
+                    kLongestDynamicList));
+    Ints lengths(kLongestDynamicList + 1);
+    std::iota(lengths.begin(), lengths.end(), 0);
+    std::ranges::rotate(lengths, lengths.begin() + 1);  // An empty list is the least likely.
+    const Value* selector = builder_.DimScalar(length);
+    lengths = PossibleValues(builder_, selector, lengths, premises_);
+    if (lengths.size() > 1) return Question{selector, lengths, node.inputs[list - inputs.begin()]};
+    for (OnnxValue& input : inputs) {
+      if (is_such_list(input))
+        input.parts = {builder_.Conform(input.tensor(), {lengths[0]}, unknown.what())};
+    }
+  }
+  return ImportWithLists(node, importer, std::move(inputs));
+}
+
+void GraphWalk::RunImporter(const ModelNode& node, const Importer* importer, OnnxValues inputs) {
   StringFlow strings(node, inputs);
   if (strings.substitute() != nullptr) importer = strings.substitute();
-  Site site(*this, index, strings);
-  if (importer == nullptr) {
-    DefineOutputs(node, site.ImportFunctionBody(std::move(inputs)));
-    return std::nullopt;
-  }
+  Site site(*this, node, strings);
+  if (importer == nullptr) return DefineOutputs(node, site.ImportFunctionBody(std::move(inputs)));
   NodeContext context(node, strings.ToImporter(builder_, std::move(inputs)), builder_, site);
   const Values tensors = (*importer)(context);
   context.RequireAllConsumed();
-  OnnxValues outputs = strings.FromImporter(builder_, context.Outputs(tensors));
-  if (context.ends_graph()) return outputs;
-  DefineOutputs(node, outputs);
-  return std::nullopt;
+  DefineOutputs(node, strings.FromImporter(builder_, context.Outputs(tensors)));
 }
 
-OnnxValues GraphWalk::RunFrom(size_t first) {
-  for (size_t index = first; index < graph_.nodes.size(); ++index) {
-    std::optional<OnnxValues> results;
-    std::exception_ptr conflict;
-    Blame(OriginOf(graph_.nodes[index]), builder_, faults_, [&] {
+void GraphWalk::ImportNodes(Nodes nodes) {
+  std::vector<const ModelNode*> postponed;
+  while (!nodes.empty()) {
+    const ModelNode& node = *nodes.front();
+    std::optional<Question> question;
+    Blame(OriginOf(node), builder_, faults_, [&] {
       try {
-        results = ImportNode(index);
-      } catch (const RankConflict&) {
-        if (ends_in_arm_) {
-          conflict = std::current_exception();
-          return;
-        }
-        ++state_.malformed_nodes;
-        throw;
+        question = ImportNode(node);
       } catch (const Unsupported&) {
         ++state_.malformed_nodes;
         throw;
       }
     });
-    if (conflict) std::rethrow_exception(conflict);
-    if (results) return *std::move(results);
-    for (const std::string& name : graph_.nodes[index].outputs) MarkLost(name);
+    if (question) {
+      postponed = Fork(*this, *question).Run(nodes);
+      nodes = postponed;
+    } else {
+      for (const std::string& name : node.outputs) MarkLost(name);
+      nodes = nodes.subspan(1);
+    }
   }
+}
+
+OnnxValues GraphWalk::Run() {
+  std::vector<const ModelNode*> nodes;
+  for (const ModelNode& node : graph_.nodes) nodes.push_back(&node);
+  ImportNodes(nodes);
+
   OnnxValues outputs(graph_.outputs.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::string& name = graph_.outputs[i].name;
-    Blame("output " + Quote(name), builder_, faults_, [&] { outputs[i] = Lookup(name); });
+    Blame("output " + Quote(name), builder_, faults_, [&] { outputs[i] = LookupHere(name); });
   }
-  return sequel_ && faults_.empty() ? sequel_(*this, std::move(outputs)) : outputs;
+  return outputs;
 }
 
 }  // namespace sylvite

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -34,12 +35,24 @@ class GraphWalk {
   void MarkLost(const std::string& name) { values_.try_emplace(name); }
 
   // Imports the nodes, once the inputs are defined, and gives the outputs.
-  OnnxValues Run() { return RunFrom(0); }
+  OnnxValues Run();
 
  private:
   class Site;
-  // Imports what follows a graph, from that graph's outputs.
-  using Sequel = std::function<OnnxValues(const GraphWalk& ended, OnnxValues outputs)>;
+  class Fork;
+  using Nodes = std::span<const ModelNode* const>;
+
+  // What a node needs to know before it can be imported: the rank of a late input, or the length of
+  // a list.
+  struct Question {
+    const Value* selector;  // One i64.
+    Ints answers;           // Several, with the likeliest first.
+    std::string input;
+  };
+
+  // A walk of a subgraph, or of some of the nodes of `outer`'s own graph.
+  GraphWalk(GraphWalk& outer, const ModelGraph& graph, Builder& builder, Faults& faults,
+            Premises premises);
 
   // How many more bytes of constants the model may compute.
   struct Folding {
@@ -49,23 +62,28 @@ class GraphWalk {
     std::unordered_set<const std::byte*> seen;  // Reshaped constants share their bytes.
   };
 
-  OnnxValues RunFrom(size_t first);
-  // Gives the walk's results if the node has imported all that follows it.
-  std::optional<OnnxValues> ImportNode(size_t index);
+  void ImportNodes(Nodes nodes);
+  // These import nothing if they give a question.
+  std::optional<Question> ImportNode(const ModelNode& node);
+  std::optional<Question> ImportWithLists(const ModelNode& node, const Importer* importer,
+                                          OnnxValues inputs);
+  void RunImporter(const ModelNode& node, const Importer* importer, OnnxValues inputs);
   // The node that errors name.
   std::string OriginOf(const ModelNode& node) const;
   void DefineOutputs(const ModelNode& node, const OnnxValues& outputs);
   OnnxValue Lookup(const std::string& name);
+  // Without the ranks that the premises exclude, and so perhaps as a plain tensor.
+  OnnxValue LookupHere(const std::string& name);
 
   const ModelGraph& graph_;
   Builder& builder_;
   Faults& faults_;
   WalkState& state_;
-  // Has the names that this does not: a walk of the enclosing graph, or of this one's first part.
-  GraphWalk* outer_ = nullptr;
-  Sequel sequel_;
+  GraphWalk* outer_ = nullptr;  // Has the names that this does not.
   std::string caller_;  // Within an operator's function body, the origin of the model's own node.
-  bool ends_in_arm_ = false;  // Whether the last outputs that it imports are those of an If's arm.
+  // How many versions of these nodes the forks around them make, and what the nearest asks about.
+  int64_t versions_ = 1;
+  const Value* selector_ = nullptr;
   Premises premises_;
   std::shared_ptr<Folding> folding_ = std::make_shared<Folding>();  // One for the whole model.
   std::unordered_map<std::string, OnnxValue> values_;

@@ -30,7 +30,7 @@ class ModelImporter {
                 ImportedModel& result)
       : model_(model.graph),
         options_(options),
-        shapes_(model.graph.inputs, options),
+        shapes_(model.graph, options),
         result_(result),
         builder_(result.graph.body),
         walk_(model.graph, builder_, result.faults, state_) {
@@ -88,6 +88,17 @@ class ModelImporter {
   GraphWalk walk_;
 };
 
+ImportedModel Import(const Model& model, const ImportOptions& options) {
+  ImportedModel result;
+  try {
+    ModelImporter(model, options, /*shortens_formulas=*/false, result).Run();
+  } catch (const FormulaOverLimit&) {
+    result = {};
+    ModelImporter(model, options, /*shortens_formulas=*/true, result).Run();
+  }
+  return result;
+}
+
 }  // namespace
 
 ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOptions& options) {
@@ -96,14 +107,21 @@ ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOption
   try {
     Model model = ReadModel(path);
     SortNodes(model.graph);
-    const ImportOptions settled = FixInputs(model.graph, options);
-    SelectOutputs(model.graph, options.outputs);
-    try {
-      ModelImporter(model, settled, /*shortens_formulas=*/false, result).Run();
-    } catch (const FormulaOverLimit&) {
-      result = {};
-      ModelImporter(model, settled, /*shortens_formulas=*/true, result).Run();
+    const auto shared_names = FindSharedNames(model.graph.inputs);
+    for (const std::string& name : options.parted) {
+      if (shared_names.contains(name)) continue;
+      throw UserError("--part: no two axes of the inputs are called {}", Quote(name));
     }
+    ImportOptions settled = FixInputs(model.graph, options);
+    SelectOutputs(model.graph, options.outputs);
+    result = Import(model, settled);
+    if (!result.faults.empty() && shared_names.size() > settled.parted.size()) {
+      // The graph may need axes of one name to differ, as a mask is longer than a cache.
+      for (const auto& [name, axes] : shared_names) settled.parted.insert(name);
+      if (ImportedModel parted = Import(model, settled); parted.faults.empty())
+        result = std::move(parted);
+    }
+    result.shared_names = shared_names;
   } catch (const UserError& error) {
     throw UserError("{}{}", prefix, error.what());
   } catch (const OverLimit& error) {

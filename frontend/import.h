@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,10 +18,17 @@ struct ImportOptions {
   // A tensor, or its elements as text, with commas between.
   using Fixed = std::variant<std::string, Tensor>;
 
+  // One extent of --shape: a range, or for an output the name of an input's dimension.
+  struct Extent {
+    int64_t min = 0, max = kMaxDim;
+    std::string name;
+    Interval range() const { return {min, max}; }
+  };
+
   // --dim: the range of a named dimension. One without a name is called INPUT[AXIS].
   std::map<std::string, Interval> dims;
-  // --shape: the range of each extent of an input.
-  std::map<std::string, std::vector<Interval>> shapes;
+  // --shape: each extent of an input, or of an output.
+  std::map<std::string, std::vector<Extent>> shapes;
   // --fix: inputs that are constants.
   std::map<std::string, Fixed> fixed;
   // --outputs: the values to compute, if not the model's own outputs.
@@ -29,6 +37,8 @@ struct ImportOptions {
   std::optional<int64_t> max_trips;
   // --state: for an input, the output that gives its value in the next call.
   std::map<std::string, std::string> states;
+  // --part: names whose axes need not be equal. Each such axis is a dimension of its own.
+  std::set<std::string> parted;
 };
 
 struct ImportedModel {
@@ -49,6 +59,8 @@ struct ImportedModel {
   std::vector<Entry> inputs, outputs;
   std::vector<Producer> nodes;                 // Each after those that it reads.
   std::map<std::string, int> operator_counts;  // Subgraphs' nodes included.
+  // For each name that several axes of the inputs have in the file: those inputs and axes.
+  std::map<std::string, std::vector<std::pair<std::string, size_t>>> shared_names;
   // All that stops the model from compiling, a line each. Each starts with the file's name.
   std::vector<std::string> faults;
 };

@@ -14,6 +14,10 @@ inline constexpr int64_t kMostNodes = 1'000'000;
 inline constexpr int kDeepestSubgraph = 64;
 inline constexpr int kDeepestCall = 256;
 inline constexpr int kHighestRank = 32;
+
+// Where a rank or the length of a list is decided during the call, a node is compiled for each.
+inline constexpr int64_t kLongestDynamicList = 8;
+inline constexpr int64_t kMostVersions = 256;
 // Constants that are computed while compiling may take so many bytes, and so many more for each
 // byte that the model stores.
 inline constexpr int64_t kFreeFoldedBytes = int64_t{512} << 20;

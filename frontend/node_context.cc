@@ -17,11 +17,6 @@ Values NodeContext::SetOutputs(OnnxValues outputs) {
   return {};
 }
 
-Values NodeContext::EndGraph(OnnxValues results) {
-  ends_graph_ = true;
-  return SetOutputs(std::move(results));
-}
-
 OnnxValues NodeContext::Outputs(const Values& returned) const {
   OnnxValues outputs = outputs_;
   for (const Value* tensor : returned) outputs.push_back(OnnxValue::OfTensor(tensor));
@@ -40,8 +35,7 @@ const ModelGraph& NodeContext::Subgraph(const std::string& attribute) const {
 
 OnnxValues NodeContext::ImportSubgraph(const std::string& attribute, Builder& builder,
                                        const OnnxValues& arguments) const {
-  return surroundings_.Import(Subgraph(attribute), builder, arguments, surroundings_.premises(),
-                              /*with_rest=*/false);
+  return surroundings_.Import(Subgraph(attribute), builder, arguments, surroundings_.premises());
 }
 
 const Attribute* NodeContext::Consume(const std::string& name) {

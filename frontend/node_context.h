@@ -11,19 +11,16 @@
 #include "frontend/loop_form.h"
 #include "frontend/model.h"
 #include "frontend/onnx_value.h"
+#include "frontend/premises.h"
 #include "ir/builder.h"
 #include "ir/graph.h"
 
 namespace sylvite {
 
-// Conditions, each one bool, whose values are known on the way to a node.
-using Premises = std::vector<std::pair<const Value*, bool>>;
-
 // What all the graphs of one model share while it is imported.
 struct WalkState {
   std::optional<int64_t> max_trips;  // --max-trips.
   bool shortens_formulas = false;    // See long_formulas.h.
-  int splits = 0;                    // How often the rest of a graph was imported once per arm.
   int malformed_nodes = 0;           // Faults met so far that no choice of shapes would mend.
   std::map<const ModelGraph*, LoopForm> loop_forms;  // By body.
   // These two tell random draws apart.
@@ -47,11 +44,10 @@ class Surroundings {
   virtual ~Surroundings() = default;
   virtual WalkState& state() = 0;
   virtual Premises& premises() = 0;
-  // Imports one of the node's subgraphs through `builder`, and gives its outputs. `with_rest` takes
-  // those for the node's, imports all that follows the node as well, and gives the outputs of that.
-  // Throws SubgraphError.
+  // Imports one of the node's subgraphs through `builder`, and gives its outputs, which may be late
+  // tensors. Throws SubgraphError.
   virtual OnnxValues Import(const ModelGraph& graph, Builder& builder, const OnnxValues& arguments,
-                            const Premises& premises, bool with_rest) = 0;
+                            const Premises& premises) = 0;
 };
 
 // What an importer sees of one ONNX node. The node has passed onnx's checker, and its inputs have
@@ -74,9 +70,6 @@ class NodeContext {
 
   // For outputs of any kind. The importer then returns what this does, which is nothing.
   Values SetOutputs(OnnxValues outputs);
-  // The same for the results of an import `with_rest`.
-  Values EndGraph(OnnxValues results);
-  bool ends_graph() const { return ends_graph_; }
   // What was set, else the tensors that the importer has returned.
   OnnxValues Outputs(const Values& returned) const;
 
@@ -127,7 +120,6 @@ class NodeContext {
   Builder& builder_;
   Surroundings& surroundings_;
   OnnxValues outputs_;
-  bool ends_graph_ = false;
   std::set<std::string> consumed_;
 };
 

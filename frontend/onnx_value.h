@@ -4,6 +4,7 @@
 // ports treat like any others.
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,11 +24,14 @@ std::string ToString(ValueKind kind);  // As in "an optional sequence".
 // As in "optional(seq(f32[2]))", where `tensor` is "f32[2]".
 std::string InContainer(ValueKind kind, std::string tensor);
 
+// For each axis, its extent if that is known when compiling.
+using KnownExtents = std::vector<std::optional<Dim>>;
+
 // What is known of a sequence when compiling. Its element type is that of its elements' part.
 struct SequenceFacts {
   bool known_empty = false;
   // If all elements have one rank: for each axis, the extent if they share that too.
-  std::optional<std::vector<std::optional<Dim>>> extents;
+  std::optional<KnownExtents> extents;
   // The elements themselves, where each is a value in scope.
   std::optional<Values> tensors;
   bool operator==(const SequenceFacts&) const = default;
@@ -52,12 +56,18 @@ struct OnnxValue {
   // u8[rows, width], if there are strings among the parts: each of those is the number of a row.
   const Value* table = nullptr;
   decltype(Port::labels) labels;
+  // Only for a tensor whose rank is decided during the call: each rank that it may have, the
+  // highest first. ops/late_rank.h says what its parts are.
+  std::map<int64_t, KnownExtents, std::greater<>> late_ranks;
 
   static OnnxValue OfTensor(const Value* tensor);  // Null gives an omitted value.
 
   bool exists() const { return !parts.empty(); }
+  bool is_late() const { return !late_ranks.empty(); }
   // Null unless this is a plain tensor.
-  const Value* tensor() const { return exists() && kind == ValueKind() ? parts[0] : nullptr; }
+  const Value* tensor() const {
+    return exists() && kind == ValueKind() && !is_late() ? parts[0] : nullptr;
+  }
   DType dtype() const { return parts[kind.is_optional ? 1 : 0]->dtype(); }
 };
 

@@ -83,14 +83,15 @@ Tensor ParseValue(const std::string& text, const Declaration& input) {
 }
 
 // Notes the named extents in `dims`.
-void CheckValue(const Tensor& value, const Declaration& input,
+void CheckValue(const Tensor& value, const Declaration& input, const Names& parted,
                 std::map<std::string, int64_t>& dims) {
   bool fits = input.dtype.value_or(value.dtype()) == value.dtype() &&
               (!input.shape || input.shape->size() == value.extents().size());
   for (size_t axis = 0; fits && input.shape && axis < input.shape->size(); ++axis) {
     const int64_t extent = value.extents()[axis];
     if (const auto* number = std::get_if<int64_t>(&(*input.shape)[axis])) fits = *number == extent;
-    if (const auto* name = std::get_if<std::string>(&(*input.shape)[axis])) {
+    const auto* name = std::get_if<std::string>(&(*input.shape)[axis]);
+    if (name != nullptr && !IsAnonymous(*name) && !parted.contains(*name)) {
       const int64_t earlier = dims.emplace(*name, extent).first->second;
       if (earlier != extent) {
         throw UserError("dimension {} cannot be both {} and {}", Quote(*name), earlier, extent);
@@ -119,7 +120,7 @@ ImportOptions FixInputs(ModelGraph& graph, ImportOptions options) {
       if (!input->fault.empty()) throw UserError("{}", input->fault);
       const auto* text = std::get_if<std::string>(&given);
       const Tensor value = text != nullptr ? ParseValue(*text, *input) : std::get<Tensor>(given);
-      CheckValue(value, *input, dims);
+      CheckValue(value, *input, options.parted, dims);
       graph.initializers[name] = {value, ""};
     } catch (const UserError& error) {
       throw UserError("--fix: input {}: {}", Quote(name), error.what());

@@ -4,19 +4,78 @@
 #include <ranges>
 
 #include "frontend/ops/indices.h"
+#include "frontend/ops/late_rank.h"
 #include "frontend/ops/optional.h"
 #include "frontend/ops/sequence_parts.h"
+#include "frontend/ops/shapes.h"
 #include "frontend/text/strings.h"
 #include "ir/error.h"
 #include "ir/quote.h"
+#include "ir/shape_search.h"
 
 namespace sylvite {
 namespace {
 
 using Role = Port::Role;
 
-bool Contradicts(const Shape& a, const Shape& b) {
-  return !std::ranges::equal(a, b, std::not_fn(ProvablyDifferent));
+// --shape OUTPUT=...: checks the tensor, and gives its shape if the option states all of it.
+std::optional<Shape> AssertShape(Builder& b, OnnxValue& value,
+                                 const std::vector<DeclaredShapes::Asserted>& axes) {
+  const std::string message = "it does not have the shape that --shape gives it";
+  value = RequireLateRank(b, value, std::ssize(axes), message);
+  if (value.tensor() == nullptr)
+    throw UserError("--shape cannot apply to {}", ToString(value.kind));
+  Shape shape = value.tensor()->shape();
+  const std::string mismatch =
+      std::format("its shape {} is not the one that --shape gives it", ToString(shape));
+  if (shape.size() != axes.size()) throw UserError("{}", mismatch);
+  bool is_whole = true;
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    const auto& [range, extent] = axes[axis];
+    b.RequireAtMost(range.min, shape[axis], mismatch);
+    if (range.max < kMaxDim) b.RequireAtMost(shape[axis], range.max, mismatch);
+    shape[axis] = extent.value_or(shape[axis]);
+    is_whole &= extent.has_value();
+  }
+  value.parts = {b.Conform(value.tensor(), shape, mismatch)};
+  return is_whole ? std::optional(shape) : std::nullopt;
+}
+
+// Exporters leave stale shapes on outputs, so a declared one is kept only if no input contradicts
+// it.
+std::optional<Shape> KeepDeclaredShape(const Graph& graph, Builder& b, OnnxValue& value,
+                                       const Shape& declared) {
+  const int64_t rank = std::ssize(declared);
+  std::vector<Dim> computed = value.is_late()
+                                  ? ReadLateShape(b, value)
+                                  : Join({{value.tensor()->rank()}, value.tensor()->shape()});
+  if (std::ssize(computed) <= rank) return std::nullopt;
+  computed.resize(1 + rank);
+  const std::vector<Dim> wanted = Join({{rank}, declared});
+  if (computed != wanted &&
+      SearchForDifference(graph.body, computed, wanted) != Finding::kNeverDiffer)
+    return std::nullopt;
+  const std::string message = "it does not have its declared shape " + ToString(declared);
+  value = RequireLateRank(b, value, rank, message);
+  value.parts = {b.Conform(value.tensor(), declared, message)};
+  return declared;
+}
+
+void AddLateOutput(Graph& graph, Builder& b, const std::string& name, const OnnxValue& value) {
+  Port port = {.name = name, .late_shape = ReadLateShape(b, value)};
+  const Value* elements = value.parts[0];
+  if (value.dtype() == DType::kString) {  // The width is one more axis, after the last.
+    elements = TextOf(b, elements, value.table);
+    port.role = Role::kText;
+    std::vector<Dim>& late = port.late_shape;
+    late.emplace_back(1);
+    for (int axis = 0; axis + 1 < std::ssize(late); ++axis) {
+      late[1 + axis] = Choose(IsEqual(late[0], axis), elements->shape()[1], late[1 + axis]);
+    }
+    late[0] = late[0] + 1;
+  }
+  graph.outputs.push_back(std::move(port));
+  graph.body.results.push_back(elements);
 }
 
 // The facts rely on this check, as do the operators for staying within the elements.
@@ -147,17 +206,22 @@ OnnxValue AddOutput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
   }
   RefuseStringSequence(kind, value.dtype());
   if (!kind.is_optional) value = RequirePresent(b, value);
-  if (kind != value.kind) value = MakeOptional(b.IntScalar(DType::kBool, 1), value);
+  if (kind != value.kind) {
+    if (value.is_late())
+      throw Unsupported("it is an optional whose rank changes, which is not supported");
+    value = MakeOptional(b.IntScalar(DType::kBool, 1), value);
+  }
 
   std::optional<Shape> shape;
-  if (const Value* tensor = value.tensor()) {
-    shape = shapes.OfOutput(output);
-    // Tools that edit a graph often leave its outputs' old shapes behind.
-    if (shape && Contradicts(*shape, tensor->shape())) shape.reset();
-    if (shape) {
-      value.parts = {
-          b.Conform(tensor, *shape, "it does not have its declared shape " + ToString(*shape))};
-    }
+  if (const auto asserted = shapes.AssertedOf(output)) {
+    shape = AssertShape(b, value, *asserted);
+  } else if (kind == ValueKind()) {
+    shape = shapes.OfOutput(output, value.parts[0]->shape());
+    if (shape) shape = KeepDeclaredShape(graph, b, value, *shape);
+  }
+  if (value.is_late()) {
+    AddLateOutput(graph, b, output.name, value);
+    return value;
   }
   if (kind.is_optional) graph.outputs.push_back({output.name, Shape(), Role::kPresent});
   if (kind.is_sequence) graph.outputs.push_back({output.name, std::nullopt, Role::kElements});
@@ -187,11 +251,18 @@ void BindState(Graph& graph, Builder& b, const std::string& input, const std::st
   const std::string mismatch = std::format("input {} is {}, but output {} is {}", Quote(input),
                                            ToString(type), Quote(output), ToString(next->type));
   if (next->dtype() != type.dtype) throw UserError("{}", mismatch);
+  if (const std::vector<Dim>& late = graph.outputs[to].late_shape; std::ssize(late) > type.rank()) {
+    b.RequireEqual(late[0], type.rank(), mismatch);
+    for (int axis = 0; axis < type.rank(); ++axis)
+      b.RequireEqual(late[1 + axis], type.shape[axis], mismatch);
+    next = b.Emit(Reshape{type.shape}, {b.Conform(next, {type.count()}, mismatch)});
+  }
   next = b.Conform(next, type.shape, mismatch);
   graph.inputs[from].next_state = output;
   // Without a shape it gets a place in the workspace, from which it is copied when all has gone
   // well.
   graph.outputs[to].shape.reset();
+  graph.outputs[to].late_shape.clear();
 }
 
 std::string TypeText(const OnnxValue& value) {
@@ -201,6 +272,7 @@ std::string TypeText(const OnnxValue& value) {
                                                                    : DType::kString;
     return ToString(Declaration{.kind = value.kind, .dtype = value.dtype(), .key_type = key});
   }
+  if (value.is_late()) return std::format("{}[...]", ToString(value.dtype()));
   if (!value.kind.is_sequence) return InContainer(value.kind, ToString(value.parts.back()->type));
   std::string extents = "...";
   if (value.sequence.extents) {

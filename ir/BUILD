@@ -343,3 +343,25 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_library(
+    name = "shape_search",
+    srcs = ["shape_search.cc"],
+    hdrs = ["shape_search.h"],
+    visibility = ["//frontend:__subpackages__"],
+    deps = [
+        ":fold",
+        ":graph",
+    ],
+)
+
+cc_test(
+    name = "shape_search_test",
+    size = "small",
+    srcs = ["shape_search_test.cc"],
+    deps = [
+        ":builder",
+        ":shape_search",
+        "@deps//:gtest_main",
+    ],
+)

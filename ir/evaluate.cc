@@ -55,8 +55,12 @@ class Symbols {
 
 class Walker {
  public:
-  Tensors RunRegion(const Region& region, const Tensors& arguments, Symbols symbols,
-                    Failure misfit = Failure::kOverBound) {
+  Tensors RunRegion(const Region& region, const Tensors& arguments, Symbols symbols) {
+    return RunInScope(region, arguments, symbols, Failure::kOverBound);
+  }
+
+  Tensors RunInScope(const Region& region, const Tensors& arguments, Symbols& symbols,
+                     Failure misfit) {
     Define(region.parameters, arguments, symbols, misfit);
     for (const auto& node : region.nodes) {
       Define(node->outputs, RunNode(*node, symbols), symbols, Failure::kOverBound);
@@ -146,7 +150,16 @@ std::vector<Tensor> Evaluate(const Graph& graph, const std::vector<Tensor>& inpu
                       Failure::kBadArgument);
   }
   for (const Precondition& precondition : graph.preconditions) symbols.Require(precondition.check);
-  return Walker().RunRegion(graph.body, inputs, symbols, Failure::kBadArgument);
+  Tensors outputs = Walker().RunInScope(graph.body, inputs, symbols, Failure::kBadArgument);
+  for (size_t i = 0; i < graph.outputs.size(); ++i) {
+    const std::vector<Dim>& late = graph.outputs[i].late_shape;
+    if (late.empty()) continue;
+    Ints extents(symbols.ValueOf(late[0]));
+    for (size_t axis = 0; axis < extents.size(); ++axis)
+      extents[axis] = symbols.ValueOf(late.at(1 + axis));
+    outputs[i] = outputs[i].Reshaped(extents);
+  }
+  return outputs;
 }
 
 Tensor EvaluateOp(const Op& op, const std::vector<Tensor>& inputs) {

@@ -84,6 +84,9 @@ struct Port {
   std::string next_state;
   // For an output of scores: what each position on its last axis stands for.
   std::variant<std::monostate, Ints, std::vector<std::string>> labels;
+  // For an output whose rank only the call decides: that rank, and then an extent for each axis
+  // that it may have. They are in the body's symbols, and replace the shape of its result.
+  std::vector<Dim> late_shape;
 };
 
 // A check on the inputs' symbols alone, made before anything runs.

@@ -113,7 +113,8 @@ Member TensorMember(const Signature& signature, const TensorField& field, bool i
   const std::string_view role = RoleText(field.role, is_input);
   if (!field.shape) {
     return MakeMember("sylvite_tensor", field,
-                      std::format("{}, rank {}{}", type.name, field.rank, role));
+                      std::format("{}, rank {}{}{}", type.name,
+                                  field.late_shape.empty() ? "" : "up to ", field.rank, role));
   }
   std::vector<std::string> extents;
   for (const Dim& extent : *field.shape) {

@@ -215,12 +215,14 @@ void MemoryCode::Deliver(const Value* result, size_t port) {
     builder_.CreateStore(value,
                          steps_.At(steps_.outputs(), field.offset + static_cast<int64_t>(offset)));
   };
-  if (!field.shape) store(field.rank, offsetof(sylvite_tensor, rank));
-  for (size_t axis = 0; axis < result->shape().size(); ++axis) {
+  const std::vector<Dim>& late = field.late_shape;
+  const Shape shape = late.empty() ? result->shape() : Shape(late.begin() + 1, late.end());
+  if (!field.shape) store(late.empty() ? field.rank : late[0], offsetof(sylvite_tensor, rank));
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (field.shape) {
-      RequireDeclared(result->shape()[axis], field.shape->at(axis), field);
+      RequireDeclared(shape[axis], field.shape->at(axis), field);
     } else {
-      store(result->shape()[axis], offsetof(sylvite_tensor, dims) + axis * sizeof(int64_t));
+      store(shape[axis], offsetof(sylvite_tensor, dims) + axis * sizeof(int64_t));
     }
   }
 

@@ -14,12 +14,14 @@ namespace {
 constexpr int64_t kWordBytes = 8;
 
 TensorField MakeField(const Port& port, const Value& value) {
-  if (!port.shape && value.rank() > SYLVITE_MAX_RANK) {
+  const int rank =
+      port.late_shape.empty() ? value.rank() : static_cast<int>(port.late_shape.size()) - 1;
+  if (!port.shape && rank > SYLVITE_MAX_RANK) {
     throw UserError("output \"{}\" has {} axes, but one of unknown shape can have at most {}",
-                    port.name, value.rank(), SYLVITE_MAX_RANK);
+                    port.name, rank, SYLVITE_MAX_RANK);
   }
-  return {{.name = port.name},     value.dtype(), value.rank(), port.shape, port.role, false,
-          TensorField::OfMap::kNo, port.labels};
+  return {{.name = port.name},     value.dtype(), rank,           port.shape, port.role, false,
+          TensorField::OfMap::kNo, port.labels,   port.late_shape};
 }
 
 // Lays the state struct out as C does, and gives the field that points to it.

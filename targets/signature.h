@@ -29,6 +29,7 @@ struct TensorField : Field {
   enum class OfMap : uint8_t { kNo, kKeys, kValues };
   OfMap of_map = OfMap::kNo;
   decltype(Port::labels) labels;
+  std::vector<Dim> late_shape;  // See Port. With it, `rank` is the highest.
 };
 
 struct DimensionField : Field {

@@ -3,6 +3,8 @@ cc_library(
     srcs = [
         "bench.cc",
         "compile.cc",
+        "import_for_data.cc",
+        "import_for_data.h",
         "inspect.cc",
         "options.cc",
         "options.h",

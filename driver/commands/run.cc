@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/import_for_data.h"
 #include "driver/commands/options.h"
 #include "driver/compare.h"
 #include "driver/compile.h"
@@ -61,12 +62,20 @@ std::string Summarise(const NamedValue& value, const Slot& slot) {
 
 int RunCommand(const Arguments& arguments) {
   const Target& target = *TargetsOf(arguments).front();
-  Graph graph = ImportModel(arguments.model, arguments.import).graph;
   const bool has_data_set = !arguments.data_folder.empty();
+  // The files are read once, since one may be a pipe.
+  std::optional<std::vector<NamedValue>> given;
+  auto read = [&](const Interface& interface) {
+    if (!given) {
+      given = has_data_set ? ReadDataSet(arguments.data_folder, "input", interface.inputs())
+                           : ReadNamedInputs(arguments.inputs, interface.inputs());
+    }
+    return std::vector(1, *given);
+  };
+  ImportOptions options = arguments.import;
+  Graph graph = ImportForData(arguments.model, options, read).graph;
   const Interface interface(graph);
-  const std::vector<Tensor> inputs = interface.ToPorts(
-      has_data_set ? ReadDataSet(arguments.data_folder, "input", interface.inputs())
-                   : ReadNamedInputs(arguments.inputs, interface.inputs()));
+  const std::vector<Tensor> inputs = interface.ToPorts(read(interface).front());
   const std::vector<Slot>& slots = interface.outputs();
   const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
   const std::vector<NamedValue> outputs =

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/import_for_data.h"
 #include "driver/commands/options.h"
 #include "driver/commands/report.h"
 #include "driver/compare.h"
@@ -68,8 +69,7 @@ std::optional<std::string> CompareValues(const NamedValue& got, const NamedValue
 
 // The inner values are outputs of a second library, so that the first is the one that would ship.
 // Says which node is the first whose result is not the expected one, if any is.
-std::optional<std::string> FindDeparture(const fs::path& data_set,
-                                         const std::vector<ImportedModel::Producer>& nodes,
+std::optional<std::string> FindDeparture(const fs::path& data_set, const ImportedModel& model,
                                          const Tolerance& tolerance, const Target& target,
                                          Arguments arguments) {
   std::map<std::string, Tensor> given = ReadInnerValues(data_set);
@@ -77,9 +77,13 @@ std::optional<std::string> FindDeparture(const fs::path& data_set,
   std::vector<std::pair<std::string, Tensor>> expected;  // With the node's origin.
   arguments.import.outputs.clear();
   arguments.import.states.clear();
+  std::erase_if(arguments.import.shapes, [&](const auto& entry) {
+    return std::ranges::count(model.outputs, entry.first, &ImportedModel::Entry::name) != 0 &&
+           std::ranges::count(model.inputs, entry.first, &ImportedModel::Entry::name) == 0;
+  });
   arguments.max_workspace.reset();
   arguments.schedule_file.clear();
-  for (const auto& [origin, outputs] : nodes) {
+  for (const auto& [origin, outputs] : model.nodes) {
     for (const std::string& name : outputs) {
       const auto value = given.extract(name);
       if (value.empty()) continue;
@@ -112,13 +116,19 @@ std::optional<std::string> FindDeparture(const fs::path& data_set,
 }
 
 // Throws UserError with a line for each thing that is wrong.
-void CheckCase(const fs::path& folder, const Target& target, const Arguments& arguments) {
+void CheckCase(const fs::path& folder, const Target& target, Arguments arguments) {
   if (!fs::exists(folder / "model.onnx")) {
     throw UserError("a case is a folder that holds model.onnx, and this is not one");
   }
   const std::vector<fs::path> data_sets = FindDataSets(folder);
   const Tolerance tolerance = ReadTolerance(folder);
-  ImportedModel model = ImportModel(folder / "model.onnx", arguments.import);
+  auto read = [&](const Interface& interface) {
+    std::vector<std::vector<NamedValue>> calls;
+    for (const fs::path& data_set : data_sets)
+      calls.push_back(ReadDataSet(data_set, "input", interface.inputs()));
+    return calls;
+  };
+  ImportedModel model = ImportForData(folder / "model.onnx", arguments.import, read);
   const Interface interface(model.graph);
   const std::vector<Slot>& outputs = interface.outputs();
   const Executable executable(Compile(std::move(model.graph), CompileOptionsOf(arguments, target)));
@@ -139,7 +149,7 @@ void CheckCase(const fs::path& folder, const Target& target, const Arguments& ar
           note(std::format("output {}: {}", Quote(outputs[i].name), *difference));
         }
       }
-      if (auto departure = FindDeparture(data_set, model.nodes, tolerance, target, arguments)) {
+      if (auto departure = FindDeparture(data_set, model, tolerance, target, arguments)) {
         note(*departure);
       }
     } catch (const UserError& error) {

@@ -146,6 +146,37 @@ cc_library(
 )
 
 cc_library(
+    name = "late_rank",
+    srcs = ["late_rank.cc"],
+    hdrs = ["late_rank.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":indices",
+        ":shapes",
+        "//frontend:faults",
+        "//frontend:onnx_value",
+        "//ir:builder",
+        "//runtime:interface",
+    ],
+)
+
+cc_library(
+    name = "branches",
+    srcs = ["branches.cc"],
+    hdrs = ["branches.h"],
+    visibility = ["//frontend:__pkg__"],
+    deps = [
+        ":build_loop",
+        ":late_rank",
+        "//frontend:faults",
+        "//frontend:premises",
+        "//ir:fold",
+        "//ir:math",
+        "//ir:shape_search",
+    ],
+)
+
+cc_library(
     name = "build_loop",
     srcs = [
         "build_loop.cc",
@@ -156,6 +187,7 @@ cc_library(
         "merge.h",
     ],
     deps = [
+        ":late_rank",
         ":shapes",
         "//frontend:faults",
         "//frontend:onnx_value",
@@ -248,8 +280,10 @@ cc_library(
     hdrs = ["control.h"],
     visibility = ["//frontend:__pkg__"],
     deps = [
+        ":branches",
         ":build_loop",
         ":indices",
+        ":late_rank",
         ":layers",
         ":named_activations",
         ":quantized",
@@ -359,6 +393,7 @@ cc_library(
         ":build_loop",
         ":convert",
         ":indices",
+        ":late_rank",
         ":layers",
         ":named_activations",
         ":sequence_parts",
@@ -369,6 +404,7 @@ cc_library(
         "//ir:fold",
         "//ir:math",
         "//ir:quote",
+        "//ir:shape_search",
         "//runtime:routines",
     ],
 )

@@ -9,6 +9,7 @@
 #include <exception>
 #include <utility>
 
+#include "frontend/ops/late_rank.h"
 #include "frontend/ops/merge.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
@@ -154,13 +155,17 @@ class LoopBuilder {
       FitForm();
       holds = false;
     }
-    if (!HaveOneRank(initial, next)) {
-      throw Unsupported("{} goes from the shape {} to {}, and a change of rank is not supported",
-                        what, ToString(initial.parts.back()->shape()),
-                        ToString(next.parts.back()->shape()));
+    const bool is_late = NeedLateRank(initial, next, what);
+    if (is_late) next = AsLate(*inner_, next);
+    KeepExtents(next, [&](const Dim& dim) { return before_.Knows(dim); });
+    if (is_late) {
+      const auto assumed = initial.late_ranks;
+      initial = AsLate(b_, initial);
+      JoinRanks(initial, next);
+      if (assumed.empty()) FitForm();
+      return initial.late_ranks == assumed;
     }
     if (!initial.kind.is_sequence) return holds;
-    KeepFacts(next.sequence, [&](const Dim& dim) { return before_.Knows(dim); });
     const SequenceFacts joined = JoinFacts(initial.sequence, next.sequence);
     return std::exchange(initial.sequence, joined) == joined && holds;
   }

@@ -3,6 +3,7 @@
 
 #include "frontend/ops/build_loop.h"
 #include "frontend/ops/control.h"
+#include "frontend/ops/late_rank.h"
 #include "frontend/ops/merge.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
@@ -28,28 +29,25 @@ void CheckBody(NodeContext& node, size_t inputs, size_t carried, size_t extra) {
   }
 }
 
+// Of a late tensor, this is its elements.
 const Value* TensorOf(const OnnxValue& value, std::string_view what) {
-  if (value.tensor() == nullptr) throw UserError("{} cannot be {}", what, ToString(value.kind));
-  return value.tensor();
+  if (value.kind != ValueKind()) throw UserError("{} cannot be {}", what, ToString(value.kind));
+  return value.parts[0];
 }
 
-// Divides the outputs of a body, from `first` on, into the carried values and the scan outputs.
+// Divides the outputs of a body, from `first` on, into the carried values and the parts of the scan
+// outputs.
 TripResults Divide(const OnnxValues& outputs, size_t first, size_t carried) {
   TripResults trip;
   for (size_t i = first; i < outputs.size(); ++i) {
     if (i < first + carried) {
       trip.carried.push_back(outputs[i]);
     } else {
-      trip.scanned.push_back(TensorOf(outputs[i], "a scan output"));
+      TensorOf(outputs[i], "a scan output");
+      std::ranges::copy(outputs[i].parts, std::back_inserter(trip.scanned));
     }
   }
   return trip;
-}
-
-OnnxValues Outputs(const LoopResults& results) {
-  OnnxValues outputs = results.carried;
-  for (const Value* scanned : results.scanned) outputs.push_back(OnnxValue::OfTensor(scanned));
-  return outputs;
 }
 
 // A body may declare its trip number and its condition as lists of one element.
@@ -107,7 +105,10 @@ LoopResults Scan(NodeContext& node, Builder& b, const OnnxValues& states,
       const Dim index = input.is_reversed ? length - 1 - trip : trip;
       arguments.push_back(OnnxValue::OfTensor(ElementAt(inner, input.tensor, input.axis, index)));
     }
-    return Divide(node.ImportSubgraph("body", inner, arguments), 0, states.size());
+    OnnxValues outputs = node.ImportSubgraph("body", inner, arguments);
+    for (size_t i = states.size(); i < outputs.size(); ++i)
+      outputs[i] = AtHighestRank(inner, outputs[i]);
+    return Divide(outputs, 0, states.size());
   };
   return BuildLoop(b, length, nullptr, states, body, FormOfBody(node));
 }
@@ -151,7 +152,8 @@ Values ImportBatchedScan(NodeContext& node, size_t state_count) {
     }
     const LoopResults results = Scan(node, inner, states, inputs, length);
     TripResults trip;
-    for (const OnnxValue& state : results.carried) trip.scanned.push_back(state.tensor());
+    for (const OnnxValue& state : results.carried)
+      trip.scanned.push_back(AtHighestRank(inner, state).tensor());
     for (const Value* scanned : results.scanned) {
       Pad pad{Shape(scanned->rank(), 0), Shape(scanned->rank(), 0)};
       pad.after[0] = longest - scanned->shape()[0];
@@ -183,6 +185,8 @@ Values ImportLoop(NodeContext& node) {
   if (bound) initial.push_back(OnnxValue::OfTensor(go_on));
 
   std::vector<ValueKind> last_kinds;
+  OnnxValues elements;  // Of the scan outputs. Only what is known of their ranks outlives a trip.
+  const Moment before(b);
   auto body = [&](Builder& inner, const Dim& trip, const OnnxValues& carried) {
     const WithinTrip within(node.surroundings().state(), trip);
     OnnxValues arguments = {AsDeclared(inner, inner.DimScalar(trip), graph.inputs[0]),
@@ -190,6 +194,9 @@ Values ImportLoop(NodeContext& node) {
     for (size_t i = 0; i < count; ++i) arguments.push_back(carried[i]);
     const OnnxValues outputs = node.ImportSubgraph("body", inner, arguments);
     TripResults results = Divide(outputs, 1, count);
+    elements.assign(outputs.begin() + 1 + static_cast<ptrdiff_t>(count), outputs.end());
+    for (OnnxValue& element : elements)
+      KeepExtents(element, [&](const Dim& dim) { return before.Knows(dim); });
     last_kinds.clear();
     for (const OnnxValue& value : results.carried) last_kinds.push_back(value.kind);
     // The body's condition counts even if the node has none, as in ONNX Runtime. ONNX Script writes
@@ -219,7 +226,15 @@ Values ImportLoop(NodeContext& node) {
     value.parts.erase(value.parts.begin());
     value.kind = last_kinds[i];
   }
-  return node.SetOutputs(Outputs(results));
+  OnnxValues outputs = results.carried;
+  auto parts = results.scanned.begin();
+  for (const OnnxValue& element : elements) {
+    const auto end = parts + std::ssize(element.parts);
+    outputs.push_back(element.is_late() ? StackLate(b, element, {parts, end})
+                                        : OnnxValue::OfTensor(*parts));
+    parts = end;
+  }
+  return node.SetOutputs(outputs);
 }
 
 Values ImportScan(NodeContext& node) {
@@ -248,15 +263,16 @@ Values ImportScan(NodeContext& node) {
         {input, NormalizeAxis(input_axes[i], RankInModel(input)), input_directions[i] != 0});
   }
   LoopResults results = Scan(node, b, states, inputs, CommonLength(b, inputs, "length"));
+  OnnxValues outputs = results.carried;
   for (size_t i = 0; i < output_count; ++i) {
-    const Value*& output = results.scanned[i];
+    const Value* output = results.scanned[i];
     if (output_directions[i] != 0) output = Reversed(b, output);
     Ints order(output->rank() - 1);
     std::iota(order.begin(), order.end(), 1);
     order.insert(order.begin() + NormalizeAxis(output_axes[i], RankInModel(output)), 0);
-    output = b.Emit(Transpose{order}, {output});
+    outputs.push_back(OnnxValue::OfTensor(b.Emit(Transpose{order}, {output})));
   }
-  return node.SetOutputs(Outputs(results));
+  return node.SetOutputs(outputs);
 }
 
 }  // namespace sylvite

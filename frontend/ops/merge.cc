@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "frontend/faults.h"
 #include "ir/error.h"
 #include "ir/fold.h"
 
@@ -50,7 +51,7 @@ OnnxValue AsOptional(Builder& b, OnnxValue value) {
 }
 
 bool AdoptRank(Builder& b, OnnxValue& value, const OnnxValue& other) {
-  if (!value.kind.is_optional || HaveOneRank(value, other)) return false;
+  if (!value.kind.is_optional || other.is_late() || HaveOneRank(value, other)) return false;
   if (!KnownSplat(value.parts[0]) || IsKnownTrue(value.parts[0])) return false;
   value.parts[1] = Zeros(b, {value.dtype(), Shape(other.parts[1]->rank(), 0)});
   return true;
@@ -64,6 +65,13 @@ void RequireOneType(const OnnxValue& a, const OnnxValue& b, const std::string& w
 
 bool HaveOneRank(const OnnxValue& a, const OnnxValue& b) {
   return std::ranges::equal(a.parts, b.parts, {}, &Value::rank, &Value::rank);
+}
+
+bool NeedLateRank(const OnnxValue& a, const OnnxValue& b, const std::string& what) {
+  if (!a.is_late() && !b.is_late() && HaveOneRank(a, b)) return false;
+  if (a.kind != ValueKind())
+    throw Unsupported("{} is an optional whose rank changes, which is not supported", what);
+  return true;
 }
 
 }  // namespace sylvite

@@ -33,5 +33,8 @@ bool AdoptRank(Builder& b, OnnxValue& value, const OnnxValue& other);
 // Throws UserError unless the two have one kind and one element type.
 void RequireOneType(const OnnxValue& a, const OnnxValue& b, const std::string& what);
 bool HaveOneRank(const OnnxValue& a, const OnnxValue& b);
+// Whether the two can meet only as a late tensor. Throws Unsupported if they are optionals, which
+// have no such form.
+bool NeedLateRank(const OnnxValue& a, const OnnxValue& b, const std::string& what);
 
 }  // namespace sylvite

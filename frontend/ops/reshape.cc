@@ -1,7 +1,9 @@
 #include "frontend/ops/importers.h"
+#include "frontend/ops/late_rank.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
 #include "ir/fold.h"
+#include "ir/shape_search.h"
 
 namespace sylvite {
 namespace {
@@ -64,6 +66,45 @@ Shape ResolveRunTimeShape(Builder& b, const Value* x, const std::vector<Dim>& el
   return shape;
 }
 
+// Whether an expression among the elements can come to -1, or to a 0 that copies an extent, in a
+// Reshape that is valid and whose inputs are not empty.
+bool MayMeanMore(const Value* x, const std::vector<Dim>& elements, bool zero_copies) {
+  const Dim count = x->type.count();
+  const bool has_inferred = std::ranges::count(elements, Dim(-1)) != 0;
+  auto not_empty = [](const Dim::Atom& symbol) {
+    const Interval range = symbol.range;
+    return Dim::Symbol(symbol.name, {range.min == 0 ? 1 : range.min, range.max});
+  };
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (elements[i].constant() || ProvablyAtMost(1, Substitute(elements[i], not_empty))) continue;
+    for (const int64_t special : {-1, 0}) {
+      if (special == -1 ? has_inferred : !zero_copies || i >= x->shape().size()) continue;
+      Region valid;
+      auto require = [&](const Dim& lhs, Check::Relation relation, const Dim& rhs) {
+        valid.Append(Check{Substitute(lhs, not_empty), relation, Substitute(rhs, not_empty),
+                           Failure::kBadArgument, ""},
+                     {});
+      };
+      Shape shape = elements;
+      shape[i] = special;
+      for (size_t axis = 0; axis < shape.size(); ++axis) {
+        if (shape[axis] == 0 && zero_copies && axis < x->shape().size())
+          shape[axis] = x->shape()[axis];
+        shape[axis] = shape[axis] == -1 ? 1 : Max(shape[axis], 0);
+      }
+      const std::optional<Dim> others = ProductWithin(shape);
+      if (!others) return true;
+      const bool infers = has_inferred || special == -1;
+      require(elements[i], Check::Relation::kEqual, special);
+      require(1, Check::Relation::kAtMost, count);
+      require(count, Check::Relation::kEqual,
+              infers ? FloorDiv(count, *others) * *others : *others);
+      if (SearchForDifference(valid, {0}, {1}) != Finding::kNothingPasses) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Values ImportFlatten(NodeContext& node) {
@@ -86,8 +127,9 @@ Values ImportReshape(NodeContext& node) {
   const std::string mismatch =
       std::format("shape {} cannot be reshaped to {}", ToString(x->shape()),
                   is_known ? ToString(elements) : "the one given");
-  const Shape shape = is_known ? ResolveKnownShape(b, x, elements, zero_copies, mismatch)
-                               : ResolveRunTimeShape(b, x, elements, zero_copies, mismatch);
+  const Shape shape = is_known && !MayMeanMore(x, elements, zero_copies)
+                          ? ResolveKnownShape(b, x, elements, zero_copies, mismatch)
+                          : ResolveRunTimeShape(b, x, elements, zero_copies, mismatch);
   b.RequireEqual(Product(shape), x->type.count(), mismatch);
   return {b.Emit(Reshape{shape}, {x})};
 }
@@ -96,18 +138,11 @@ Values ImportSqueeze(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
   const Value* operand = node.ListOperand("axes", 1);
-  if (operand == nullptr) {
-    Shape shape = x->shape();
-    std::erase(shape, Dim(1));
-    for (const Dim& extent : shape) {
-      b.RequireEqual(IsEqual(extent, 1), 0,
-                     std::format("without axes, the rank would change where {} is 1; fix that "
-                                 "dimension with --dim, or give the axes",
-                                 ToString(extent)));
-    }
-    return {b.Emit(Reshape{shape}, {x})};
-  }
-  const Axes axes(b, ReadList(b, operand, "axes"), x->rank());
+  const std::vector<Dim> listed = operand != nullptr ? ReadList(b, operand, "axes") : Shape();
+  // As in ONNX Runtime, an empty list means the same as none.
+  if (listed.empty()) return node.SetOutputs({WithoutUnitAxes(b, x)});
+
+  const Axes axes(b, listed, x->rank());
   for (int axis = 0; axis < x->rank(); ++axis) {
     b.RequireEqual(Choose(axes.Contains(axis), x->shape()[axis], 1), 1,
                    std::format("axis {} of shape {} is not 1", axis, ToString(x->shape())));

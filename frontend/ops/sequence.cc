@@ -3,6 +3,7 @@
 #include "frontend/element_type.h"
 #include "frontend/ops/build_loop.h"
 #include "frontend/ops/importers.h"
+#include "frontend/ops/late_rank.h"
 #include "frontend/ops/sequence_parts.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
@@ -102,8 +103,8 @@ Values ImportSequenceMap(NodeContext& node) {
     }
     Values results;
     for (const OnnxValue& result : node.ImportSubgraph("body", b, arguments)) {
-      if (result.tensor() == nullptr) throw UserError("body gives {}", ToString(result.kind));
-      results.push_back(result.tensor());
+      if (result.kind != ValueKind()) throw UserError("body gives {}", ToString(result.kind));
+      results.push_back(AtHighestRank(b, result).tensor());
     }
     return results;
   };

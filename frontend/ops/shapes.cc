@@ -97,7 +97,7 @@ std::vector<Dim> ReadList(Builder& b, const Value* list, std::string_view what) 
     throw UserError("{} must be a list, but has the shape {}", what, ToString(list->shape()));
   }
   const std::optional<int64_t> length = list->type.count().constant();
-  if (!length) throw Unsupported("the length of {} must be known when compiling", what);
+  if (!length) throw UnknownLength(list->type.count(), what);
   if (*length > kLongestList) {
     throw Unsupported("{} has {} elements, and the limit is {}", what, *length, kLongestList);
   }

@@ -31,8 +31,8 @@ const Value* BroadcastOnto(Builder& b, const Value* value, const Shape& shape);
 const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count);
 const Value* MoveAxis(Builder& b, const Value* x, int from, int to);
 
-// The elements of an operand such as `axes` or `starts`, within -2^31..2^31. Its length must be
-// static, but not its values.
+// The elements of an operand such as `axes` or `starts`, within -2^31..2^31. Throws UnknownLength
+// if its length is dynamic.
 std::vector<Dim> ReadList(Builder& b, const Value* list, std::string_view what);
 // The same for a list of extents.
 Shape ReadShape(Builder& b, const Value* list, std::string_view what);

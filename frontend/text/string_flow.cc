@@ -87,21 +87,23 @@ const Value* MergeTables(Builder& b, OnnxValues& values) {
   return merged;
 }
 
+}  // namespace
+
 // The elements keep the type string, a byte each, since the importer passes on nothing but types.
 void ExposeText(Builder& b, OnnxValue& value) {
+  if (!HasStrings(value)) return;
   const Formula text(b, TextOf(b, RowsOf(value), std::exchange(value.table, nullptr)));
   RowsOf(value) = text.To(DType::kI64).As(DType::kString).value();
   value.sequence.tensors.reset();
 }
 
 void HideText(Builder& b, OnnxValue& value) {
+  if (!HasStrings(value)) return;
   const OnnxValue strings =
       FromText(b, Formula(b, RowsOf(value)).As(DType::kI64).To(DType::kU8).value());
   RowsOf(value) = strings.tensor();
   value.table = strings.table;
 }
-
-}  // namespace
 
 StringFlow::StringFlow(const ModelNode& node, const OnnxValues& inputs)
     : node_(node),

@@ -7,6 +7,11 @@
 
 namespace sylvite {
 
+// Between a value's strings and their text, which is what passes through control flow. Other values
+// stay as they are.
+void ExposeText(Builder& b, OnnxValue& value);
+void HideText(Builder& b, OnnxValue& value);
+
 // Takes strings through one node, whose importer need know nothing of them. It leaves all other
 // values as they are.
 //

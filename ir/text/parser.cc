@@ -103,7 +103,6 @@ class Parser {
     } else if (in_.Accept("?")) {
       port.shape.reset();
     }
-    ranges_ = &body_ranges_;
     if (in_.Accept("role")) {
       in_.Expect("=");
       port.role = ReadNew<Port::Role>();
@@ -112,6 +111,11 @@ class Parser {
       in_.Expect("=");
       port.next_state = in_.String();
     }
+    if (in_.Accept("late_shape")) {
+      in_.Expect("=");
+      port.late_shape = ReadNew<Shape>();
+    }
+    ranges_ = &body_ranges_;
     return port;
   }
 

@@ -93,7 +93,10 @@ class Printer {
       Write(port.role);
     }
     if (!port.next_state.empty()) text_ += " next_state=" + Quote(port.next_state);
-    for (const Dim& extent : port.shape.value_or(Shape())) CollectSymbols(extent, port_symbols_);
+    if (!port.late_shape.empty()) text_ += " late_shape=" + ToString(port.late_shape);
+    for (const Shape& dims : {port.shape.value_or(Shape()), port.late_shape}) {
+      for (const Dim& dim : dims) CollectSymbols(dim, port_symbols_);
+    }
   }
 
   void WriteNode(const Node& node, const std::string& indent) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "driver/values.h"
+#include "frontend/import.h"
+
+namespace sylvite {
+
+// Gives the inputs of each call.
+using CallReader = std::function<std::vector<std::vector<NamedValue>>(const Interface&)>;
+
+// Imports a model that is to run on known data. If axes of one name differ there, it parts them,
+// and notes that in `options`.
+ImportedModel ImportForData(const std::filesystem::path& path, ImportOptions& options,
+                            const CallReader& read);
+
+}  // namespace sylvite
