@@ -13,7 +13,10 @@ bool IsClose(const Tensor& got, const Tensor& want, int64_t index, const Toleran
   const double a = got.DoubleAt(index);
   const double b = want.DoubleAt(index);
   if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
-  return std::abs(a - b) <= tolerance.atol + tolerance.rtol * std::abs(b);
+  // The default is finer than a bf16's last place. ONNX's own runner allows two of those instead.
+  const bool is_too_fine = want.dtype() == DType::kBF16 && tolerance.rtol == Tolerance().rtol;
+  const double rtol = is_too_fine ? 0x1p-6 : tolerance.rtol;
+  return std::abs(a - b) <= tolerance.atol + rtol * std::abs(b);
 }
 
 std::string Coordinates(int64_t index, std::vector<int64_t> extents) {

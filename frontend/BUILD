@@ -136,8 +136,8 @@ cc_library(
     deps = [
         ":faults",
         ":model",
-        ":premises",
         ":onnx_value",
+        ":premises",
         "//ir:builder",
         "//ir:error",
         "//ir:graph",
@@ -306,6 +306,7 @@ cc_test(
     name = "frontend_test",
     srcs = [
         "expect_node.h",
+        "exported_values_test.cc",
         "graph_faults_test.cc",
         "import_test.cc",
         "microsoft_operators_test.cc",

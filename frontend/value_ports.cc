@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "frontend/faults.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/late_rank.h"
 #include "frontend/ops/optional.h"

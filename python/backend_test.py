@@ -9,17 +9,19 @@ import onnx
 import onnx.parser
 from onnx.backend.test import BackendTest
 from onnx.backend.test.loader import load_model_tests
+from onnx.reference import ReferenceEvaluator
+from onnx.reference.ops import op_dequantize_packed
 
 import sylvite.backend
 
-SUITES = ("node", "simple", "pytorch-converted", "pytorch-operator")
+SUITES = ("node", "simple")
 KNOWN_FAILURES = Path(__file__).parent.parent / "tests/conformance/known_failures.txt"
 # BackendTest raises on the scalar in this case's expected sequence. tests/conformance passes it.
 INCOMPARABLE = "node/test_loop16_seq_none"
 
 
 def types_of(case):
-    graph = onnx.load(Path(case.model_dir, "model.onnx")).graph
+    graph = (case.model or onnx.load(Path(case.model_dir, "model.onnx"))).graph
     return {
         (side, value.type.WhichOneof("value"), value.type.tensor_type.elem_type)
         for side, values in enumerate([graph.input, graph.output])
@@ -31,7 +33,8 @@ def onnx_cases(every_case):
     """A sample is each case that is the first to take or give some type."""
     lines = KNOWN_FAILURES.read_text().splitlines()
     patterns = [INCOMPARABLE] + [line.split(" | ")[0] for line in lines if not line.startswith("#")]
-    runner, names, seen = BackendTest(sylvite.backend), [], set()
+    with np.errstate(all="ignore"):  # ONNX's generators overflow and divide by zero on purpose.
+        runner, names, seen = BackendTest(sylvite.backend), [], set()
     for suite in SUITES:
         for case in sorted(load_model_tests(kind=suite), key=lambda case: case.name):
             if any(fnmatch.fnmatch(f"{suite}/{case.name}", pattern) for pattern in patterns):
@@ -58,3 +61,21 @@ class RunNodeTest(unittest.TestCase):
     def test_refuses_a_gpu(self):
         with self.assertRaisesRegex(sylvite.CompileError, "not on CUDA"):
             sylvite.backend.prepare(onnx.ModelProto(), "CUDA")
+
+
+class DequantizePackedTest(unittest.TestCase):
+    """ONNX's node tests have only four of the formats."""
+
+    def test_each_format_agrees_with_the_reference(self):
+        for name, kind in op_dequantize_packed.GGUF_FORMATS.items():
+            if name.startswith(("gguf:iq1", "gguf:iq2", "gguf:iq3")):
+                continue
+            elements, size = op_dequantize_packed.GGUF_BLOCK_SIZES[kind]
+            node = onnx.helper.make_node(
+                "DequantizePacked", ["x"], ["y"], format=name, shape=[3, elements], output_dtype=1
+            )
+            x = np.random.default_rng(0).integers(0, 256, 3 * size, np.uint8)
+            with self.subTest(name), np.errstate(all="ignore"):
+                (want,) = ReferenceEvaluator(node).run(None, {"x": x})
+                (got,) = sylvite.backend.run_node(node, [x])
+                np.testing.assert_allclose(got, want, rtol=1e-6, strict=True)

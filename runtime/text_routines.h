@@ -37,10 +37,13 @@ void SylviteJoinText(void* const* buffers, const int64_t* arguments);
 // Arguments: n, width, k, room, d, the most splits.
 void SylviteSplitText(void* const* buffers, const int64_t* arguments);
 // The same with an automaton for the delimiter. The pieces are its leftmost longest matches, or
-// else what lies between them. Arguments: n, width, k, room, whether they are the matches, the
-// fewest characters of a piece, and whether the pieces "\2" and "\3" go first and last. They
-// do not count towards the most pieces if no string has any other.
+// else what SylviteBlankMatches left. Arguments: n, width, k, room, whether they are the matches,
+// the fewest characters of a piece, and whether the pieces "\2" and "\3" go first and last. They do
+// not count towards the most pieces if no string has any other.
 void SylviteTokenize(void* const* buffers, const int64_t* arguments);
+// (text[n, width], automaton) -> text[n, width] with the matches blanked out. Each piece between
+// earlier blanks is searched as a string of its own. Arguments: n, width.
+void SylviteBlankMatches(void* const* buffers, const int64_t* arguments);
 
 // (text[n, width], u32[m, 2] code points in order and what each becomes) -> text[n, room].
 // Arguments: n, width, m, room.

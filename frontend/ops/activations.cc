@@ -32,15 +32,15 @@ Values ImportGelu(NodeContext& node) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
 
-  const Value* step = nullptr;
   if (ReadOneOf(node, "approximate", {"none", "tanh"}) == "none") {
-    step = Erf(b, ApplyWith(b, Fn::kMul, x, std::sqrt(0.5)));
-  } else {
-    const Value* cube = b.Apply(Fn::kMul, {b.Apply(Fn::kMul, {x, x}), x});
-    const Value* sum = b.Apply(Fn::kAdd, {x, ApplyWith(b, Fn::kMul, cube, 0.044715)});
-    step = Tanh(b, ApplyWith(b, Fn::kMul, sum, std::sqrt(2 / std::numbers::pi)));
+    const Value* step = Erf(b, ApplyWith(b, Fn::kMul, x, std::sqrt(0.5)));
+    return {b.Apply(Fn::kMul, {ApplyWith(b, Fn::kMul, x, 0.5), ApplyWith(b, Fn::kAdd, step, 1)})};
   }
-  return {b.Apply(Fn::kMul, {ApplyWith(b, Fn::kMul, x, 0.5), ApplyWith(b, Fn::kAdd, step, 1)})};
+  const Value* cube = b.Apply(Fn::kMul, {b.Apply(Fn::kMul, {x, x}), x});
+  const Value* sum = b.Apply(Fn::kAdd, {x, ApplyWith(b, Fn::kMul, cube, 0.044715)});
+  // This is (1 + tanh(u)) / 2, without the sum that cancels where u is far below zero.
+  const Value* step = Sigmoid(b, ApplyWith(b, Fn::kMul, sum, 2 * std::sqrt(2 / std::numbers::pi)));
+  return {b.Apply(Fn::kMul, {x, step})};
 }
 
 Values ImportHardSigmoid(NodeContext& node) {

@@ -59,15 +59,22 @@ Formula ApplyMask(NodeContext& node, Formula scores, const Value* mask) {
   const Shape& shape = scores.value()->shape();
   const bool is_bool = mask->dtype() == DType::kBool;
   if (!is_bool) mask = Convert(b, mask, scores.dtype());
-  // From opset 24 on, the keys beyond a short mask are left out.
+  // From opset 24 on, the keys beyond a short mask are left out. One of length 1 still
+  // broadcasts, as it did for the model's author in PyTorch.
   if (node.opset() >= 24 && mask->rank() > 0) {
     Shape whole = mask->shape();
     b.RequireAtMost(whole.back(), shape[3], "attn_mask is longer than the keys");
+    const Dim length = whole.back();
     Pad pad{Shape(mask->rank(), 0), Shape(mask->rank(), 0)};
     pad.after.back() = Max(shape[3] - whole.back(), 0);
     whole.back() = shape[3];
     mask = b.Emit(Reshape{whole},
                   {b.Emit(pad, {mask, b.Scalar(mask->dtype(), is_bool ? 0 : kMasked)})});
+    if (length != shape[3] && length.range().min <= 1) {
+      const Formula step = DimAs(b, Min(Max(length - 1, 0), 1), DType::kI64);
+      mask =
+          Take(b, mask, mask->rank() - 1, (Formula(b, b.Emit(Iota{shape[3]}, {})) * step).value());
+    }
   }
   const Formula each(b, BroadcastOnto(b, mask, shape));
   return is_bool ? Select(each, scores, kMasked) : scores + each;

@@ -98,9 +98,12 @@ Formula ScaledProduct(Builder& b, const Quantized& left, const Quantized& right)
   return sums.To(DType::kF32) * (AsF32(b, left.scale) * AsF32(b, right.scale));
 }
 
-Quantized QuantizeDynamically(Builder& b, const Value* x) {
-  const Formula least = AtMost(ReduceAll(b, x, Fn::kMin), 0);
-  const Formula range = AtLeast(ReduceAll(b, x, Fn::kMax), 0) - least;
+Quantized QuantizeDynamically(Builder& b, const Value* x, bool by_rows) {
+  auto extreme = [&](Fn fn) {
+    return by_rows ? Formula(b, b.Emit(Reduce{fn, x->rank() - 1}, {x})) : ReduceAll(b, x, fn);
+  };
+  const Formula least = AtMost(extreme(Fn::kMin), 0);
+  const Formula range = AtLeast(extreme(Fn::kMax), 0) - least;
   const Formula scale = Select(Equal(range, 0), 1, range / 255);
   const Value* zero = Quantize(-least / scale, nullptr, DType::kU8);
   return {Quantize(Formula(b, x) / scale, zero, DType::kU8), scale.value(), zero};

@@ -40,8 +40,8 @@ const Value* RepeatEach(Builder& b, const Value* x, int axis, const Dim& times);
 struct Quantized {
   const Value *x, *scale, *zero;
 };
-// `x` as u8, with a scale and a zero point that span its elements and zero.
-Quantized QuantizeDynamically(Builder& b, const Value* x);
+// `x` as u8, with a scale and a zero point that span zero and its elements, or those of each row.
+Quantized QuantizeDynamically(Builder& b, const Value* x, bool by_rows = false);
 
 // left @ right as f32, from an exact product of the integers. `right` is a matrix, and only its
 // scale and zero point may differ by column.

@@ -32,9 +32,9 @@ enum Input : uint8_t {
 };
 
 // Weights with a scale are integers, and then `x` is quantised to meet them.
-const Value* Multiply(Builder& b, const Value* x, const Quantized& weights) {
+const Value* Multiply(Builder& b, const Value* x, const Quantized& weights, bool by_rows = false) {
   if (weights.scale == nullptr) return b.Emit(MatMul{}, {x, weights.x});
-  return ScaledProduct(b, QuantizeDynamically(b, x), weights).value();
+  return ScaledProduct(b, QuantizeDynamically(b, x, by_rows), weights).value();
 }
 
 // Blocks first..first+count-1, each `width` wide, of the last axis.
@@ -63,7 +63,9 @@ struct Step {
   const Value* OneMinus(const Value* x) const {
     return b.Apply(Fn::kSub, {b.Scalar(x->dtype(), 1), x});
   }
-  const Value* TimesR(const Value* x) const { return Multiply(b, x, weights); }
+  // ONNX Runtime quantises together the states that one of its threads has. With a thread for each,
+  // no sequence of a batch affects another.
+  const Value* TimesR(const Value* x) const { return Multiply(b, x, weights, /*by_rows=*/true); }
   const Value* TimesR(const Value* x, int first, int count) const {
     return b.Emit(MatMul{}, {x, Gates(weights.x, first, count)});
   }

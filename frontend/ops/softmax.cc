@@ -2,6 +2,8 @@
 #include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 #include "ir/math.h"
+#include "ir/math/elementary.h"
+#include "ir/math/formula.h"
 
 namespace sylvite {
 namespace {
@@ -16,9 +18,17 @@ Values ImportEitherSoftmax(NodeContext& node, bool logarithm) {
     x = b.Emit(Reshape{Join({Subshape(shape, 0, axis), {length}})}, {x});
   }
   if (!logarithm) return {b.Emit(Reshape{shape}, {SoftmaxAlong(b, x, axis)})};
-  const Value* shifted = b.Apply(Fn::kSub, {x, b.Emit(Reduce{Fn::kMax, axis}, {x})});
-  const Value* sum = b.Emit(Reduce{Fn::kAdd, axis}, {Exp(b, shifted)});
-  return {b.Emit(Reshape{shape}, {b.Apply(Fn::kSub, {shifted, Log(b, sum)})})};
+  auto reduce = [&](Fn fn, Formula each) {
+    return Formula(b, b.Emit(Reduce{fn, axis}, {each.value()}));
+  };
+  const Formula shifted = Formula(b, x) - reduce(Fn::kMax, {b, x});
+  // The greatest element's 1 stays out of the sum, since it would round away a small remainder.
+  const Formula is_greatest = Equal(shifted, 0);
+  const Formula others =
+      reduce(Fn::kAdd, Select(is_greatest, 0, Formula(b, Exp(b, shifted.value()))));
+  const Formula ties = reduce(Fn::kAdd, is_greatest.To(x->dtype())) - 1;
+  return {
+      b.Emit(Reshape{shape}, {(shifted - Formula(b, Log1p(b, (others + ties).value()))).value()})};
 }
 
 }  // namespace

@@ -28,9 +28,8 @@ struct Pieces {
 };
 
 // Runs the routine twice: first to learn how many pieces there are, and how long.
-Pieces Cut(Builder& b, const OnnxValue& strings, const std::string& routine, const Tensor& divider,
+Pieces Cut(Builder& b, const Value* text, const std::string& routine, const Tensor& divider,
            const Shape& options) {
-  const Value* text = TextOf(b, strings);
   const Shape shape = StringShape(text);
   const Dim& width = text->shape().back();
   auto run = [&](const Dim& count, const Dim& room) {
@@ -54,14 +53,14 @@ Values ImportStringSplit(NodeContext& node) {
   const Tensor delimiter =
       StringsToText(MakeStrings({}, {node.Find<std::string>("delimiter").value_or("")}), 0);
   const int64_t splits = node.Find<int64_t>("maxsplit").value_or(-1);
-  const Pieces pieces = Cut(b, node.values()[0], "SylviteSplitText", delimiter,
+  const Pieces pieces = Cut(b, TextOf(b, node.values()[0]), "SylviteSplitText", delimiter,
                             {delimiter.count(), splits < 0 ? kMaxDim : std::min(splits, kMaxDim)});
   return node.SetOutputs({FromText(b, pieces.text), OnnxValue::OfTensor(pieces.counts)});
 }
 
 Values ImportTokenizer(NodeContext& node) {
   Builder& b = node.builder();
-  std::string pattern = node.Find<std::string>("tokenexp").value_or("");
+  const std::string pattern = node.Find<std::string>("tokenexp").value_or("");
   const auto separators =
       node.Find<std::vector<std::string>>("separators").value_or(std::vector<std::string>());
   if (pattern.empty() == separators.empty()) {
@@ -69,12 +68,18 @@ Values ImportTokenizer(NodeContext& node) {
   }
   const bool takes_characters = separators.size() == 1 && separators[0].empty();
   const bool takes_matches = takes_characters || separators.empty();
-  for (const std::string& each : separators) pattern += (pattern.empty() ? "(" : "|(") + each + ")";
+  const Value* text = TextOf(b, node.values()[0]);
+  // Each separator divides what those before it have left.
+  for (size_t i = 0; !takes_matches && i < separators.size(); ++i) {
+    text = b.Emit(
+        Routine{"SylviteBlankMatches", {StringCount(text), text->shape().back()}, {text->type}},
+        {text, b.Literal(CompileRegex(separators[i]))});
+  }
   const auto fewest = node.Get<int64_t>("mincharnum");
   if (fewest < 1) throw UserError("mincharnum must be positive");
-  const Pieces pieces = Cut(
-      b, node.values()[0], "SylviteTokenize", CompileRegex(takes_characters ? "(?s)." : pattern),
-      {takes_matches ? 1 : 0, std::min(fewest, kMaxDim), node.Flag("mark") ? 1 : 0});
+  const Pieces pieces =
+      Cut(b, text, "SylviteTokenize", CompileRegex(takes_characters ? "(?s)." : pattern),
+          {takes_matches ? 1 : 0, std::min(fewest, kMaxDim), node.Flag("mark") ? 1 : 0});
 
   // The padding is one more string after the tokens.
   const Value* filler = b.Literal(StringsToText(MakeStrings({node.Get<std::string>("pad_value")})));

@@ -105,6 +105,14 @@ TEST(Strings, Tokenize) {
          {"string[2,4] {\"\2\", \"ab\", \"été\", \"\3\", \"\2\", \"\3\", \"#\", \"#\"}"});
 }
 
+TEST(Strings, SeparatorsApplyInTurn) {
+  const std::string node = R"(y = com.microsoft.Tokenizer<mincharnum=1, mark=0, pad_value="#", )";
+  Expect(node + R"(separators=["bc", "ab"]>(a))", {R"(string[1] {"xabcy"})"},
+         {R"(string[1,2] {"xa", "y"})"});
+  Expect(node + R"(separators=[" ", "^-"]>(a))", {R"(string[1] {"a-b -c"})"},
+         {R"(string[1,2] {"a-b", "c"})"});
+}
+
 TEST(Strings, NormalizeBeyondAscii) {
   Expect(R"(y = StringNormalizer<case_change_action="UPPER", stopwords=["ПРИВЕТ"]>(a))",
          {R"(string[1,3] {"привет", "ɐɐ", "é"})"}, {R"(string[1,2] {"ⱯⱯ", "É"})"});

@@ -14,6 +14,7 @@ std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>
       {"SylviteAccumulateF32", SylviteAccumulateF32},
       {"SylviteAccumulateF64", SylviteAccumulateF64},
       {"SylviteAccumulateI64", SylviteAccumulateI64},
+      {"SylviteBlankMatches", SylviteBlankMatches},
       {"SylviteChoose", SylviteChoose},
       {"SylviteCombineF32", SylviteCombineF32},
       {"SylviteCombineF64", SylviteCombineF64},

@@ -68,27 +68,30 @@ int64_t LongestMatch(const uint32_t* automaton, TextRow string, int64_t begin) {
   return end;
 }
 
+// No UTF-8 text holds this byte.
+constexpr uint8_t kBlank = 0xff;
+
 template <typename Take>
-void Tokenize(const uint32_t* automaton, TextRow string, bool takes_matches, int64_t fewest,
-              Take take) {
-  auto take_if_long = [&](int64_t begin, int64_t end) {
-    int64_t characters = 0;
-    for (int64_t at = begin; at < end && characters < fewest; ++characters)
-      ReadCharacter(string, at);
-    if (characters == fewest) take(string.Part(begin, end));
-    return characters == fewest;
-  };
-  int64_t gap = 0;
+void SplitAtBlanks(TextRow string, Take take) {
+  SplitAt({&kBlank, 1}, string, string.length, take);
+}
+
+// Hands on the leftmost longest matches, and goes past each one for which `take` gives true.
+template <typename Take>
+void FindMatches(const uint32_t* automaton, TextRow string, Take take) {
   for (int64_t at = 0; at < string.length;) {
     const int64_t end = LongestMatch(automaton, string, at);
-    if (end > at && !takes_matches) take_if_long(gap, at);
-    if (end > at && (!takes_matches || take_if_long(at, end))) {
-      gap = at = end;
+    if (end > at && take(string.Part(at, end))) {
+      at = end;
     } else {
       ReadCharacter(string, at);
     }
   }
-  if (!takes_matches) take_if_long(gap, string.length);
+}
+
+bool HasCharacters(TextRow string, int64_t count) {
+  for (int64_t at = 0; at < string.length && count > 0; --count) ReadCharacter(string, at);
+  return count == 0;
 }
 
 // `divide` hands each piece of a string to a function.
@@ -156,12 +159,36 @@ void SylviteSplitText(void* const* buffers, const int64_t* arguments) {
   });
 }
 
+void SylviteBlankMatches(void* const* buffers, const int64_t* arguments) {
+  const int64_t width = arguments[1];
+  for (int64_t i = 0; i < arguments[0]; ++i) {
+    const TextRow string = TextRow::Of(buffers[0], i, width);
+    TextWriter(buffers[2], i, width).Put(string);
+    uint8_t* const copy = static_cast<uint8_t*>(buffers[2]) + i * width;
+    sylvite::SplitAtBlanks(string, [&](TextRow piece) {
+      sylvite::FindMatches(static_cast<const uint32_t*>(buffers[1]), piece, [&](TextRow match) {
+        __builtin_memset(copy + (match.bytes - string.bytes), sylvite::kBlank, match.length);
+        return true;
+      });
+    });
+  }
+}
+
 void SylviteTokenize(void* const* buffers, const int64_t* arguments) {
   static constexpr uint8_t kMarks[] = {2, 3};
   const auto* automaton = static_cast<const uint32_t*>(buffers[1]);
   sylvite::CollectPieces(buffers, arguments, [&](TextRow string, auto take) {
     if (arguments[6] != 0) take({kMarks, 1});
-    sylvite::Tokenize(automaton, string, arguments[4] != 0, arguments[5], take);
+    auto take_if_long = [&](TextRow piece) {
+      if (!sylvite::HasCharacters(piece, arguments[5])) return false;
+      take(piece);
+      return true;
+    };
+    if (arguments[4] != 0) {
+      sylvite::FindMatches(automaton, string, take_if_long);
+    } else {
+      sylvite::SplitAtBlanks(string, take_if_long);
+    }
     if (arguments[6] != 0) take({kMarks + 1, 1});
   });
   int64_t& most = static_cast<int64_t*>(buffers[4])[0];

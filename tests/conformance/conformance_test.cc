@@ -52,7 +52,7 @@ INSTANTIATE_TEST_SUITE_P(Onnx, Conformance, testing::ValuesIn(Batches()), [](con
 
 TEST(Harness, FindsTheWholeNodeSuite) {
   auto is_node = [](const std::string& name) { return name.starts_with("node/"); };
-  EXPECT_EQ(std::ranges::count_if(AllCases(), is_node), 1765);
+  EXPECT_EQ(std::ranges::count_if(AllCases(), is_node), 2228);
 }
 
 TEST(Harness, EachKnownFailureNamesACaseItsWordsAndAReason) {

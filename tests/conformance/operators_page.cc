@@ -89,7 +89,7 @@ std::string SuitesSection() {
   std::string text = R"(
 ## Conformance
 
-These are ONNX 1.22's backend tests, less the list of known failures. The
+These are ONNX 1.24's backend tests, less the list of known failures. The
 [conformance test](building.md#conformance) fails unless that list is exact.
 
 | Suite | Cases passed |
