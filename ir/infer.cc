@@ -213,6 +213,8 @@ class Inference {
     Types types = Rule(Conv{op.sliding, 1});
     const Dim& side = In(1).shape[0];
     Need(side == In(1).shape[1] && (side == 4 || side == 6), "a tile's side is 4 or 6");
+    Need(!op.taps || op.taps->type() == Type{DType::kF32, {3, 3, In(1).shape[2], In(1).shape[3]}},
+         "its taps do not fit its weights");
     return types;
   }
 

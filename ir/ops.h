@@ -4,6 +4,7 @@
 // the bit. `Fields` lists the attributes once, for the text form and for rewriting dimensions.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -228,7 +229,13 @@ struct Conv {
 struct Winograd {
   static constexpr std::string_view kName = "winograd";
   Sliding sliding;
-  static void Fields(auto& op, auto&& visit) { Sliding::Fields(op.sliding, visit); }
+  // The Conv's own weights, for the tiles that are summed directly. Kernels that differ only in
+  // weights share their code, so the text that identifies a kernel leaves these out.
+  std::optional<Tensor> taps;
+  static void Fields(auto& op, auto&& visit) {
+    Sliding::Fields(op.sliding, visit);
+    visit("taps", op.taps);
+  }
   bool operator==(const Winograd&) const = default;
 };
 

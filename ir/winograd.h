@@ -7,6 +7,10 @@
 // the products with the weights are summed over the input channels as MatMul does it. The sums go
 // through TransformSums, again by columns and then by rows.
 //
+// Every result of a tile thereby carries rounding errors from all of its inputs, even those outside
+// its own window. So only a tile that IsLevel is computed in this way. Any other is summed
+// directly, as Conv does it.
+//
 // A side of 4 interpolates at 0, 1, -1 and infinity. One of 6 uses 0, ±kNear, ±kFar and infinity,
 // which round less than the usual ±1 and ±2, and whose powers f32 holds exactly.
 
@@ -20,6 +24,16 @@ inline constexpr float kNear = 0.625F;
 inline constexpr float kFar = 1.5F;
 inline constexpr float kNear2 = kNear * kNear;
 inline constexpr float kFar2 = kFar * kFar;
+
+// A peak is the greatest magnitude among some inputs, in any channel, as the bits of an f32. Those
+// order as the magnitudes do, with NaN highest. `highest` is the peak of a whole tile, and `lowest`
+// is the least peak of the window of one of its results.
+template <typename Bits>
+auto IsLevel(const Bits& lowest, const Bits& highest) {
+  constexpr int kTimes32 = 5 << 23;
+  constexpr int kFarFromOverflow = (127 + 64) << 23;  // 2^64.
+  return highest < kFarFromOverflow && highest - kTimes32 <= lowest && (lowest > 0 || highest == 0);
+}
 
 // `fma` takes a float and two of T.
 template <typename T, typename Fma>

@@ -76,6 +76,17 @@ cc_library(
 )
 
 cc_library(
+    name = "skip_stage",
+    srcs = ["skip_stage.cc"],
+    hdrs = ["skip_stage.h"],
+    deps = [
+        "//ir:error",
+        "//schedule/schedules:apply",
+        "@deps//:halide",
+    ],
+)
+
+cc_library(
     name = "cut_long_vectors",
     srcs = ["cut_long_vectors.cc"],
     hdrs = ["cut_long_vectors.h"],
@@ -120,6 +131,7 @@ cc_library(
         ":portable_vectors",
         ":prefetch",
         ":quads_in_pairs",
+        ":skip_stage",
         ":spell_fma",
         "//ir:error",
         "//schedule/algorithms:veil",

@@ -17,6 +17,7 @@
 #include "schedule/prefetch.h"
 #include "schedule/quads_in_pairs.h"
 #include "schedule/schedules/apply.h"
+#include "schedule/skip_stage.h"
 #include "schedule/spell_fma.h"
 #include "targets/kernel_bitcode.h"
 
@@ -56,7 +57,7 @@ Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& targe
     scheduled.result.output_buffer()
         .dim(i)
         .set_bounds(0, operands.ExprOf(extents[i]))
-        .set_stride(operands.ExprOf(plan.nest.axes[i].strides[Nest::kResult]));
+        .set_stride(operands.DistanceOf(plan.nest.axes[i].strides[Nest::kResult]));
   }
   // Halide would not find an argument that only a schedule uses.
   std::vector<Halide::Argument> arguments(operands.arguments().begin(), operands.arguments().end());
@@ -65,6 +66,7 @@ Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& targe
   }
   const Halide::Module lowered = scheduled.result.compile_to_module(arguments, "lowered", target);
   Halide::Internal::Stmt body = Unveil(lowered.get_conceptual_stmt());
+  if (scheduled.rare) body = SkipUnlessFlagged(body, *scheduled.rare);
   if (scheduled.panels) body = PrefetchPanels(body, *scheduled.panels);
   return AdoptCallingConvention(body, plan, operands, scheduled);
 }

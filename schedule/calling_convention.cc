@@ -97,9 +97,10 @@ class Adopter : public hl::IRMutator {
 }  // namespace
 
 Expr WideValue(const KernelPlan& plan, const Dim& dim) {
-  if (const auto known = dim.constant()) return hl::make_const(Halide::Int(64), *known);
-  return Element(Halide::Int(64), "arguments",
-                 std::ranges::find(plan.arguments, dim) - plan.arguments.begin());
+  const auto argument = std::ranges::find(plan.arguments, dim);
+  if (argument == plan.arguments.end())
+    return hl::make_const(Halide::Int(64), dim.constant().value());
+  return Element(Halide::Int(64), "arguments", argument - plan.arguments.begin());
 }
 
 std::vector<Halide::Argument> KernelArguments() {

@@ -49,6 +49,7 @@ class Isolated {
         std::ranges::any_of(region.nodes, [](const auto& node) { return IsProduct(node->op); });
     for (const auto& node : region.nodes) {
       Op op = node->op;
+      if (auto* tiled = std::get_if<Winograd>(&op)) taps = std::exchange(tiled->taps, std::nullopt);
       if (auto* insert = std::get_if<Insert>(&op)) {
         for (Dim& start : insert->starts) start = start == 0 ? start : NewArgument(start);
       } else {
@@ -72,6 +73,7 @@ class Isolated {
 
   // Shared with the job, which outlives this.
   std::shared_ptr<Graph> graph = std::make_shared<Graph>();
+  std::optional<Tensor> taps;  // Those of its Winograd, if it has one.
 
  private:
   static constexpr size_t kFewTerms = 2;
@@ -162,8 +164,11 @@ class Scheduler {
       return texts;
     };
     if (packing.panels) {
-      sources[contraction->rhs] = builder.Literal(PackWeights(
-          nest, weights->value, schedule.tile()->columns.width(), packing.terms_per_lane));
+      const int width = schedule.tile()->columns.width();
+      Tensor packed = PackWeights(nest, weights->value, width, packing.terms_per_lane);
+      if (std::holds_alternative<WinogradTiles>(nest.family))
+        packed = AppendTaps(packed, kernel.taps.value(), width);
+      sources[contraction->rhs] = builder.Literal(packed);
     }
     const KernelPlan plan(std::move(nest), schedule, in_place);
 

@@ -42,7 +42,8 @@ void ForEachDim(const Nest& nest, const std::function<void(const Dim&)>& visit) 
   for (const auto& [node, table] : nest.tables) visit_all({table.extent, table.stride});
   auto visit_sides = [&](const std::vector<Side>& sides) {
     for (const Side& side : sides) {
-      visit_all({side.taps, side.before, side.input_extent, side.input_stride, side.weight_stride});
+      visit_all({side.taps, side.before, side.input_extent, side.input_stride, side.weight_stride,
+                 side.stride, side.dilation});
     }
   };
   if (const Contraction* contraction = nest.contraction()) {

@@ -45,6 +45,21 @@ Tensor Interleave(Contraction& contraction, const Tensor& packed, int64_t width,
       .Reshaped(packed.extents());
 }
 
+// Each run of `depth` rows becomes panels, side by side, whose last is filled up with zeros.
+void CopyToPanels(const Tensor& plain, int64_t depth, int panel_width, std::span<std::byte> to) {
+  const int64_t columns = plain.extents().back();
+  const int64_t panels = (columns + panel_width - 1) / panel_width;
+  const int64_t size = ByteSize(plain.dtype());
+  for (int64_t row = 0; row * columns < plain.count(); ++row) {
+    for (int64_t panel = 0; panel < panels; ++panel) {
+      const int64_t first = panel * panel_width;
+      const int64_t slot = (row / depth * panels + panel) * depth + row % depth;
+      std::memcpy(&to[slot * panel_width * size], &plain.bytes()[(row * columns + first) * size],
+                  std::min<int64_t>(panel_width, columns - first) * size);
+    }
+  }
+}
+
 }  // namespace
 
 bool CanPack(const Nest& nest, const Tensor& weights) {
@@ -90,17 +105,17 @@ Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, int terms
   }
 
   Tensor packed(weights.dtype(), {stride});
-  const int64_t size = ByteSize(weights.dtype());
-  for (int64_t row = 0; row * columns < plain.count(); ++row) {
-    for (int64_t panel = 0; panel < panels; ++panel) {
-      const int64_t first = panel * panel_width;
-      const int64_t slot = (row / depth * panels + panel) * depth + row % depth;
-      std::memcpy(&packed.mutable_bytes()[slot * panel_width * size],
-                  &plain.bytes()[(row * columns + first) * size],
-                  std::min<int64_t>(panel_width, columns - first) * size);
-    }
-  }
+  CopyToPanels(plain, depth, panel_width, packed.mutable_bytes());
   return terms_per_lane > 1 ? Interleave(contraction, packed, panel_width, terms_per_lane) : packed;
+}
+
+Tensor AppendTaps(const Tensor& packed, const Tensor& taps, int panel_width) {
+  const int64_t depth = taps.count() / taps.extents().back();
+  Tensor both(DType::kF32,
+              {packed.count() + depth * RoundUp(taps.extents().back(), panel_width).offset()});
+  std::ranges::copy(packed.bytes(), both.mutable_bytes().begin());
+  CopyToPanels(taps, depth, panel_width, both.mutable_bytes().subspan(packed.bytes().size()));
+  return both;
 }
 
 }  // namespace sylvite

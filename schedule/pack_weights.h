@@ -19,4 +19,7 @@ int TermsPerLane(const Nest& nest, const Tensor& weights, const IntegerUnit& uni
 // Gives the packed weights, and changes the nest to read them.
 Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, int terms_per_lane);
 
+// A Winograd's packed weights, followed by its taps in panels of the same width.
+Tensor AppendTaps(const Tensor& packed, const Tensor& taps, int panel_width);
+
 }  // namespace sylvite

@@ -14,13 +14,17 @@ KernelPlan::KernelPlan(Nest nest_to_plan, Schedule chosen, bool in_place)
   buffers[Nest::kResult] = next;
 
   auto need = [&](const Dim& dim) {
-    if (!dim.constant() && std::ranges::find(arguments, dim) == arguments.end()) {
+    if ((!dim.constant() || IsLargeDistance(dim)) &&
+        std::ranges::find(arguments, dim) == arguments.end()) {
       arguments.push_back(dim);
     }
   };
   ForEachDim(nest, need);
-  if (const auto* s = std::get_if<WinogradSchedule>(&schedule.family))
-    need(StorageOf(nest, *s).tiles);
+  if (const auto* s = std::get_if<WinogradSchedule>(&schedule.family)) {
+    const WinogradStorage storage = StorageOf(nest, *s);
+    need(storage.tiles);
+    need(storage.padded_width);
+  }
   for (const Dim& size : ScratchSizes(nest, schedule)) {
     need(scratch_offsets.back());
     scratch_offsets.push_back(scratch_offsets.back() + RoundUp(size, 64));

@@ -1,7 +1,9 @@
 #include "ir/winograd.h"
 
+#include <bit>
 #include <cmath>
 
+#include "ir/error.h"
 #include "ir/evaluator/primitives.h"
 
 namespace sylvite {
@@ -29,20 +31,58 @@ Square TransformBoth(const Square& rows, Transform transform) {
   return TransformColumns(TransformColumns(rows, transform), transform);
 }
 
-// The sums for each output channel, of the tile whose first input is at (top, left).
-std::vector<Square> SumTile(const Tensor& images, const Tensor& weights, int64_t image, int64_t top,
-                            int64_t left) {
-  const int64_t height = images.extents()[1], width = images.extents()[2];
+// The inputs of one tile, with zeros outside the image.
+struct TileInputs {
+  float At(int64_t down, int64_t across, int64_t channel) const {
+    const Ints& extents = images.extents();
+    const int64_t y = top + down, x = left + across;
+    if (y < 0 || y >= extents[1] || x < 0 || x >= extents[2]) return 0;
+    return images.data<float>()[((image * extents[1] + y) * extents[2] + x) * extents[3] + channel];
+  }
+
+  // Of the square whose first input is (down, across). See winograd::IsLevel.
+  int32_t Peak(int64_t down, int64_t across, int64_t side) const {
+    int32_t peak = 0;
+    for (int64_t at = 0; at < side * side; ++at) {
+      for (int64_t channel = 0; channel < images.extents()[3]; ++channel) {
+        peak = std::max(
+            peak,
+            std::bit_cast<int32_t>(At(down + at / side, across + at % side, channel)) & INT32_MAX);
+      }
+    }
+    return peak;
+  }
+
+  const Tensor& images;
+  int64_t image, top, left;
+};
+
+// For each output channel, the results by the direct sum.
+std::vector<Square> SumDirectly(const TileInputs& tile, const Tensor& taps, int64_t step) {
+  const int64_t depth = taps.extents()[2], filters = taps.extents()[3];
+  std::vector<Square> results(filters, Square(step, Line(step)));
+  for (int64_t at = 0; at < step * step; ++at) {
+    for (int64_t term = 0; term < 9 * depth; ++term) {
+      const int64_t tap = term / depth;
+      const float input = tile.At(at / step + tap / 3, at % step + tap % 3, term % depth);
+      for (int64_t filter = 0; filter < filters; ++filter) {
+        float& sum = results[filter][at / step][at % step];
+        sum = Fma(input, taps.data<float>()[term * filters + filter], sum);
+      }
+    }
+  }
+  return results;
+}
+
+// The same by way of the transforms.
+std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights) {
   const int64_t side = weights.extents()[0], depth = weights.extents()[2],
                 filters = weights.extents()[3];
   std::vector<Square> sums(filters, Square(side, Line(side)));
   for (int64_t channel = 0; channel < depth; ++channel) {
     Square inputs(side, Line(side));
     for (int64_t at = 0; at < side * side; ++at) {
-      const int64_t y = top + at / side, x = left + at % side;
-      if (y < 0 || y >= height || x < 0 || x >= width) continue;
-      inputs[at / side][at % side] =
-          images.data<float>()[((image * height + y) * width + x) * depth + channel];
+      inputs[at / side][at % side] = tile.At(at / side, at % side, channel);
     }
     inputs = TransformBoth(inputs, winograd::TransformInputs<float, decltype(&Fma)>);
     for (int64_t at = 0; at < side * side; ++at) {
@@ -53,22 +93,31 @@ std::vector<Square> SumTile(const Tensor& images, const Tensor& weights, int64_t
       }
     }
   }
+  for (Square& square : sums)
+    square = TransformBoth(square, winograd::TransformSums<float, decltype(&Fma)>);
   return sums;
 }
 
 }  // namespace
 
 Tensor Compute(const Winograd& op, const Tensors& in, const Ints& extents) {
+  Ensure(op.taps.has_value(), "a Winograd has no taps");
   Tensor result(DType::kF32, extents);
   const int64_t step = in[1].extents()[0] - 2;
   const int64_t height = extents[1], width = extents[2], filters = extents[3];
   auto compute_tile = [&](int64_t image, int64_t top, int64_t left) {
-    const std::vector<Square> sums =
-        SumTile(in[0], in[1], image, top - op.sliding.before[0].offset(),
-                left - op.sliding.before[1].offset());
+    const TileInputs inputs = {in[0], image, top - op.sliding.before[0].offset(),
+                               left - op.sliding.before[1].offset()};
+    int32_t lowest = INT32_MAX;
+    for (int64_t at = 0; at < step * step; ++at) {
+      if (top + at / step < height && left + at % step < width)
+        lowest = std::min(lowest, inputs.Peak(at / step, at % step, 3));
+    }
+    const std::vector<Square> tiles = winograd::IsLevel(lowest, inputs.Peak(0, 0, step + 2))
+                                          ? SumTransformed(inputs, in[1])
+                                          : SumDirectly(inputs, *op.taps, step);
     for (int64_t filter = 0; filter < filters; ++filter) {
-      const Square tile =
-          TransformBoth(sums[filter], winograd::TransformSums<float, decltype(&Fma)>);
+      const Square& tile = tiles[filter];
       for (int64_t at = 0; at < step * step; ++at) {
         const int64_t y = top + at / step, x = left + at % step;
         if (y >= height || x >= width) continue;

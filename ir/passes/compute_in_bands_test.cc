@@ -72,9 +72,9 @@ class RandomNetwork {
   }
 
   const Value* ByWinograd(const Value* x, const Sliding& sliding) {
-    const Tensor weights = winograd::TransformWeights(Noise({3, 3, 2, 2}, random_),
-                                                      static_cast<int>(2 * Between(2, 3)));
-    return builder_.Emit(Winograd{sliding}, {x, builder_.Literal(weights)});
+    const Tensor taps = Noise({3, 3, 2, 2}, random_);
+    const Tensor weights = winograd::TransformWeights(taps, static_cast<int>(2 * Between(2, 3)));
+    return builder_.Emit(Winograd{sliding, taps}, {x, builder_.Literal(weights)});
   }
 
   const Value* Layer(const Value* x) {

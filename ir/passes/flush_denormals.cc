@@ -11,6 +11,15 @@ namespace {
 
 bool IsDenormal(float x) { return std::fpclassify(x) == FP_SUBNORMAL; }
 
+Tensor Flushed(const Tensor& weights) {
+  const std::span elements(weights.data<float>(), weights.count());
+  if (std::ranges::none_of(elements, IsDenormal)) return weights;
+  Tensor flushed(DType::kF32, weights.extents());
+  std::ranges::transform(elements, flushed.mutable_data<float>(),
+                         [](float x) { return IsDenormal(x) ? std::copysign(0.0F, x) : x; });
+  return flushed;
+}
+
 const Value* Flushed(Builder& builder, const Value* weights) {
   const Node* producer = weights->producer;
   if (producer != nullptr && IsView(producer->op)) {
@@ -18,12 +27,7 @@ const Value* Flushed(Builder& builder, const Value* weights) {
   }
   const auto* constant = weights->From<Constant>();
   if (constant == nullptr || weights->dtype() != DType::kF32) return weights;
-  const std::span elements(constant->value.data<float>(), constant->value.count());
-  if (std::ranges::none_of(elements, IsDenormal)) return weights;
-  Tensor flushed(DType::kF32, constant->value.extents());
-  std::ranges::transform(elements, flushed.mutable_data<float>(),
-                         [](float x) { return IsDenormal(x) ? std::copysign(0.0F, x) : x; });
-  return builder.Literal(flushed);
+  return builder.Literal(Flushed(constant->value));
 }
 
 }  // namespace
@@ -32,7 +36,10 @@ Graph FlushDenormalWeights(const Graph& graph) {
   return Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
     if (IsProduct(node.op)) {
-      outputs = builder.EmitAll(node.op, {inputs[0], Flushed(builder, inputs[1])});
+      Op op = node.op;
+      if (auto* tiled = std::get_if<Winograd>(&op); tiled != nullptr && tiled->taps)
+        tiled->taps = Flushed(*tiled->taps);
+      outputs = builder.EmitAll(op, {inputs[0], Flushed(builder, inputs[1])});
     }
     return outputs;
   });

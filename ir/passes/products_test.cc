@@ -26,12 +26,12 @@ using testing::HasSubstr;
 using testing::Not;
 
 // As the text form spells a constant's elements, from -limit to limit.
-std::string Elements(int count, int limit) {
+std::string Elements(int count, int limit, const std::string& suffix = "") {
   std::mt19937 random(2);
   std::string text;
   for (int i = 0; i < count; ++i) {
-    text += std::format("{}{}", i == 0 ? "" : ", ",
-                        static_cast<int>(random() % (2 * limit + 1)) - limit);
+    text += std::format("{}{}{}", i == 0 ? "" : ", ",
+                        static_cast<int>(random() % (2 * limit + 1)) - limit, suffix);
   }
   return "{" + text + "}";
 }
@@ -64,14 +64,16 @@ std::string Rewritten(const std::function<Graph(const Graph&)>& pass, std::strin
   return Print(after, {.large_constants = false});
 }
 
-std::string Convolution(std::string_view size, int channels, int dilation = 1) {
+// With no `suffix` on their digits, the weights are whole numbers.
+std::string Convolution(std::string_view size, int channels, int dilation = 1,
+                        const std::string& suffix = ".3") {
   return std::format(R"(
     graph(%x: f32[2,{0},{0},{1}]) {{
       %w = constant value=f32[3,3,{1},{1}]{2}
       %y = conv(%x, %w) strides=[1,1] dilations=[{3},1] before=[1,2] extents=[{0},{0}] groups=1
       return %y
     }})",
-                     size, channels, Elements(9 * channels * channels, 9), dilation);
+                     size, channels, Elements(9 * channels * channels, 9, suffix), dilation);
 }
 
 TEST(UseWinograd, TakesLargerTilesForLargerImages) {
@@ -84,6 +86,32 @@ TEST(UseWinograd, LeavesWhatItWouldNotSpeedUp) {
   for (const std::string& text :
        {Convolution("19", 8), Convolution("2", 32), Convolution("19", 32, /*dilation=*/2)}) {
     EXPECT_THAT(Rewritten(UseWinograd, text), Not(HasSubstr("winograd")));
+  }
+}
+
+TEST(UseWinograd, LeavesWeightsThatCount) {
+  for (const char* suffix : {"", ".5", ".125"}) {
+    EXPECT_THAT(Rewritten(UseWinograd, Convolution("19", 32, 1, suffix)),
+                Not(HasSubstr("winograd")));
+  }
+}
+
+TEST(UseWinograd, ConfinesASpikeToTheWindowsThatHoldIt) {
+  const Graph direct = Parse(Convolution("19", 32)), tiled = UseWinograd(direct);
+  std::mt19937 random(1);
+  Tensor image(DType::kF32, {2, 19, 19, 32});
+  std::generate_n(image.mutable_data<float>(), image.count(),
+                  [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
+  // The bound of docs/design.md, for a tile whose peak is 32 and weights of under 10.
+  constexpr double kBound = 8 * 0x1p-24 * 32 * (9 * 32 * 10);
+  for (const float spike : {30.0F, 1e4F, -1e9F, -3.4e38F, INFINITY, NAN}) {
+    image.mutable_data<float>()[(5 * 19 + 6) * 32] = spike;
+    const Tensor want = Evaluate(direct, {image})[0], got = Evaluate(tiled, {image})[0];
+    for (int64_t i = 0; i < want.count(); ++i) {
+      const double a = got.DoubleAt(i), b = want.DoubleAt(i);
+      if (a == b || (std::isnan(a) && std::isnan(b))) continue;
+      ASSERT_NEAR(a, b, kBound) << "at " << i << ", with a spike of " << spike;
+    }
   }
 }
 

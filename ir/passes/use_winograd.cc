@@ -38,6 +38,23 @@ double Cost(const Sliding& sliding, const Ints& weights, int side) {
   return side * side * (std::max(arithmetic, reading) + std::min(arithmetic, reading) / 3);
 }
 
+// The transforms must not overflow, nor spread a weight that is not finite. And with a filter of
+// whole numbers, or of halves, quarters and so on, the direct sum of small integers is exact, which
+// models that count rely on.
+bool SurvivesTransform(const Tensor& weights) {
+  constexpr float kLargestWeight = 0x1p32, kFinestStep = 0x1p-8;
+  const int64_t filters = weights.extents()[3];
+  std::vector<bool> has_fraction(filters), has_weight(filters);
+  for (int64_t i = 0, count = weights.count(); i < count; ++i) {
+    const float weight = weights.data<float>()[i];
+    if (!(std::abs(weight) <= kLargestWeight)) return false;
+    if (weight == 0 || has_fraction[i % filters]) continue;
+    has_weight[i % filters] = true;
+    has_fraction[i % filters] = weight / kFinestStep != std::trunc(weight / kFinestStep);
+  }
+  return has_fraction == has_weight;
+}
+
 bool Suits(const Conv& conv, const Value* images, const Tensor& weights) {
   const Ints& extents = weights.extents();
   const Ints ones = {1, 1};
@@ -59,9 +76,9 @@ const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs) {
   const int side = std::ranges::min({3, 4, 6}, {}, [&](int candidate) {
     return Cost(conv.sliding, weights->value.extents(), candidate);
   });
-  if (side == 3) return nullptr;
+  if (side == 3 || !SurvivesTransform(weights->value)) return nullptr;
   return builder.Emit(
-      Winograd{conv.sliding},
+      Winograd{conv.sliding, weights->value},
       {inputs[0], builder.Literal(winograd::TransformWeights(weights->value, side))});
 }
 

@@ -190,7 +190,8 @@ class Parser {
   void ReadFields(T& op) {
     std::vector<Field> fields;
     T::Fields(op, [&]<typename F>(std::string_view name, F& field) {
-      bool required = name != "message" && name != "failure";
+      bool required =
+          name != "message" && name != "failure" && !std::is_same_v<F, std::optional<Tensor>>;
       fields.push_back({name, required, Reader<F>{this, &field}});
     });
     ReadInAnyOrder(std::move(fields));
@@ -305,6 +306,8 @@ class Parser {
     auto found = ranges.find(name);
     return found == ranges.end() ? Dim::Symbol(name) : Dim::Symbol(name, found->second);
   }
+
+  void Read(std::optional<Tensor>& tensor) { Read(tensor.emplace()); }
 
   void Read(Tensor& tensor) {
     Type type = ReadNew<Type>();

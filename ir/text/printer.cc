@@ -128,10 +128,16 @@ class Printer {
 
   template <typename T>
   void WriteFields(const T& op) {
-    T::Fields(op, [&](std::string_view name, const auto& field) {
-      text_.append(" ").append(name).append("=");
-      Write(field);
-    });
+    T::Fields(op, [&](std::string_view name, const auto& field) { WriteField(name, field); });
+  }
+
+  void WriteField(std::string_view name, const auto& field) {
+    text_.append(" ").append(name).append("=");
+    Write(field);
+  }
+
+  void WriteField(std::string_view name, const std::optional<Tensor>& field) {
+    if (field) WriteField(name, *field);
   }
 
   void Write(int64_t number) { text_ += std::to_string(number); }

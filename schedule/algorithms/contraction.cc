@@ -14,7 +14,7 @@ Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr 
   for (const Contraction::Digit& digit : contraction.digits) {
     const Expr extent = Halide::max(operands.ExprOf(digit.extent), 1);
     const bool last = &digit == &contraction.digits.back();
-    distance += (last ? row : row % extent) * operands.ExprOf(digit.stride);
+    distance += (last ? row : row % extent) * operands.DistanceOf(digit.stride);
     row = row / extent;
   }
   return distance;
@@ -24,7 +24,7 @@ Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr 
 Expr LoadColumn(const Operands& operands, const Contraction& contraction, const Expr& row,
                 const Expr& column, const Expr& panel, int panel_width) {
   const Axis& columns = operands.nest().axes[0];
-  const Expr stride = operands.ExprOf(columns.strides[contraction.rhs]);
+  const Expr stride = operands.DistanceOf(columns.strides[contraction.rhs]);
   auto load = [&](const Expr& distance) { return operands.Load(contraction.rhs, row + distance); };
   if (contraction.packed) return load(panel * stride + column * contraction.terms_per_lane);
   const Expr wanted = panel * panel_width + column;

@@ -56,6 +56,11 @@ Operands::Operands(const KernelPlan& plan, bool has_fma)
 
 Expr Operands::ExprOf(const Dim& dim) const {
   if (const auto known = dim.constant()) return static_cast<int32_t>(*known);
+  return DistanceOf(dim);
+}
+
+Expr Operands::DistanceOf(const Dim& dim) const {
+  if (dim.constant() && !IsLargeDistance(dim)) return ExprOf(dim);
   return arguments_.at(std::ranges::find(plan_.arguments, dim) - plan_.arguments.begin());
 }
 
@@ -63,14 +68,15 @@ Expr Operands::Distance(int access, const std::vector<Axis>& axes,
                         const std::vector<Expr>& coordinates) const {
   Expr distance = 0;
   for (size_t i = axes.size(); i-- > 0;) {
-    if (axes[i].strides[access] != 0) distance += coordinates[i] * ExprOf(axes[i].strides[access]);
+    if (axes[i].strides[access] != 0)
+      distance += coordinates[i] * DistanceOf(axes[i].strides[access]);
   }
   return distance;
 }
 
 Expr Operands::Load(int access, const Expr& distance) const {
   const Access& source = nest().accesses[access];
-  const Expr index = ExprOf(source.offset) + distance;
+  const Expr index = DistanceOf(source.offset) + distance;
   if (!buffers_[access].defined()) return Halide::cast<int64_t>(index);  // An Iota.
   return FromStorage(Halide::cast(StorageType(source.dtype), buffers_[access](index)),
                      source.dtype);
@@ -129,8 +135,8 @@ Expr Operands::Gathered(const Node& node, const Expr& index) const {
   const Expr near = Halide::cast<int32_t>(Halide::clamp(index, -wide_extent, wide_extent - 1));
   const Expr position =
       Halide::unsafe_promise_clamped(Halide::select(near < 0, near + extent, near), 0, extent - 1);
-  return Load(table.access,
-              Distance(table.access, nest().axes, coordinates()) + position * ExprOf(table.stride));
+  return Load(table.access, Distance(table.access, nest().axes, coordinates()) +
+                                position * DistanceOf(table.stride));
 }
 
 }  // namespace sylvite

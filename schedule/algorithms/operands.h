@@ -23,6 +23,8 @@ class Operands {
   std::vector<Halide::Expr> coordinates() const { return {vars_.begin(), vars_.end()}; }
 
   Halide::Expr ExprOf(const Dim& dim) const;
+  // The same for a stride, an offset or padding. See IsLargeDistance.
+  Halide::Expr DistanceOf(const Dim& dim) const;
   // How far an access has moved from its offset at these coordinates.
   Halide::Expr Distance(int access, const std::vector<Axis>& axes,
                         const std::vector<Halide::Expr>& coordinates) const;

@@ -45,8 +45,8 @@ class Folding {
         inside = inside && position < operands_.ExprOf(side.input_extent);
         nearest = Halide::min(nearest, operands_.ExprOf(side.input_extent) - 1);
       }
-      input_distance += nearest * operands_.ExprOf(side.input_stride);
-      tap_distance += taps[i] * operands_.ExprOf(side.weight_stride);
+      input_distance += nearest * operands_.DistanceOf(side.input_stride);
+      tap_distance += taps[i] * operands_.DistanceOf(side.weight_stride);
     }
     if (stencil_.weights < 0) {
       const Expr element = ToStorage(operands_.Load(stencil_.input, input_distance));
@@ -72,8 +72,8 @@ class Folding {
     if (const Dim& pixels = operands_.nest().axes[i + 1].extent; !pixels.constant()) {
       pixel = Halide::min(pixel, operands_.ExprOf(pixels) - 1);
     }
-    return pixel * static_cast<int>(side.stride) + tap * static_cast<int>(side.dilation) -
-           operands_.ExprOf(side.before);
+    return pixel * operands_.DistanceOf(side.stride) + tap * operands_.DistanceOf(side.dilation) -
+           operands_.DistanceOf(side.before);
   }
 
   const Operands& operands_;

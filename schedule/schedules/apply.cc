@@ -95,6 +95,29 @@ void TransformInRegisters(Func half, Func whole, const WinogradAlgorithm& algori
   for (Func pass : {half, whole}) pass.unroll(algorithm.across).unroll(algorithm.down);
 }
 
+// Tests the tiles of a block, each time that `block` starts.
+void TestTiles(WinogradAlgorithm& algorithm, const Halide::LoopLevel& block, int lanes,
+               const Operands& operands, const WinogradStorage& storage) {
+  const Var &lane = operands.vars()[0], &x = operands.vars()[1], &y = operands.vars()[2];
+  algorithm.is_level.compute_at(block).never_partition_all().bound_storage(
+      algorithm.tile, operands.ExprOf(storage.tiles));
+  algorithm.peaks.compute_at(block).never_partition_all();
+  algorithm.peaks.bound_storage(x, operands.ExprOf(storage.padded_width))
+      .bound_storage(y, storage.padded_rows);
+  algorithm.peaks.update().never_partition_all();
+  if (lanes > 1) VectorizeTerms(algorithm.peaks.update(), algorithm.lanes.x);
+
+  lanes = std::min(static_cast<int>(std::bit_floor<unsigned>(lanes)), kPeakLanes);
+  const Vectors vectors = {lanes, kPeakLanes / lanes};
+  Func& partial = algorithm.lane_peaks.compute_at(algorithm.peaks, x);
+  Vectorize(partial, lane, kPeakLanes, vectors, Overlap::kForbidden);
+  const VectorLoops loops =
+      Vectorize(partial.update(), lane, kPeakLanes, vectors, Overlap::kForbidden);
+  partial.update()
+      .reorder(loops.lane, loops.vector, algorithm.channel_blocks.x, loops.step)
+      .never_partition_all();
+}
+
 Scheduled ApplyAlongRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
   const Var& position = operands.vars()[0];
   const Dim& length = operands.nest().axes[0].extent;
@@ -264,10 +287,20 @@ Scheduled Apply(const WinogradSchedule& schedule, WinogradAlgorithm algorithm,
   outputs.bound(algorithm.across, 0, tiles.step()).bound(algorithm.down, 0, tiles.step());
   outputs.bound_extent(algorithm.tile, 1).bound_extent(algorithm.panel, 1);
   TransformInRegisters(algorithm.half_outputs, outputs, algorithm, columns.width(), columns.lanes);
+
+  TestTiles(algorithm, Halide::LoopLevel(result, block), columns.lanes, operands, storage);
+  algorithm.chooses_direct.compute_at(result, tile_x).bound_extent(algorithm.tile, 1);
+  Func& direct = algorithm.direct.compute_at(result, tile_x);
+  direct.bound(channel, 0, columns.width()).bound(algorithm.down, 0, tiles.step());
+  direct.bound_extent(algorithm.tile, 1).bound_extent(algorithm.panel, 1);
+  StartInRegisters(direct, columns.width(), columns, tiles.step());
+  UpdateInRegisters(direct, 0, columns.width(), columns, LoopsOf(algorithm.taps));
+  direct.update().never_partition_all();
   return {result,
           ThenAxes({loops.step, block}, operands, 3),
-          {inputs, sums},
-          StreamOf(operands, schedule.tile, algorithm.across, group, depth)};
+          {inputs, sums, algorithm.peaks, algorithm.is_level},
+          StreamOf(operands, schedule.tile, algorithm.across, group, depth),
+          RareStage{direct, algorithm.chooses_direct}};
 }
 
 Scheduled Apply(const StencilSchedule& schedule, StencilAlgorithm algorithm,

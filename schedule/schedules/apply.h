@@ -24,11 +24,17 @@ struct PanelStream {
   Halide::Expr row_stride;
 };
 
+// A stage whose values are used only where `flag` is not zero. The flag is stored as one element.
+struct RareStage {
+  Halide::Func stage, flag;
+};
+
 struct Scheduled {
   Halide::Func result;
   std::vector<Halide::Var> outer_loops;  // One for each of OuterLoops.
   std::vector<Halide::Func> scratch;     // One for each of ScratchSizes.
   std::optional<PanelStream> panels;
+  std::optional<RareStage> rare;
 };
 
 Scheduled Apply(const PointwiseSchedule& schedule, Halide::Func result, const Operands& operands);

@@ -66,7 +66,8 @@ std::vector<Dim> ScratchSizes(const Nest& nest, const Schedule& schedule) {
     const WinogradStorage storage = StorageOf(nest, *s);
     const Dim per_channel =
         storage.tiles * nest.contraction()->sums[1].extent * ByteSize(DType::kF32);
-    sizes = {per_channel * storage.channels, per_channel * s->tile.columns.width()};
+    sizes = {per_channel * storage.channels, per_channel * s->tile.columns.width(),
+             storage.padded_width * storage.padded_rows * ByteSize(DType::kI32), storage.tiles};
   }
   return sizes;
 }
@@ -77,7 +78,9 @@ WinogradStorage StorageOf(const Nest& nest, const WinogradSchedule& schedule) {
   const int64_t lines = CeilDiv(tiles.sums[0].extent, kPerLine).constant().value();
   const int rows = schedule.tile.rows;
   const Dim per_block = CeilDiv(nest.axes[1].extent, tiles.step()) * schedule.rows_per_block;
-  return {(lines | 1) * kPerLine, FloorDiv(RoundUp(per_block, rows), 2) * 2 + 1};
+  return {(lines | 1) * kPerLine, FloorDiv(RoundUp(per_block, rows), 2) * 2 + 1,
+          RoundUp(nest.axes[1].extent, tiles.step()) + 2,
+          schedule.rows_per_block * tiles.step() + 2};
 }
 
 Dim MultiplyAdds(const Nest& nest) {

@@ -154,6 +154,9 @@ std::vector<Dim> ScratchSizes(const Nest& nest, const Schedule& schedule);
 struct WinogradStorage {
   int64_t channels;
   Dim tiles;
+  // The pixels that a block's tiles read.
+  Dim padded_width;
+  int padded_rows;
 };
 WinogradStorage StorageOf(const Nest& nest, const WinogradSchedule& schedule);
 

@@ -18,6 +18,7 @@ constexpr std::string_view kEachFamily = R"(
     %taps = constant value=f32[3,3,1,16]{1}
     %dense = constant value=f32[1,1,16,9]{1}
     %a = winograd(%x, %tiles) strides=[1,1] dilations=[1,1] before=[1,1] extents=[6,w]
+        taps=f32[3,3,16,16]{1}
     %b = conv(%x, %taps) strides=[1,1] dilations=[1,1] before=[1,1] extents=[6,w] groups=16
     %c = conv(%x, %dense) strides=[1,1] dilations=[1,1] before=[0,0] extents=[6,w] groups=1
     %d = reduce(%x) combine=add axis=3

@@ -14,6 +14,7 @@ constexpr std::string_view kEachFamily = R"(
   graph(%x: f32[1,12,w,32], %weights: f32[6,6,32,32], %weights_depthwise: f32[3,3,1,32],
         %weights_dense: f32[1,1,32,41], %special: u8[w,48], %weights_bytes: i8[48,32]) {
     %a = winograd(%x, %weights) strides=[1,1] dilations=[1,1] before=[1,1] extents=[12,w]
+        taps=f32[3,3,32,32]{0.3}
     %b = conv(%x, %weights_depthwise) strides=[1,1] dilations=[1,1] before=[1,1] extents=[12,w] groups=32
     %c = conv(%x, %weights_dense) strides=[1,1] dilations=[1,1] before=[0,0] extents=[12,w] groups=1
     %d = reduce(%x) combine=add axis=3

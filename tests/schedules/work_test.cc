@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "driver/compile.h"
 #include "driver/device.h"
 #include "ir/text.h"
@@ -23,7 +26,7 @@ void ExpectHalfTheWork(std::string_view family, const std::string& body) {
 
 std::string Conv(const std::string& weights, const std::string& attributes) {
   return "%w = constant value=f32" + weights +
-         "{2}\n%y = conv(%x, %w) strides=[1,1] dilations=[1,1] extents=[16,16] " + attributes;
+         "{0.3}\n%y = conv(%x, %w) strides=[1,1] dilations=[1,1] extents=[16,16] " + attributes;
 }
 
 TEST(RvvWork, Pointwise) {
@@ -47,6 +50,20 @@ TEST(RvvWork, Winograd) {
 
 TEST(RvvWork, Stencil) {
   ExpectHalfTheWork("stencil", Conv("[3,3,1,64]", "before=[1,1] groups=64"));
+}
+
+TEST(WinogradWork, OnlyUnevenTilesAreSummedDirectly) {
+  const std::string text = "graph(%x: f32[1,16,16,64]) {\n" +
+                           Conv("[3,3,64,64]", "before=[1,1] groups=1") + "\nreturn %y\n}";
+  for (const char* target : {"aarch64", "rv64gcv"}) {
+    const Executable executable(Compile(Parse(text), {.target = FindTarget(target)}));
+    auto work = [&](float pixel) {
+      Tensor image(DType::kF32, {1, 16, 16, 64});
+      std::fill_n(image.mutable_data<float>(), image.count(), pixel);
+      return executable.Time({image}).work.value();
+    };
+    EXPECT_LE(3 * work(1), work(NAN)) << target;
+  }
 }
 
 }  // namespace
