@@ -123,8 +123,6 @@ class ValuesTest(unittest.TestCase):
             model.run(None, {"x": [1, 2], "i": [0, 2]})
         self.assertEqual(caught.exception.status, "bad index")
         self.assertIn("pick", caught.exception.node)
-        with self.assertRaisesRegex(sylvite.RunError, "n is already 2"):
-            model.run(None, {"x": [1, 2], "i": [0]})
         with self.assertRaisesRegex(sylvite.RunError, "must be int64, but is float64"):
             model.run(None, {"x": [1, 2], "i": [0.5, 1]})
 
@@ -219,6 +217,25 @@ class ValuesTest(unittest.TestCase):
         first, second, third = (model.run(None, {}, seed=seed)[0].tolist() for seed in (1, 2, 1))
         self.assertEqual(first, third)
         self.assertNotEqual(first, second)
+
+    def test_each_call_goes_on_with_the_stream(self):
+        for attributes in "shape=[4]", "shape=[4], seed=7.0":
+            graph = parse(f"g () => (float[4] y) {{ y = RandomUniform<{attributes}>() }}")
+            models = sylvite.compile(graph), sylvite.compile(graph)
+            first, second = ([m.run(None, {})[0].tobytes() for _ in range(3)] for m in models)
+            self.assertEqual(len(set(first)), 3)
+            self.assertEqual(first, second)
+            self.assertEqual(models[0].run(None, {}, seed=0)[0].tobytes(), first[0])
+        self.assertEqual(first[0], np.float32(np.random.RandomState(7).random(4)).tobytes())
+
+    def test_axes_that_only_share_a_name_may_differ(self):
+        inputs = "g (float[n,1] a, float[n,1] b)"
+        feed = {"a": np.float32([[2], [3]]), "b": np.float32([[1], [2], [3]])}
+        pairs = sylvite.compile(parse(inputs + "=> (float[n,n] y) { y = Gemm<transB=1>(a, b) }"))
+        self.assertEqual(pairs.run(None, feed)[0].tolist(), [[2, 4, 6], [3, 6, 9]])
+        sums = sylvite.compile(parse(inputs + "=> (float[n,1] y) { y = Add(a, b) }"))
+        with self.assertRaisesRegex(sylvite.RunError, "n is already 2"):
+            sums.run(None, feed)
 
     def test_a_call_releases_the_gil(self):
         model = sylvite.compile(

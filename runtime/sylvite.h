@@ -41,7 +41,8 @@ typedef struct sylvite_context {
   void* pool;                        /* Passed to parallel_for. */
   int32_t threads;                   /* Counting the caller's. */
 
-  uint64_t seed; /* For random operators. */
+  /* For random operators. A call that succeeds advances it, so the next draws new numbers. */
+  uint64_t seed;
 
   /* Each call sets these. The strings are static, and empty if there is nothing to say. */
   const char* failed_node; /* The ONNX node, input or output at fault. */

@@ -34,11 +34,13 @@ Values Draw(NodeContext& node, std::optional<int64_t> stated_seed, const std::st
   RequireFitsMemory(shape);
   std::vector<Dim> stream = state.trips;
   if (!stated_seed) stream.emplace_back(++state.random_nodes);
-  const Value* seed = stated_seed ? b.IntScalar(DType::kU64, *stated_seed) : b.Emit(Seed{}, {});
+  Formula seed(b, b.Emit(Seed{}, {}));
+  // A node with a seed of its own takes only the count of calls, which is the high half.
+  if (stated_seed) seed = (seed >> 32 << 32) + *stated_seed;
   Routine routine{name, Join({{Product(shape), std::ssize(stream)}, stream}),
                   std::vector<Type>(count, {DType::kF64, shape})};
   routine.results.push_back({DType::kU32, {kTwisterWords}});
-  return b.EmitAll(routine, {seed});
+  return b.EmitAll(routine, {seed.value()});
 }
 
 Formula Uniform(NodeContext& node, std::optional<int64_t> stated_seed, const Shape& shape) {

@@ -18,16 +18,29 @@ _DATA = object.__basicsize__
 _word_at = c_int64.from_address
 
 
+class UnequalAxes(Exception):
+    """Axes that share `name` differ. That is `error`, unless the graph lets them."""
+
+    def __init__(self, name: str, error: RunError) -> None:
+        self.name, self.error = name, error
+
+
 class Call:
     """Serves one thread at a time. It keeps its workspace, and what the last shapes imply."""
 
     def __init__(
-        self, library: Library, inputs: list[Port], outputs: list[Port], pointers: dict[int, int]
+        self,
+        library: Library,
+        inputs: list[Port],
+        outputs: list[Port],
+        pointers: dict[int, int],
+        seed: int,
     ) -> None:
         """`pointers` are the fields of the inputs struct that never change, by their offsets."""
         model = library.description
         self._measure, self._run = model.workspace_bytes, model.run
         self._context = _library.Context.from_buffer_copy(library.context)
+        self.seed = seed
         structs = [(c_int64 * (size // 8))() for size in (model.inputs_bytes, model.outputs_bytes)]
         self._arguments = (byref(self._context), byref(structs[0]), byref(structs[1]))
         self._inputs, self._outputs = (memoryview(words).cast("B").cast("q") for words in structs)
@@ -58,7 +71,16 @@ class Call:
             if isinstance(extent, Dimension)
         ]
 
-    def run(self, values: list[Any], seed: int) -> list[Any]:
+    @property
+    def seed(self) -> int:
+        """That of the next call, unless it is given one."""
+        return self._context.seed
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._context.seed = seed
+
+    def run(self, values: list[Any], seed: int | None) -> list[Any]:
         inputs, outputs = self._inputs, self._outputs
         shapes = []
         for i, word, dtype in self._takes:
@@ -79,7 +101,8 @@ class Call:
         for i, word, dtype, shape in self._gives:
             array = results[i] = empty(shape, dtype)
             outputs[word] = _word_at(id(array) + _DATA).value
-        self._context.seed = seed
+        if seed is not None:
+            self._context.seed = seed
         while status := self._run(*self._arguments):
             if status != _library.WORKSPACE_TOO_SMALL:
                 raise self._failure(status)
@@ -140,7 +163,8 @@ def _bind_dimensions(ports: list[Port], shapes: list[tuple[int, ...]]) -> dict[D
                     port, shape, f": {extent.name} must be in {extent.min}..{extent.max}"
                 )
             elif sizes.setdefault(extent, size) != size:
-                raise _bad_shape(port, shape, f": {extent.name} is already {sizes[extent]}")
+                error = _bad_shape(port, shape, f": {extent.name} is already {sizes[extent]}")
+                raise UnequalAxes(extent.name, error)
     return sizes
 
 

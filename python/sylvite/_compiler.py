@@ -1,5 +1,6 @@
 """Runs the compiler, and loads the shared library that it writes."""
 
+import copy
 import os
 import re
 import subprocess
@@ -31,7 +32,7 @@ def compile(
     target: str = "host",
     threads: int = 1,
     dims: Mapping[str, Extent] | None = None,
-    shapes: Mapping[str, Sequence[Extent]] | None = None,
+    shapes: Mapping[str, Sequence[Extent | str]] | None = None,
     fix: Mapping[str, ArrayLike] | None = None,
     state: Mapping[str, str] | None = None,
     outputs: Sequence[str] = (),
@@ -44,30 +45,73 @@ def compile(
     """
     if threads < 1:
         raise CompileError(f"threads must be at least 1, but is {threads}")
-    with tempfile.TemporaryDirectory(prefix="sylvite-") as temporary:
-        folder = Path(temporary)
-        command = [str(COMPILER), "compile", "--emit=shared", "--name=model", f"--output={folder}"]
-        command += [f"--target={target}", *(f"--outputs={name}" for name in outputs), *options]
-        for name, extent in (dims or {}).items():
-            command.append(f"--dim={name}={_extent_text(extent)}")
-        for name, shape in (shapes or {}).items():
-            command.append(f"--shape={name}={'x'.join(map(_extent_text, shape))}")
-        for i, (name, value) in enumerate((fix or {}).items()):
-            command.append(f"--fix={name}={_constant_text(value, folder / f'fix_{i}.npy')}")
-        command += [f"--state={name}={output}" for name, output in (state or {}).items()]
-        if max_trips is not None:
-            command.append(f"--max-trips={max_trips}")
-        command += ["--", _file_of(model, folder / "model.onnx")]
-
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if result.returncode != 0:
-            message = re.sub(r"(?m)^(error: |Run with --help.*)", "", result.stderr).strip()
-            message = message.replace(f"{folder}/", "")
-            raise CompileError(message or f"the compiler ended with status {result.returncode}")
-        return Model(Library(folder / "libmodel.so", "model", threads))
+    flags = [f"--target={target}", *(f"--outputs={name}" for name in outputs), *options]
+    flags += [f"--dim={name}={_extent_text(extent)}" for name, extent in (dims or {}).items()]
+    for name, shape in (shapes or {}).items():
+        flags.append(f"--shape={name}={''.join(f'{_extent_text(extent)},' for extent in shape)}")
+    flags += [f"--state={name}={output}" for name, output in (state or {}).items()]
+    if max_trips is not None:
+        flags.append(f"--max-trips={max_trips}")
+    return Model(_Build(model, flags, fix or {}, threads))
 
 
-def _extent_text(extent: Extent) -> str:
+class _Build:
+    """Compiles one model, and does so again if a call needs axes of one name to differ."""
+
+    def __init__(
+        self,
+        model: File | bytes | ModelProto,
+        flags: list[str],
+        fix: Mapping[str, ArrayLike],
+        threads: int,
+    ) -> None:
+        self._source: str | bytes
+        if isinstance(model, str | os.PathLike):
+            self._source = os.fspath(model)
+        else:
+            self._source = model if isinstance(model, bytes) else model.SerializeToString()
+        self._flags, self._fix, self._threads = flags, copy.deepcopy(dict(fix)), threads
+        self._directory = os.getcwd()
+        self._stamp = self._read_stamp()
+
+    def __call__(self, parted: list[str]) -> Library:
+        if self._read_stamp() != self._stamp:
+            raise CompileError(
+                f"{self._source!s} has changed since it was compiled, so its axes called "
+                f"{parted[-1]} cannot be parted; compile it with options=['--part={parted[-1]}']"
+            )
+        with tempfile.TemporaryDirectory(prefix="sylvite-") as temporary:
+            folder = Path(temporary)
+            command = [
+                str(COMPILER),
+                "compile",
+                "--emit=shared",
+                "--name=model",
+                f"--output={folder}",
+            ]
+            command += [*self._flags, *(f"--part={name}" for name in parted)]
+            for i, (name, value) in enumerate(self._fix.items()):
+                command.append(f"--fix={name}={_constant_text(value, folder / f'fix_{i}.npy')}")
+            command += ["--", _file_of(self._source, folder / "model.onnx")]
+            result = subprocess.run(
+                command, capture_output=True, text=True, errors="replace", cwd=self._directory
+            )
+            if result.returncode != 0:
+                message = re.sub(r"(?m)^(error: |Run with --help.*)", "", result.stderr).strip()
+                message = message.replace(f"{folder}/", "")
+                raise CompileError(message or f"the compiler ended with status {result.returncode}")
+            return Library(folder / "libmodel.so", "model", self._threads)
+
+    def _read_stamp(self) -> tuple[int, int] | None:
+        if (
+            isinstance(self._source, bytes)
+            or not (path := Path(self._directory, self._source)).is_file()
+        ):
+            return None
+        return path.stat().st_size, path.stat().st_mtime_ns
+
+
+def _extent_text(extent: Extent | str) -> str:
     return "..".join(map(str, np.ravel(extent)))
 
 
@@ -79,8 +123,8 @@ def _constant_text(value: ArrayLike, file: Path) -> str:
     return ",".join(str(int(x) if isinstance(x, bool) else x) for x in np.ravel(value).tolist())
 
 
-def _file_of(model: File | bytes | ModelProto, file: Path) -> str:
-    if isinstance(model, str | os.PathLike):
-        return os.fspath(model)
-    file.write_bytes(model if isinstance(model, bytes) else model.SerializeToString())
+def _file_of(source: str | bytes, file: Path) -> str:
+    if isinstance(source, str):
+        return source
+    file.write_bytes(source)
     return str(file)

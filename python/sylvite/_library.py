@@ -102,7 +102,7 @@ class Library:
             ) from None
         self.description = Description.in_dll(library, f"{name}_model")
         self.context = Context(size=ctypes.sizeof(Context), threads=1)  # For calls to copy.
-        finalizer: Any = weakref.finalize(self, _unload, library, name, self.context, os.getpid())
+        finalizer: Any = weakref.finalize(self, _unload, library, name, self.context)
         finalizer.atexit = False  # A daemon thread may be within a call.
         if threads > 1 and (
             code := library[f"{name}_pool_start"](ctypes.byref(self.context), threads)
@@ -110,10 +110,9 @@ class Library:
             raise OSError(code, f"cannot start {threads} threads: {os.strerror(code)}")
 
 
-def _unload(library: ctypes.CDLL, name: str, context: Context, process: int) -> None:
-    if os.getpid() == process:  # A forked child has none of the threads, and would wait for ever.
-        library[f"{name}_pool_stop"](ctypes.byref(context))
-        ctypes.CDLL(None).dlclose(c_void_p(library._handle))
+def _unload(library: ctypes.CDLL, name: str, context: Context) -> None:
+    library[f"{name}_pool_stop"](ctypes.byref(context))
+    ctypes.CDLL(None).dlclose(c_void_p(library._handle))
 
 
 def text_of(string: bytes) -> str:

@@ -1,13 +1,14 @@
 """A compiled model, with the methods of ONNX Runtime's InferenceSession."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
-from sylvite._call import Call
-from sylvite._errors import no_such
+from sylvite._call import Call, UnequalAxes
+from sylvite._errors import RunError, no_such
 from sylvite._library import Library, Role, text_of
 from sylvite._ports import Array, read_ports
 from sylvite._values import (
@@ -20,21 +21,36 @@ from sylvite._values import (
 )
 
 
+# Calls that overlap in time start their random streams this far apart.
+_STREAM_SPACING = 1 << 52
+
+
 class Model:
     """What `sylvite.compile` returns. Threads may share one, unless it has state."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(
+        self,
+        build: Callable[[list[str]], Library],
+        parted: Sequence[str] = (),
+        struct: Array | None = None,
+    ) -> None:
+        """`build` compiles the model with the given names parted. `struct` is another's state."""
+        self._build, self._parted = build, [*parted]
+        self._library = library = build(self._parted)
+        # It has one more name parted, and is made once a call needs that.
+        self._successor: Model | None = None
         inputs, outputs, members = read_ports(library.description)
         self._pointers: dict[int, int] = {}
         state = {}
         if inputs and inputs[-1].role == Role.STATE:
             port = inputs.pop()
-            struct = np.zeros(port.shape_for({}), port.dtype)
+            if struct is None:
+                struct = np.zeros(port.shape_for({}), port.dtype)
             self._pointers[port.offset] = struct.ctypes.data
             state = {
                 m.name: np.ndarray(m.shape_for({}), m.dtype, struct, m.offset) for m in members
             }
+        self._struct = struct
         self._state = MappingProxyType(state)
 
         self._input_ports, self._output_ports = inputs, outputs
@@ -44,6 +60,7 @@ class Model:
         self._takes_tensors = all(isinstance(value, TensorValue) for value in self._inputs)
         self._gives_tensors = all(isinstance(value, TensorValue) for value in self._outputs)
         self._idle: list[Call] = []
+        self._first_seeds = itertools.count(0, _STREAM_SPACING)
 
     @property
     def target(self) -> str:
@@ -61,7 +78,11 @@ class Model:
         return [value.arg for value in self._outputs]
 
     def run(
-        self, output_names: Sequence[str] | None, input_feed: Mapping[str, Any], *, seed: int = 0
+        self,
+        output_names: Sequence[str] | None,
+        input_feed: Mapping[str, Any],
+        *,
+        seed: int | None = None,
     ) -> list[Any]:
         """Gives the named outputs, or all of them if none is named. Raises RunError."""
         if self._takes_tensors and input_feed.keys() == self._input_names:
@@ -76,12 +97,40 @@ class Model:
         try:
             call = self._idle.pop()
         except IndexError:
-            call = Call(self._library, self._input_ports, self._output_ports, self._pointers)
+            call = Call(
+                self._library,
+                self._input_ports,
+                self._output_ports,
+                self._pointers,
+                next(self._first_seeds),
+            )
         try:
             results = call.run(arrays, seed)
+        except UnequalAxes as unequal:
+            return self._run_parted(unequal, call, output_names, input_feed, seed)
         finally:
             self._idle.append(call)
 
         if not self._gives_tensors:
             results = unpack_outputs(self._outputs, results)
         return [results[i] for i in places] if places else results
+
+    def _run_parted(
+        self,
+        unequal: UnequalAxes,
+        call: Call,
+        output_names: Sequence[str] | None,
+        input_feed: Mapping[str, Any],
+        seed: int | None,
+    ) -> list[Any]:
+        if self._successor is None:
+            self._successor = Model(self._build, [*self._parted, unequal.name], self._struct)
+        try:
+            results = self._successor.run(
+                output_names, input_feed, seed=call.seed if seed is None else seed
+            )
+        except RunError as error:
+            # The graph does need the axes to be equal.
+            raise (unequal.error if error.status == unequal.error.status else error) from None
+        call.seed = self._successor._idle[-1].seed
+        return results
