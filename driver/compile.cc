@@ -205,7 +205,8 @@ std::vector<std::filesystem::path> WriteLibrary(const CompiledModel& model,
                                                 LibraryKind kind) {
   const bool shared = kind == LibraryKind::kShared;
   const std::string library = std::format("lib{}.{}", model.signature.name, shared ? "so" : "a");
-  const std::string shared_bytes = shared ? MakeSharedLibrary(model.archive, library) : "";
+  const std::string shared_bytes =
+      shared ? MakeSharedLibrary(model.archive, library, model.target->arch) : "";
   const std::string common_header = ReadFile(FindRunfile("runtime/sylvite.h"));
   const std::vector<FileContents> files = {
       {folder / library, shared ? shared_bytes : model.archive},

@@ -243,6 +243,7 @@ Executable::Executable(const CompiledModel& model)
   if (target_->arch == Arch::kX86_64 && model.archive.size() > 2'000'000'000) {
     arguments.insert(arguments.end(), {"-zlrodata-after-bss", "--defsym=_end=0x200000"});
   }
+  std::ranges::copy(LayoutFlags(target_->arch), std::back_inserter(arguments));
   RunLinker(folder_ / "runner", arguments);
 }
 

@@ -9,6 +9,10 @@ namespace {
 // Fields after this one must be read only if the context's size covers them.
 constexpr size_t kFirstContextBytes = offsetof(sylvite_context, workspace_needed) + sizeof(size_t);
 
+// A seed's high half counts the calls. So the streams of small seeds never meet, and nodes with a
+// seed of their own can follow the count alone.
+constexpr uint64_t kSeedStep = uint64_t{1} << 32;
+
 // Cores differ in speed, so a task's share is cut into pieces, which the others may take over.
 constexpr int32_t kMostPieces = 8;
 constexpr int32_t kMostSharers = 16;
@@ -53,7 +57,11 @@ const SylviteVariant* SylviteBestVariant(const SylviteVariant* variants) {
   // Under a hypervisor, asking costs as much as a small model's whole call.
   static const SylviteVariant* chosen = nullptr;
   if (const SylviteVariant* known = __atomic_load_n(&chosen, __ATOMIC_RELAXED)) return known;
-  while (!sylvite::CpuMeets(variants->needs)) ++variants;
+  // A CPU that cannot be asked is taken to have just what the least demanding target needs.
+  uint32_t least = 0;
+  for (const SylviteVariant* each = variants; each->target != nullptr; ++each)
+    least = each->needs.hwcap;
+  while (!sylvite::CpuMeets(variants->needs, least)) ++variants;
   __atomic_store_n(&chosen, variants, __ATOMIC_RELAXED);
   return variants;
 }
@@ -76,7 +84,9 @@ sylvite_status SylviteRun(sylvite_context* context, const void* inputs, void* ou
   if (auto status = sylvite::CheckDimensions(*context, *model, inputs)) return status;
   if (auto status = sylvite::CheckBuffers(*context, *model, inputs, outputs)) return status;
   const sylvite::IeeeMode mode;
-  return body(context, inputs, outputs);
+  const sylvite_status status = body(context, inputs, outputs);
+  if (status == SYLVITE_OK) context->seed += sylvite::kSeedStep;
+  return status;
 }
 
 size_t SylviteMeasure(const void* inputs, int64_t threads, const sylvite_model* model,

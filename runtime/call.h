@@ -23,8 +23,8 @@ struct SylviteVariant {
   sylvite::CpuNeeds needs;
 };
 
-// The first variant that this CPU runs. The last must need nothing. Each library has its own copy
-// of this, which remembers the answer.
+// The first variant that this CPU runs. The last has no target and needs nothing. Each library has
+// its own copy of this, which remembers the answer.
 const SylviteVariant* SylviteBestVariant(const SylviteVariant* variants);
 
 // NAME_run: checks the arguments, and runs `body` in IEEE mode. Null stands for a bad CPU.

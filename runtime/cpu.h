@@ -15,7 +15,8 @@ struct CpuNeeds {
   uint32_t vector_bytes;  // The least VLEN / 8, on RISC-V.
 };
 
-// Never traps under Linux. With no getauxval to ask, `hwcap` is taken on trust.
-bool CpuMeets(const CpuNeeds& needs);
+// Never traps under Linux. A program with no libc cannot ask for AT_HWCAP, and takes it to be
+// `assumed_hwcap`.
+bool CpuMeets(const CpuNeeds& needs, uint32_t assumed_hwcap = 0);
 
 }  // namespace sylvite

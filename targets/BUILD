@@ -133,9 +133,13 @@ cc_library(
     name = "link",
     srcs = ["link.cc"],
     hdrs = ["link.h"],
-    visibility = ["//driver:__pkg__"],
+    visibility = [
+        "//driver:__pkg__",
+        "//tests/library:__pkg__",
+    ],
     deps = [
         ":files",
+        ":target",
         "//ir:error",
         "//ir/passes:plan_memory",
         "@deps//:lld",

@@ -26,14 +26,32 @@ struct Architecture {
   const char* baseline_features;
   // What a call pushes, which LLVM does not count in the callee's frame.
   int return_address_bytes;
+  // What all of its code needs, whatever the target.
+  const char* safety_features = "";
+  // The module flags that protect branches and returns. A linker marks a program as protected only
+  // if every object in it is.
+  std::vector<const char*> protections;
 };
 
 Architecture ArchitectureOf(const Target& target) {
   switch (target.arch) {
     case Arch::kX86_64:
-      return {"x86_64-unknown-linux-gnu", "", "x86-64", "", 8};
+      return {"x86_64-unknown-linux-gnu",
+              "",
+              "x86-64",
+              "",
+              8,
+              "",
+              {"cf-protection-branch", "cf-protection-return"}};
     case Arch::kAArch64:
-      return {"aarch64-unknown-linux-gnu", "", "generic", "+neon", 0};
+      // Android and Fuchsia keep x18 for themselves, and any of this code may meet a Cortex-A53.
+      return {"aarch64-unknown-linux-gnu",
+              "",
+              "generic",
+              "+neon",
+              0,
+              "+reserve-x18,+fix-cortex-a53-835769",
+              {"branch-target-enforcement", "sign-return-address", "guarded-control-stack"}};
     case Arch::kRiscV64:
       return {"riscv64-unknown-linux-gnu", "lp64d", "generic-rv64", "+m,+a,+f,+d,+c", 0};
   }
@@ -128,12 +146,20 @@ void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {
   module.setPICLevel(llvm::PICLevel::BigPIC);
 
   const Architecture architecture = ArchitectureOf(target);
+  for (const char* flag : architecture.protections)
+    module.addModuleFlag(llvm::Module::Min, flag, 1);
   const bool baseline = level == FeatureLevel::kBaseline;
+  std::string features(baseline ? architecture.baseline_features : target.llvm_features);
+  if (*architecture.safety_features != '\0')
+    features += std::string(",") + architecture.safety_features;
   for (llvm::Function& function : module) {
     if (function.isIntrinsic()) continue;
     function.addFnAttr("target-cpu", baseline ? architecture.baseline_cpu : target.llvm_cpu);
-    function.addFnAttr("target-features",
-                       baseline ? architecture.baseline_features : target.llvm_features);
+    function.addFnAttr("target-features", features);
+    if (target.arch == Arch::kAArch64) {
+      function.addFnAttr("branch-target-enforcement");
+      function.addFnAttr("sign-return-address", "non-leaf");
+    }
     function.removeFnAttr("tune-cpu");
     if (!target.llvm_tuning.empty()) function.addFnAttr("tune-cpu", target.llvm_tuning);
     // The red zone would be stack that no frame accounts for.

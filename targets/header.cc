@@ -36,6 +36,11 @@ typedef struct {{
 size_t {0}_workspace_bytes(const {0}_inputs*, int /* threads */);
 
 /* Outputs must not overlap inputs, each other or the workspace. */
+#if defined(__PIC__) && defined(__has_attribute)
+#if __has_attribute(__noplt__)
+__attribute__((__noplt__)) /* The lazy binder would take more stack than the call itself. */
+#endif
+#endif
 sylvite_status {0}_run(sylvite_context*, const {0}_inputs*, {0}_outputs*);
 
 /* The target whose code this CPU runs, or null if there is none. */

@@ -157,10 +157,28 @@ std::string MakeArchive(const std::vector<ArchiveMember>& members) {
   return archive;
 }
 
-std::string MakeSharedLibrary(std::string_view archive, const std::string& soname) {
+std::vector<std::string> LayoutFlags(Arch arch) {
+  if (arch == Arch::kAArch64) return {"--fix-cortex-a53-843419"};
+  return {};
+}
+
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname, Arch arch) {
   const TemporaryFolder folder;
-  RunLinker(folder / "shared.so",
-            {"-shared", "-soname", soname, "--whole-archive", folder.Write("static.a", archive)});
+  const std::string members = folder.Write("static.a", archive);
+  // Its symbols are bound when it is loaded, since the lazy binder takes much stack.
+  std::vector<std::string> arguments = {"-shared", "-znow",           "-soname",
+                                        soname,    "--whole-archive", members};
+  std::ranges::copy(LayoutFlags(arch), std::back_inserter(arguments));
+  // Empty libraries of these names make it ask for the real ones. Before glibc 2.34, the functions
+  // of threads are in the first.
+  for (const char* needed : {"libpthread.so.0", "libc.so.6"}) {
+    const std::string emulation = arch == Arch::kX86_64    ? "elf_x86_64"
+                                  : arch == Arch::kAArch64 ? "aarch64linux"
+                                                           : "elf64lriscv";
+    RunLinker(folder / needed, {"-shared", "-m", emulation, "-soname", needed, members});
+    arguments.push_back(folder / needed);
+  }
+  RunLinker(folder / "shared.so", arguments);
   return ReadFile(folder / "shared.so");
 }
 

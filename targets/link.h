@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/passes/plan_memory.h"
+#include "targets/target.h"
 
 namespace sylvite {
 
@@ -35,6 +36,9 @@ struct ArchiveMember {
 // With an index. Equal members give equal bytes.
 std::string MakeArchive(const std::vector<ArchiveMember>& members);
 
-std::string MakeSharedLibrary(std::string_view archive, const std::string& soname);
+// What the linker must be told when it lays out a program or a shared library.
+std::vector<std::string> LayoutFlags(Arch arch);
+
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname, Arch arch);
 
 }  // namespace sylvite

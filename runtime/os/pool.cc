@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 namespace {
 
@@ -53,8 +54,12 @@ struct Pool {
     pthread_mutex_unlock(&mutex);
   }
 
+  // A forked child has the pool's memory and none of its threads, which may have held the mutex.
+  // Its calls do their own tasks, and so never have to wait.
+  bool IsInherited() const { return getpid() != process; }
+
   void Wake() {
-    if (Load(sleepers) == 0) return;
+    if (Load(sleepers) == 0 || IsInherited()) return;
     pthread_mutex_lock(&mutex);
     pthread_cond_broadcast(&changed);
     pthread_mutex_unlock(&mutex);
@@ -82,6 +87,7 @@ struct Pool {
   pthread_mutex_t mutex;
   pthread_cond_t changed;
 
+  pid_t process;
   int worker_count;
   pthread_t* workers;
 };
@@ -114,6 +120,7 @@ void ParallelFor(void* argument, sylvite_task task, void* closure, int32_t count
 }
 
 void Destroy(Pool* pool) {
+  if (pool->IsInherited()) return free(pool);
   Store(pool->stopping, 1);
   pool->Wake();
   for (int i = 0; i < pool->worker_count; ++i) pthread_join(pool->workers[i], nullptr);
@@ -129,6 +136,7 @@ int SylvitePoolStart(sylvite_context* context, int threads) {
   auto* pool = static_cast<Pool*>(calloc(1, sizeof(Pool) + threads * sizeof(pthread_t)));
   if (pool == nullptr) return ENOMEM;
   pool->workers = reinterpret_cast<pthread_t*>(pool + 1);
+  pool->process = getpid();
   pthread_mutex_init(&pool->mutex, nullptr);
   pthread_cond_init(&pool->changed, nullptr);
   for (; pool->worker_count < threads - 1; ++pool->worker_count) {

@@ -1,5 +1,8 @@
 #include "runtime/os/pool.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -60,6 +63,22 @@ TEST_F(PoolTest, IdleWorkersUseNoCpu) {
     quiet = std::clock() - before < CLOCKS_PER_SEC / 1000;
   }
   EXPECT_TRUE(quiet);
+}
+
+TEST_F(PoolTest, AForkedChildRunsJobsAndStopsIt) {
+  RunJobs(10);
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);  // A hang ends in a signal.
+    RunJobs(10);
+    SylvitePoolStop(&context);
+    _exit(HasFailure() ? 1 : 0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  RunJobs(10);
 }
 
 TEST_F(PoolTest, StopsToOneThreadAndRefusesNone) {

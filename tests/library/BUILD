@@ -5,6 +5,8 @@ package(default_testonly = True)
 PROGRAMS = [
     "bare.c",
     "bare_start.h",
+    "choice.c",
+    "draft_vectors.c",
     "hosted.c",
     "paint.c",
     "routines.c",
@@ -28,6 +30,7 @@ cc_test(
     name = "library_test",
     srcs = [
         "fleet_test.cc",
+        "hardware_test.cc",
         "library_test.cc",
         "memory_test.cc",
         "workbench.cc",
@@ -44,6 +47,7 @@ cc_test(
         "//ir:evaluate",
         "//runtime:interface",
         "//targets:files",
+        "//targets:link",
         "//targets:target",
         "@deps//:gtest_main",
     ],

@@ -13,7 +13,7 @@ enum { kStackWords = 1 << 14 };
 uint64_t stack[kStackWords] __attribute__((aligned(16)));
 uint64_t* const stack_top = stack + kStackWords;
 
-static int DeepestCall(void) {
+static inline int DeepestCall(void) {
   enum { kOwnFrames = 512 };
   int unused = 0;
   while (((volatile uint64_t*)stack)[unused] == 0) ++unused;

@@ -121,8 +121,9 @@ static Use Call(int threads, int paint) {
 
 int main(void) {
   MakeArguments();
-  if (painted_workspace_bytes(&inputs, 3) > PAINTED_WORKSPACE_BYTES(3)) return 10;
+  /* This comes first, since the first call into the library is the one that asks about the CPU. */
   const Use use = Call(1, 0xa5);
+  if (painted_workspace_bytes(&inputs, 3) > PAINTED_WORKSPACE_BYTES(3)) return 10;
   /* No result may depend on what the memory held. */
   if (Call(3, 0xff).hash != use.hash) return 11;
   printf("%s %u %zu %zu %zu %d\n", painted_target(), use.hash, use.workspace,

@@ -39,11 +39,11 @@ int Workbench::BuildAndRun(const std::string& source, const std::string& flags) 
   return Run("");
 }
 
-Painting Workbench::Paint(Graph graph, CompileOptions options) const {
+Painting Workbench::Paint(Graph graph, CompileOptions options, const std::string& linking) const {
   options.name = "painted";
   options.target = &target_;
   WriteLibrary(Compile(std::move(graph), options), folder / "");
-  Build("paint.c", "-static libpainted.a");
+  Build("paint.c", linking + " libpainted.a");
   return PaintOn("");
 }
 

@@ -28,7 +28,8 @@ class Workbench {
   int BuildAndRun(const std::string& source, const std::string& flags) const;
 
   // Compiles the model for the target, links it into paint.c, and runs that.
-  Painting Paint(Graph graph, CompileOptions options = {}) const;
+  Painting Paint(Graph graph, CompileOptions options = {},
+                 const std::string& linking = "-static") const;
   // Runs it again, under QEMU.
   Painting PaintOn(std::string_view qemu_cpu) const;
 
