@@ -74,7 +74,6 @@ TEST(GraphFaults, WrongAttributes) {
 
 TEST(GraphFaults, WhatIsNotSupported) {
   Expect("y = GatherND(m, list)", 17, "the last extent of indices must be known when compiling");
-  Expect("y = Reshape(m, list)", 17, "must be known when compiling");
   Expect(R"(y = com.microsoft.FusedConv<activation="Odd">(x, x))", 17,
          R"(the activation "Odd" is not supported)");
   Expect(R"(y = StringNormalizer<locale="tr_TR", case_change_action="UPPER">(word))", 17,
@@ -90,7 +89,7 @@ TEST(GraphFaults, WhatIsNotSupported) {
 
 TEST(GraphFaults, WrongLoops) {
   Expect("y = Loop<body = f (trip, go, a) => (go, b) { b = Unsqueeze(a, one) }>(i, c, v)", 17,
-         "and a change of rank is not supported");
+         "may reach 17, but the limit is 16");
   Expect("y = Loop<body = f (trip, go, a) => (s, a) {}>(i, c, v)", 17,
          "its body's condition is f32, not bool");
   Expect("y = Loop<body = f (trip, go, a) => (vs, a) {}>(i, c, v)", 17,
@@ -105,19 +104,6 @@ TEST(GraphFaults, WrongPortsAndFunctions) {
                 R"(function "f" is defined twice)");
   ExpectOfGraph(R"(g () => (w) <uint8[2] w = ["location": "w.bin", "offset": "two"]> {})",
                 R"(its external data has the offset "two", which is not a size)");
-}
-
-TEST(GraphFaults, TooManyPaths) {
-  std::string inputs = "float[1] y0", nodes;
-  for (int i = 0; i < 12; ++i) {
-    inputs += std::format(", bool c{}", i);
-    nodes += std::format(R"(y{1} = If(c{0}) <
-        then_branch = t () => (a{0}) {{ a{0} = Unsqueeze<axes=[0]>(y{0}) }},
-        else_branch = e () => (b{0}) {{ b{0} = Neg(y{0}) }}>)",
-                         i, i + 1);
-  }
-  ExpectOfGraph(std::format("g ({}) => (y) {{ {} y = ReduceSum<keepdims=0>(y12) }}", inputs, nodes),
-                "more than 1024 paths with different ranks are not supported", 11);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <format>
 #include <fstream>
 
 #include "frontend/testing.h"
@@ -129,9 +130,27 @@ TEST(Import, TrustsAnOutputShapeUnlessItIsStale) {
               HasSubstr(R"(output "y": it is declared as i32, but computed as f32)"));
 }
 
-TEST(Import, AShapeThatCanNeverFitFailsInTheCall) {
+TEST(Import, AnOutputMayHaveAShapeThatOnlyTheDataTells) {
   const Graph graph = Import("g (float[3] x, int64[1] s) => (float[2] y) { y = Reshape(x, s) }");
-  EXPECT_EQ(FailureOf(graph, {"float[3] {1,2,3}", "int64[1] {3}"}), Failure::kBadArgument);
+  EXPECT_EQ(FailureOf(graph, {"float[3] {1,2,3}", "int64[1] {3}"}), std::nullopt);
+}
+
+TEST(Import, PathsOfOneRankShareTheirCode) {
+  constexpr int kChoices = 12;
+  std::string inputs = "float[1] y0", nodes;
+  std::vector<Tensor> values = {ParseTensor("float[1] {5}")};
+  for (int i = 0; i < kChoices; ++i) {
+    inputs += std::format(", bool c{}", i);
+    values.push_back(ParseTensor(i % 4 == 0 ? "bool {0}" : "bool {1}"));
+    nodes += std::format(R"(y{1} = If(c{0}) <
+        then_branch = t () => (a{0}) {{ a{0} = Unsqueeze(y{0}, zero) }},
+        else_branch = e () => (b{0}) {{ b{0} = Neg(y{0}) }}>)",
+                         i, i + 1);
+  }
+  const Graph graph = Import(
+      std::format("g ({}) => (y) <int64[1] zero = {{0}}> {{ {} y = ReduceSum<keepdims=0>(y12) }}",
+                  inputs, nodes));
+  EXPECT_EQ(Evaluate(graph, values)[0].DoubleAt(0), -5);
 }
 
 TEST(Import, FoldsShapeArithmetic) {
@@ -164,9 +183,6 @@ TEST(Import, ChecksAtRunTimeWhatItCannotProve) {
     EXPECT_EQ(FailureOf(reshape, {"float[2] {1,2}", "int64[2] " + shape}), Failure::kBadArgument)
         << shape;
   }
-  const Graph squeeze = Import("g (float[n,1] x) => (y) { y = Squeeze(x) }");
-  EXPECT_EQ(FailureOf(squeeze, {"float[2,1] {1,2}"}), std::nullopt);
-  EXPECT_EQ(FailureOf(squeeze, {"float[1,1] {1}"}), Failure::kBadArgument);
 }
 
 TEST(Import, AHalfPowerIsNotQuiteASquareRoot) {

@@ -12,8 +12,8 @@ class MockSurroundings : public Surroundings {
  public:
   MOCK_METHOD(WalkState&, state, (), (override));
   MOCK_METHOD(Premises&, premises, (), (override));
-  MOCK_METHOD(OnnxValues, Import,
-              (const ModelGraph&, Builder&, const OnnxValues&, const Premises&, bool), (override));
+  MOCK_METHOD(OnnxValues, Import, (const ModelGraph&, Builder&, const OnnxValues&, const Premises&),
+              (override));
 };
 
 TEST(NodeContext, RefusesAnAttributeThatTheImporterHasNotRead) {

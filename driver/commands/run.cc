@@ -58,6 +58,21 @@ std::string Summarise(const NamedValue& value, const Slot& slot) {
   return length > kElementsShown ? text + "\n ..." : text;
 }
 
+// The library's messages name dimensions, but cannot give their sizes.
+std::vector<Tensor> RunOrExplain(const Executable& executable, const std::vector<Port>& ports,
+                                 const std::vector<Tensor>& inputs, const RunOptions& options) {
+  try {
+    return executable.Run(inputs, options);
+  } catch (const RunFailed& failure) {
+    if (failure.status != SYLVITE_BAD_ARGUMENT) throw;
+    std::string shapes;
+    for (size_t i = 0; i < ports.size(); ++i) {
+      shapes += std::format("; {} is {}", Quote(ports[i].name), ToString(inputs[i].type()));
+    }
+    throw UserError("{}{}", failure.what(), shapes);
+  }
+}
+
 }  // namespace
 
 int RunCommand(const Arguments& arguments) {
@@ -77,9 +92,10 @@ int RunCommand(const Arguments& arguments) {
   const Interface interface(graph);
   const std::vector<Tensor> inputs = interface.ToPorts(read(interface).front());
   const std::vector<Slot>& slots = interface.outputs();
+  const std::vector<Port> ports = graph.inputs;
   const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
   const std::vector<NamedValue> outputs =
-      interface.FromPorts(executable.Run(inputs, RunOptionsOf(arguments)));
+      interface.FromPorts(RunOrExplain(executable, ports, inputs, RunOptionsOf(arguments)));
 
   std::vector<std::filesystem::path> paths;
   if (!arguments.output_folder.empty()) {

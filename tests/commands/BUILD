@@ -56,6 +56,12 @@ cc_test(
 )
 
 cc_test(
+    name = "shapes_test",
+    srcs = ["shapes_test.cc"],
+    deps = [":fixture"],
+)
+
+cc_test(
     name = "memory_test",
     srcs = ["memory_test.cc"],
     deps = [

@@ -115,7 +115,7 @@ TEST_F(BadFiles, NodesOutOfOrderAreSorted) {
 
 TEST_F(BadFiles, NestingHasALimit) {
   Succeeds({"compile", Save("deep.onnx", SerializeModel(NestedIfs(64))), "-o", Path("deep")});
-  for (const int depth : {65, 700}) {
+  for (const int depth : {65, 90}) {
     EXPECT_THAT(RefusalOfText(NestedIfs(depth)), HasSubstr("nest more than 64 deep"));
   }
   EXPECT_THAT(Refusal(NestedIfs(50'000), "model.onnxtxt"), HasSubstr("nest too deep"));

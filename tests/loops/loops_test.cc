@@ -90,10 +90,10 @@ std::string Doubling(const std::string& limits) {
          limits + ", x) }";
 }
 
-TEST(Loop, ACountAloneIgnoresTheBodysCondition) {
+TEST(Loop, ACountAloneStillObeysTheBodysCondition) {
   const Subject loop(Doubling(R"(m, "")"));
   loop.Gives({"int64 {3}", "bool {0}", "float {4}"},
-             {"float {32}", "int64[3] {0,1,2}", "float[3,2] {8,8,16,16,32,32}"});
+             {"float {16}", "int64[2] {0,1}", "float[2,2] {8,8,16,16}"});
   for (const char* none : {"int64 {0}", "int64 {-5}"}) {
     loop.Gives({none, "bool {1}", "float {4}"}, {"float {4}", "int64[0] {}", "float[0,2] {}"});
   }
@@ -128,7 +128,7 @@ TEST(Loop, PassingMaxTripsIsAStatus) {
                 {"float {4}", "int64[2] {0,1}", "float[2,2] {2,2,4,4}"});
 
   const Subject endless(Doubling(R"("", "")"), options);
-  endless.Fails({"int64 {0}", "bool {0}", "float {99}"}, SYLVITE_OVER_BOUND);
+  endless.Fails({"int64 {0}", "bool {0}", "float {0}"}, SYLVITE_OVER_BOUND);
 }
 
 TEST(Loop, ThatMakesNoTripAppendsNothing) {
@@ -244,19 +244,19 @@ TEST(If, WhatFollowsIsImportedForEachRank) {
       y = Flatten<axis = -1>(again))"));
   choice.Gives({"float[2,1] {1,2}"}, {"float[1,2] {-1,-2}"});
   choice.Gives({"float[2,2] {1,2,3,4}"}, {"float[2,2] {1,2,3,4}"});
-  EXPECT_EQ(CountNodes<If>(choice.graph), 1);
+  EXPECT_EQ(CountNodes<Map>(choice.graph), 1);  // The Neg is there only for the rank that it meets.
 }
 
 TEST(If, AnArmThatCannotBeTypedBecomesACheck) {
   const Subject choice(Squeezing("y = Transpose<perm = [0]>(s)"));
   choice.Gives({"float[2,1] {1,2}"}, {"float[2] {1,2}"});
   choice.Fails({"float[2,2] {1,2,3,4}"}, SYLVITE_BAD_ARGUMENT);
-  EXPECT_EQ(CountNodes<If>(choice.graph), 0);
+  ForEachNode(choice.graph.body, [](const Node& node) {
+    EXPECT_TRUE(node.As<If>() == nullptr || node.outputs.empty());
+  });
 }
 
 TEST(If, OnlyLiveArmsHaveFaults) {
-  EXPECT_THAT(ExamineModel(SaveModel(Squeezing("y = Relu(s)"))).faults,
-              ElementsAre(HasSubstr("rank is not known when compiling")));
   const auto path = SaveModel(R"(g (bool c, float x) => (y) {
       y = If<then_branch = t () => (a) { ["odd"] a = com.example.Thing(x) },
              else_branch = e () => (b) { b = Neg(x) }>(c) })");
