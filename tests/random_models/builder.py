@@ -17,6 +17,8 @@ INTEGERS = [np.int64, np.int32, np.int16, np.int8, np.uint8, np.uint16, np.uint3
 EXTENTS = [1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16, 17, 33]
 MOST_ELEMENTS = 20_000
 SPECIAL_FLOATS = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1, -1, 0.5, -2.5, 1e-4, 100, -100, 6e4]
+WITHDRAWN = "Affine Crop DynamicSlice ImageScaler ParametricSoftplus Scale ScaledTanh"
+ANONYMOUS = ["None", "?", "*", "unk"]
 WORDS = ["", "a", "b", "ab", "a b", "B a  c", "12", "é", "the cat"]
 
 
@@ -36,7 +38,7 @@ class Builder(random.Random):
     def __init__(self, seed):
         super().__init__(seed)
         self.numbers = np.random.default_rng(seed)
-        self.model = Model(self.choice([*range(7, 28), 11, 13, 13, 17, 17, 18, 21, 23]))
+        self.model = Model(self.choice([*range(7, 29), 11, 13, 13, 17, 17, 18, 21, 23]))
         self.opset = self.model.opset
         self.pool = []  # The values that a later step may take, oldest first.
         self.depth = 0  # Of subgraphs.
@@ -44,6 +46,8 @@ class Builder(random.Random):
         self.dynamic = self.choice([0, 0, 0.3, 0.8])
         self.empty = self.choice([0, 0, 0, 0.1])
         self.special = self.choice([0, 0, 0, 0.5])
+        self.spiky = self.choice([0, 0, 0, 0.5])
+        self.whole = self.choice([0, 0, 0, 0, 0.9])
         self._names = (f"v{i}" for i in itertools.count())
         self._pending = None
 
@@ -106,9 +110,13 @@ class Builder(random.Random):
         if np.dtype(dtype).kind == "b":
             return np.array(self.numbers.random(shape) < 0.5)
         if np.dtype(dtype).kind == "f":
-            result = self.numbers.normal(size=shape)
+            result = np.array(self.numbers.normal(size=shape))
             if self.chance(0.25):
                 result = np.round(result * 4) / 2  # Ties, zeros and halves.
+            if self.chance(self.whole):
+                result = self.numbers.integers(self.choice([-3, 0]), self.choice([2, 4]), shape)
+            elif result.size and not plain and self.depth == 0 and self.chance(self.spiky):
+                result = self.with_spike(result, dtype)
             extremes = np.array(SPECIAL_FLOATS, dtype)
         else:
             limits = np.iinfo(dtype)
@@ -118,6 +126,12 @@ class Builder(random.Random):
         replaced = self.numbers.random(shape) < 0.2 * special
         return np.where(replaced, self.numbers.choice(extremes, shape), result)
 
+    def with_spike(self, array, dtype):
+        array = np.array(array)
+        height = 10 ** self.uniform(2, 4 if dtype == np.float16 else 10)
+        array.flat[self.randrange(array.size)] = self.choice([height, -height])
+        return array
+
     def constant(self, array):
         name = self.name()
         self.model.values[name] = np.array(array)
@@ -126,7 +140,9 @@ class Builder(random.Random):
     def input(self, array, dynamic=0):
         name = self.constant(array)
         self.model.inputs[name] = [
-            self.choice([f"n{extent}", f"n{extent}", f"{name}_{axis}", None])
+            self.choice(
+                [f"n{extent}", f"n{extent}", f"{name}_{axis}", None, self.choice(ANONYMOUS)]
+            )
             if self.chance(dynamic)
             else extent
             for axis, extent in enumerate(self[name].shape)
@@ -139,7 +155,8 @@ class Builder(random.Random):
 
     def weights(self, shape, dtype, scale=1):
         array = self.array(shape, dtype, plain=True)
-        return self.parameter(array if scale == 1 else (array * scale).astype(dtype))
+        stays = scale == 1 or self.whole
+        return self.parameter(array if stays else (array * scale).astype(dtype))
 
     def new(self, array):
         return self.constant(array) if self.chance(0.15) else self.input(array, self.dynamic)
@@ -195,8 +212,8 @@ class Builder(random.Random):
         domain, _, op_type = op.rpartition(".")
         inputs = [name or "" for name in inputs]
         settings = {key: value for key, value in settings.items() if value is not None}
-        has_schema = domain != "com.microsoft" and op != "SimplifiedLayerNormalization"
-        if has_schema:
+        unlisted = ["SimplifiedLayerNormalization", *WITHDRAWN.split()]
+        if domain != "com.microsoft" and op not in unlisted:
             settings = self._place(find_schema(op, self.opset), inputs, settings)
         wanted = [True] * outputs if isinstance(outputs, int) else outputs
         names = [self.name() if is_wanted else "" for is_wanted in wanted]

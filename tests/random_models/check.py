@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import onnx
 
 from tests.random_models import compare, departures, oracle
@@ -38,8 +39,6 @@ def results_of(model, names, folder, stage):
         raise Failure(stage, "it takes too long") from error
     if process.returncode != 0:
         message = process.stderr.decode(errors="replace").strip()
-        if any(words in message for words in departures.LIMITS):
-            raise Discarded("it is past a stated limit")
         raise Failure(f"{stage}, status {process.returncode}", message)
     files = [onnx.load_tensor(results / f"output_{i}.pb") for i in range(len(names))]
     return dict(zip(names, map(onnx.numpy_helper.to_array, files), strict=True))
@@ -57,9 +56,14 @@ def check_step(step, ours, model):
     node = step.nodes[-1]
     inputs, got = ([ours[name] for name in names] for names in (step.inputs, step.outputs))
 
+    reach = None
+    if node.op_type == "Conv":
+        magnitudes = {name: np.abs(ours[name]) for name in step.inputs}
+        (reach,) = ask_oracle(step, magnitudes, model)
+
     def fault_against(*answers):
         faults = (
-            compare.other_values(result, wanted, node.op_type, inputs)
+            compare.other_values(result, wanted, node.op_type, inputs, reach)
             for result, *wanted in zip(got, *answers, strict=True)
         )
         return next(filter(None, faults), None)

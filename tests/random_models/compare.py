@@ -7,6 +7,8 @@ from tests.random_models.recipes.table import RECIPES
 
 # Relative to the step's largest number, since sums cancel.
 TOLERANCES = {np.float16: 1e-2, np.float32: 1e-4, np.float64: 1e-6}
+# Winograd's method mixes pixels that are up to this many times greater into a sum.
+LEVEL = 32
 # They round a sum to an integer, which one on a step may go either way from.
 ROUNDING = ("DynamicQuantizeLinear", "QLinear")
 
@@ -44,7 +46,11 @@ def on_step(inputs, places):
     )
 
 
-def differing(got, want, op, inputs):
+def is_whole(array):
+    return np.array_equal(array, np.round(array))
+
+
+def differing(got, want, op, inputs, reach):
     if got.dtype.kind != "f":
         wrong = got != want
         if op.startswith(ROUNDING) or (
@@ -57,16 +63,24 @@ def differing(got, want, op, inputs):
             if array.dtype.kind == "f":
                 scale = np.abs(array, dtype=float).max(initial=scale, where=np.isfinite(array))
         tolerance = TOLERANCES[got.dtype.type]
+        if reach is not None:
+            # A spike may disturb only the sums that hold it, and a count is exact.
+            scale = np.fmin(scale, 1 + LEVEL * reach.astype(float))
+            if got.dtype != np.float16 and all(map(is_whole, inputs)):
+                tolerance = np.where(reach < 2**24, 0, tolerance)
         wrong = ~np.isclose(
             got.astype(float), want.astype(float), tolerance, tolerance * scale / 10, equal_nan=True
         )
     return wrong
 
 
-def other_values(got, answers, op, inputs):
-    """Each element must agree with one of the answers."""
+def other_values(got, answers, op, inputs, reach=None):
+    """Each element must agree with one of the answers.
+
+    `reach` is, for each, the sum of its terms' magnitudes.
+    """
     alike = [want for want in answers if not other_type(got, want)]
     if not alike:
         return other_type(got, answers[0])
-    wrong = np.all([differing(got, want, op, inputs) for want in alike], axis=0)
+    wrong = np.all([differing(got, want, op, inputs, reach) for want in alike], axis=0)
     return describe(got, alike[0], wrong) if np.any(wrong) else None

@@ -10,7 +10,9 @@ NO_RECIPE = {
     "Their numbers are random": """Bernoulli Multinomial RandomNormal RandomNormalLike RandomUniform
         RandomUniformLike""",
     "They are out of scope": "ImageDecoder Gradient",
-    "The oracle has no kernel": "Adagrad Adam FlexAttention Momentum",
+    "The oracle has no kernel": "Adagrad Adam FlexAttention Momentum SwiGLU",
+    "The oracle stops at opset 28": """DequantizePacked Expm1 GeGLU GroupedMatMul Log1p LogCumSumExp
+        Pack Unpack""",
     "Maps do not pass between steps": "CastMap DictVectorizer ZipMap",
 }
 
@@ -31,9 +33,6 @@ NOT_FINITE = {
 
 # The oracle computes these on integers by way of a float, which rounds, and saturates or worse.
 THROUGH_FLOAT = "ReduceMean ReduceSumSquare Shrink"
-
-# Words from the messages of docs/operator_notes.md's limits. Such a model counts as discarded.
-LIMITS = ["without axes, the rank would change"]
 
 
 def is_finite(array):
@@ -69,8 +68,9 @@ def open_question(op, settings, inputs, results):
         if op in operators.split() and not all(map(is_finite, inputs)):
             return reason
     narrows = inputs and inputs[0].dtype.kind == "f" and results[0].dtype.kind in "iu"
-    if op in ("Cast", "CastLike") and narrows and not fits(inputs[0], results[0].dtype):
-        return "The standard leaves a float that is out of range undefined"
+    is_wide = narrows and results[0].dtype in (np.int32, np.int64, np.uint64)
+    if op in ("Cast", "CastLike") and is_wide and not fits(inputs[0], results[0].dtype):
+        return "CPUs differ in what they make of a float that is beyond their own integers"
     if op in ("ReduceLogSum", "ReduceLogSumExp") and results[0].dtype.kind != "f":
         return "The standard does not say how to take an integer's logarithm"
     if op in THROUGH_FLOAT.split() and any(map(is_huge, [inputs[0], *results])):

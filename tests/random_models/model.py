@@ -45,6 +45,7 @@ class Model:
     inputs: dict = field(default_factory=dict)  # Their declared shapes. Other sources are constant.
     steps: list = field(default_factory=list)
     outputs: list = field(default_factory=list)
+    declared: dict = field(default_factory=dict)  # Shapes of computed values, which may be wrong.
 
     def computed(self):
         return [name for step in self.steps for name in step.outputs]
@@ -62,12 +63,19 @@ class Model:
 
     def proto(self, outputs=None):
         constants = [name for name in self.sources() if name not in self.inputs]
+        outputs = outputs or self.outputs
+        annotated = [
+            name for name in self.computed() if name in self.declared and name not in outputs
+        ]
         graph = helper.make_graph(
             [node for step in self.steps for node in step.nodes],
             "random",
             [declare(name, self.values[name], self.inputs[name]) for name in self.feeds()],
-            [declare(name, self.values[name], None) for name in outputs or self.outputs],
+            [declare(name, self.values[name], self.declared.get(name)) for name in outputs],
             [numpy_helper.from_array(self.values[name], name) for name in constants],
+            value_info=[
+                declare(name, self.values[name], self.declared[name]) for name in annotated
+            ],
         )
         return wrap(graph, self.opset)
 

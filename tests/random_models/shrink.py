@@ -21,6 +21,8 @@ def smaller(model):
             yield without(model, model.steps[first : first + size])
     for name in model.outputs:
         yield model.replace(outputs=[each for each in model.outputs if each != name])
+    if model.declared:
+        yield model.replace(declared={})
     for name in model.feeds():
         if model.inputs[name] != (shape := list(model.values[name].shape)):
             yield model.replace(inputs=model.inputs | {name: shape})

@@ -84,7 +84,8 @@ def group_query(g, op):
     key, value = (g.shaped([batch, length, heads * 8], F32) for _ in range(2))
     lengths = g.new(np.full([batch], length - 1, np.int32)), g.parameter(np.int32(length))
     settings = {"num_heads": heads * shared, "kv_num_heads": heads, "softcap": g.maybe(2.0)}
-    g.node(op, query, key, value, None, None, *lengths, outputs=3, **settings)
+    norms = [None] * 7 + [g.weights([8], F32) for _ in "qk"] if g.chance(0.3) else []
+    g.node(op, query, key, value, None, None, *lengths, *norms, outputs=3, **settings)
 
 
 @microsoft("RotaryEmbedding")
@@ -148,6 +149,67 @@ def quantised(g, op):
         g.node(op, *first, *result, **images.window(g, g[x].shape[2:], dilates=False))
     else:
         g.node(op, *first, *result)
+
+
+@microsoft("QAttention")
+def quantised_attention(g, op):
+    batch, heads, length, size = g.ints(4, 1, 4)
+    width, dtype = heads * size, g.choice(BYTES)
+    x = g.shaped([batch, length, width], np.uint8)
+    weights, bias = weight_codes(g, [width, 3 * width], dtype), g.weights([3 * width], F32)
+    left, right = scaling(g, np.uint8), scaling(g, dtype, g.choice([[], [3 * width]]), 0.003)
+    mask = g.maybe(g.new(np.int32(g.ints(batch, 1, length))))
+    operands = x, weights, bias, left[0], right[0], mask, left[1], right[1]
+    g.node(op, *operands, num_heads=heads, unidirectional=g.flag())
+
+
+@microsoft("QEmbedLayerNormalization")
+def quantised_embed(g, op):
+    shape, width = g.ints(2, 1, 5), g.randint(2, 20)
+    words, segments = (g.new(np.int32(g.numbers.integers(0, 5, shape))) for _ in range(2))
+    tables = [g.constant(codes(g, each, np.uint8)) for each in [[5, width]] * 3 + [[width]] * 2]
+    scales, zeros = zip(*(scaling(g, np.uint8) for _ in tables), strict=True)
+    mask = g.new(np.int32(np.arange(shape[1]) < g.numbers.integers(1, 6, [shape[0], 1])))
+    g.node(op, words, segments, *tables, mask, *scales, *zeros, outputs=2, epsilon=1e-3)
+
+
+@microsoft("DynamicQuantizeLSTM")
+def quantised_lstm(g, op):
+    """One step of one sequence: a state on a rounding step would send the next one astray."""
+    hidden, features, directions = g.randint(1, 9), g.randint(1, 9), g.randint(1, 2)
+    x = g.shaped([1, 1, features], F32)
+    shapes = [directions, features, 4 * hidden], [directions, hidden, 4 * hidden]
+    weights = [g.constant(codes(g, shape, np.int8) // 2) for shape in shapes]
+    each = g.choice([[directions], [directions, 4 * hidden]])
+    scalings = [(scaling(g, np.int8, each)[0], g.constant(np.zeros(each, np.int8))) for _ in "wr"]
+    bias = g.maybe(g.weights([directions, 8 * hidden], F32))
+    states = [g.maybe(g.weights([directions, 1, hidden], F32)) for _ in "hc"]
+    direction = "bidirectional" if directions == 2 else g.choice(["forward", "reverse"])
+    operands = x, *weights, bias, None, *states, None, *scalings[0], *scalings[1]
+    g.node(op, *operands, outputs=3, hidden_size=hidden, direction=direction)
+
+
+@microsoft("GatherBlockQuantized")
+def gather_blocks(g, op):
+    rows, blocks, bits = g.randint(1, 9), g.randint(1, 4), g.choice([2, 4, 8])
+    table = g.constant(codes(g, [rows, blocks * 2 * bits], np.uint8))
+    indices = g.new(g.numbers.integers(-rows, rows, g.shape(0, 2)))
+    scales = g.constant(g.array([rows, blocks], F32, plain=True))
+    zeros = g.maybe(g.constant(codes(g, [rows, -(-blocks * bits // 8)], np.uint8)))
+    g.node(op, table, indices, scales, zeros, bits=bits, block_size=16)
+
+
+@microsoft("NhwcMaxPool QLinearConv")
+def channels_last(g, op):
+    x = images.image(g, [np.uint8], 4, 4)
+    last = g.node("Transpose", x, perm=[0, 2, 3, 1])
+    if "Pool" in op:
+        g.node(op, last, **images.window(g, g[x].shape[2:], dilates=False))
+        return
+    shape, settings = images.filters(g, x)
+    weights = weight_codes(g, shape, np.int8), *scaling(g, np.int8)
+    result = scaling(g, np.uint8, scale=0.1)
+    g.node(op, last, *scaling(g, np.uint8), *weights, *result, channels_last=1, **settings)
 
 
 @recipe("SimplifiedLayerNormalization", 0.4)

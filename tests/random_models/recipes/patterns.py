@@ -32,6 +32,38 @@ def conv_block(g, _):
         y = activate(g, y)
 
 
+@recipe("wide-conv", 1.5)
+def wide_conv(g, _):
+    """It has channels and pixels enough for Winograd's method."""
+    channels, count = g.choice([16, 24, 32]), g.choice([16, 20, 32])
+    x = g.shaped([1, channels, *g.ints(2, 12, 22)], np.float32)
+    weights = g.weights([count, channels, 3, 3], np.float32, 0.1)
+    activate(g, g.node("Conv", x, weights, pads=g.maybe([1] * 4, 0.8)))
+
+
+@recipe("large-stride", 3)
+def large_stride(g, _):
+    """A vector's lanes would lie more than 2^31 elements apart."""
+    stride = g.randint(2**26, 2**31 - 1)
+    use = g.choice(["Gather", "Slice", "MaxPool"])
+    if use == "Gather":
+        # Only an empty batch keeps such an input small.
+        rows = g.choice([512, 2048])
+        x = g.input(np.zeros([0, rows, stride // rows], g.choice([np.float32, np.uint8])))
+        g.model.inputs[x][0] = "n0"
+        with g.step():
+            for axis in 2, 1:
+                x = g.node(use, x, g.constant(i64(g.choice([0, 5, -1]))), axis=axis)
+    elif use == "Slice":
+        x = g.input(g.array(g.shape(1, 3), np.float32), dynamic=0.8)
+        step = g.choice([stride, -stride])
+        bounds = [0, 2**62] if step > 0 else [-1, -(2**62)]
+        g.node(use, x, *(g.constant(i64([n])) for n in [*bounds, g.axis(x), step]))
+    else:
+        x = g.input(g.array([1, g.choice([1, 3, 16]), g.randint(2, 9)], np.float32), dynamic=0.8)
+        g.node(use, x, kernel_shape=[2], strides=[stride])
+
+
 @recipe("attention-block", 3)
 def attention(g, _):
     batch, heads, size = g.randint(1, 2), g.randint(1, 3), g.choice([2, 8, 16])

@@ -82,7 +82,7 @@ def squeeze(g, op):
     x = g.tensor(op, 1)
     ones = [g.signed(i, g[x].ndim) for i, n in enumerate(g[x].shape) if n == 1]
     axes = i64(g.sample(ones, g.randint(1, len(ones)))) if ones else None
-    g.node(op, x, axes=axes if g.dynamic else g.maybe(axes, 0.8))
+    g.node(op, x, axes=g.maybe(axes, 0.7))
 
 
 @recipe("Unsqueeze", 3)
