@@ -89,6 +89,10 @@ Graph SearchModel() {
 
 Graph SortingModel() { return Import("g (float[500] x) => (float[n] y) { y = Unique(x) }"); }
 
+Graph ShallowModel() {
+  return Import("g (float[2,2] x) => (float[2,2] y) { t = MatMul(x, x) y = MatMul(t, x) }");
+}
+
 Graph RecurrentModel() {
   const std::string text = "g (float[steps,1,32] x) => (float[steps,1,1,32] y) {" +
                            Weights("w", {1, 96, 32}) + Weights("r", {1, 96, 32}) +

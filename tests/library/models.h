@@ -16,6 +16,9 @@ Graph SearchModel();
 // It sorts enough elements to need the sort's whole frame.
 Graph SortingModel();
 
+// Its kernels are small, and so it states little stack.
+Graph ShallowModel();
+
 // A GRU over up to 12 steps, and a softmax of each.
 Graph RecurrentModel();
 

@@ -54,6 +54,16 @@ def has_least_integer(array):
     return array.dtype.kind == "i" and np.iinfo(array.dtype).min in array
 
 
+def cancels(x, groups):
+    """Whether some group's elements lie close together, far from zero."""
+    rows = x.astype(float).reshape(len(x) * groups, -1)
+    return np.any(rows.var(axis=1) < 1e-2 * rows.mean(axis=1) ** 2)
+
+
+def may_overflow(x):
+    return x.dtype.kind == "f" and np.prod(np.abs(x[np.abs(x) > 1])) == np.inf
+
+
 def pads_negatively(settings, x):
     """SAME's formula does where the last window ends before the image."""
     if not settings.get("auto_pad", b"").startswith(b"SAME") or "strides" not in settings:
@@ -71,6 +81,13 @@ def open_question(op, settings, inputs, results):
     is_wide = narrows and results[0].dtype in (np.int32, np.int64, np.uint64)
     if op in ("Cast", "CastLike") and is_wide and not fits(inputs[0], results[0].dtype):
         return "CPUs differ in what they make of a float that is beyond their own integers"
+    is_unsigned = narrows and results[0].dtype == np.uint32
+    if op in ("Cast", "CastLike") and is_unsigned and not fits(inputs[0], np.int32):
+        return "Beyond an int32, the oracle's vector code and its scalar code disagree"
+    if op == "GroupNormalization" and cancels(inputs[0], settings["num_groups"]):
+        return "The oracle's variance is a difference of two means, which cancels"
+    if op == "ReduceProd" and may_overflow(inputs[0]):
+        return "Whether a partial product overflows depends on the order of the factors"
     if op in ("ReduceLogSum", "ReduceLogSumExp") and results[0].dtype.kind != "f":
         return "The standard does not say how to take an integer's logarithm"
     if op in THROUGH_FLOAT.split() and any(map(is_huge, [inputs[0], *results])):
