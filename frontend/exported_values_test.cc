@@ -42,6 +42,13 @@ TEST(ExportedValues, CausalQueriesAreTheLastOfTheKeysSoFar) {
          {"float[1,1,1,1] {0}", "float[1,1,3,1] {2,4,9}", "int64[1] {2}"}, {"float[1,1,1,1] {3}"});
 }
 
+TEST(ExportedValues, AQuantisedAverageCountsWhatOverhangsThePadding) {
+  const std::string window = "<kernel_shape=[2], strides=[2], ceil_mode=1, count_include_pad=1>";
+  Expect("y = AveragePool" + window + "(a)", 19, {"float[1,1,3] {2,4,8}"}, {"float[1,1,2] {3,8}"});
+  Expect("y = com.microsoft.QLinearAveragePool" + window + "(a, b, c, b, c)", 19,
+         {"uint8[1,1,3] {2,4,8}", "float {1}", "uint8 {0}"}, {"uint8[1,1,2] {3,4}"});
+}
+
 TEST(ExportedValues, SmallResultsKeepTheirDigits) {
   Expect("y = LogSoftmax(a)", 13, {"float[2] {0,-20}"}, {"float[2] {-2.0611536e-9, -20}"});
   const Tensor gelu = EvaluateNode(R"(y = Gelu<approximate="tanh">(a))", 20, {"float[1] {-4}"})[0];

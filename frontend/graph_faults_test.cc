@@ -80,6 +80,7 @@ TEST(GraphFaults, WhatIsNotSupported) {
          R"(locale "tr_TR" has its own rules of case)");
   Expect("y = SequenceMap<body = f (a) => (b) { b = Cast<to=8>(a) }>(vs)", 17,
          "a body that gives strings other than those of its inputs");
+  Expect("y = com.microsoft.nchwc.ReorderInput(image)", 17, "with ORT_ENABLE_EXTENDED instead");
   Expect("y = Relu<odd: tensors=[]>(x)", 17, "type TENSORS is not supported yet");
   Expect(R"(y, z = CausalConvWithState<activation="odd">(x, x))", 27,
          "ONNX's definition does not cover");

@@ -24,6 +24,11 @@ namespace {
 // Throws for whatever is wrong with the node itself, whichever inputs it gets. Null stands for the
 // operator's function body.
 const Importer* ChooseImporter(const ModelNode& node) {
+  if (node.domain == "com.microsoft.nchwc") {
+    throw UserError(
+        "ONNX Runtime has laid this out for one CPU's vectors, and the file does not say which; "
+        "optimise the model with ORT_ENABLE_EXTENDED instead");
+  }
   if (!IsKnownDomain(node.domain)) {
     throw UserError("operators of the domain {} are not supported yet", Quote(node.domain));
   }

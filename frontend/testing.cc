@@ -31,7 +31,7 @@ Proto ParseText(const std::string& text) {
 std::string Header(int opset) {
   return std::format(
       R"(<ir_version: 10, opset_import: ["": {}, "com.example": 1, "com.microsoft": 1, )"
-      R"("ai.onnx.ml": {}]>)",
+      R"("com.microsoft.nchwc": 1, "ai.onnx.ml": {}]>)",
       opset, std::min(opset, 5));
 }
 

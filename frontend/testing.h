@@ -12,8 +12,8 @@
 namespace sylvite {
 
 // `graph` is as in "g (float[2] x) => (float[2] y) { y = Relu(x) }". Gives the file's bytes. The
-// model also imports the domains com.example and com.microsoft, and ai.onnx.ml at `opset` or at
-// most 5.
+// model also imports the domains com.example, com.microsoft and com.microsoft.nchwc, and ai.onnx.ml
+// at `opset` or at most 5.
 std::string SerializeModel(const std::string& graph, int opset = 17);
 
 // Saves it as model.onnx in a new folder, and gives the file's path.

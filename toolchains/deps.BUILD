@@ -54,10 +54,7 @@ genrule(
 # conda-forge's libonnx lags the standard, so this is built from the sources in ONNX's own wheel.
 cc_library(
     name = "libonnx",
-    srcs = [name + ".pb.cc" for name in _ONNX_PROTOS] + glob([
-        "onnx/checker.cc",
-        "onnx/*/**/*.cc",
-    ]),
+    srcs = [name + ".pb.cc" for name in _ONNX_PROTOS] + ["onnx/checker.cc"] + glob(["onnx/*/**/*.cc"]),
     hdrs = [name + ".pb.h" for name in _ONNX_PROTOS] + glob(["onnx/**/*.h"]),
     copts = ["-w"],
     defines = [

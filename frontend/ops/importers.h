@@ -81,6 +81,8 @@ Values ImportPad(NodeContext& node);
 
 // pool.cc
 Values ImportAveragePool(NodeContext& node);
+// The overhang is the part of a window that ceil_mode lets reach past the padding.
+Values AveragePool(NodeContext& node, bool counts_overhang);
 Values ImportGlobalAveragePool(NodeContext& node);
 Values ImportGlobalMaxPool(NodeContext& node);
 Values ImportMaxPool(NodeContext& node);

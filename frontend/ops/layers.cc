@@ -1,6 +1,7 @@
 #include "frontend/ops/layers.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "frontend/element_type.h"
 #include "frontend/ops/indices.h"

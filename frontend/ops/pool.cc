@@ -60,7 +60,9 @@ const Value* FindMaxima(Builder& b, const Value* x, const Value* maxima, const S
 
 }  // namespace
 
-Values ImportAveragePool(NodeContext& node) {
+Values ImportAveragePool(NodeContext& node) { return AveragePool(node, /*counts_overhang=*/false); }
+
+Values AveragePool(NodeContext& node, bool counts_overhang) {
   Builder& b = node.builder();
   const Value* x = node.input(0);
   Shape counted = SpatialShape(x);
@@ -80,7 +82,8 @@ Values ImportAveragePool(NodeContext& node) {
     }
     all_are_whole &= before == 0 && ProvablyAtMost(placement.reach[i], counted[i]);
   }
-  if (all_are_whole) return {DivideByCount(b, sums, Product(taps))};
+  if (all_are_whole || (counts_padding && counts_overhang))
+    return {DivideByCount(b, sums, Product(taps))};
   const Value* ones = b.BroadcastTo(b.Scalar(x->dtype(), 1), Join({{1, 1}, counted}));
   return {b.Apply(Fn::kDiv, {sums, Pool(b, ones, window)})};
 }

@@ -84,7 +84,9 @@ Values ImportNhwcMaxPool(NodeContext& node) { return OnChannelsLast(node, Import
 
 Values ImportQLinearAveragePool(NodeContext& node) {
   if (!node.Find<Ints>("kernel_shape")) throw UserError("attribute kernel_shape is missing");
-  return QLinearUnary(ImportAveragePool)(node);
+  // Unlike its AveragePool, ONNX Runtime's kernel for this takes the overhang for padding.
+  return QLinearUnary(
+      [](NodeContext& real) { return AveragePool(real, /*counts_overhang=*/true); })(node);
 }
 
 Values ImportQLinearConcat(NodeContext& node) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "frontend/ops/importers.h"
 #include "frontend/ops/late_rank.h"
 #include "frontend/ops/shapes.h"

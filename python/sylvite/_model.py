@@ -20,7 +20,6 @@ from sylvite._values import (
     unpack_outputs,
 )
 
-
 # Calls that overlap in time start their random streams this far apart.
 _STREAM_SPACING = 1 << 52
 

@@ -46,7 +46,7 @@ def write_cases(names, folder):
     listed, surprises = unfaithful_exports(), 0
     cases = [folder / f"{name}.{exporter}" for name in names for exporter in EXPORTERS]
     jobs = [(case, case.name not in listed) for case in cases]
-    # One export of an LSTM spoils the next, so each has a process. They inherit the exporter loaded.
+    # One export of an LSTM spoils the next, so each has a process of its own.
     load_exporter()
     with multiprocessing.get_context("fork").Pool(maxtasksperchild=1) as pool:
         outcomes = pool.starmap(is_faithful, jobs, chunksize=1)

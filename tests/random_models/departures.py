@@ -21,11 +21,12 @@ NOT_FINITE = {
     "The standard leaves it open, and Sylvite lets a NaN win": """GlobalMaxPool MaxPool MaxRoiPool
         Normalizer ScatterElements ScatterND""",
     "The oracle finds a NaN equal to a number": "Unique",
-    "The standard leaves it open": """DynamicQuantizeLinear DynamicQuantizeMatMul
-        GroupQueryAttention Hardmax MultiHeadAttention""",
+    "The standard leaves it open": """DynamicQuantizeLinear DynamicQuantizeLSTM
+        DynamicQuantizeMatMul GroupQueryAttention Hardmax MultiHeadAttention""",
     "It depends on the order in which the operands are multiplied": "Einsum",
     "The oracle's activations turn a NaN into a number": "GRU LSTM RNN",
-    "It depends on whether a term with no weight is added": "DeformConv DFT Resize RoiAlign STFT",
+    "It depends on whether a term with no weight is added": """DeformConv DFT Resize RoiAlign STFT
+        Upsample""",
     "Sylvite gives the limit, where the formula divides two infinities": "Softsign",
     "The oracle's running sum spreads it past the window": "LRN",
 }
@@ -90,6 +91,8 @@ def open_question(op, settings, inputs, results):
         return "Whether a partial product overflows depends on the order of the factors"
     if op in ("ReduceLogSum", "ReduceLogSumExp") and results[0].dtype.kind != "f":
         return "The standard does not say how to take an integer's logarithm"
+    if op == "ReduceLogSumExp" and inputs[0].ndim == 0:
+        return "The oracle takes a scalar's exponential as it is, which overflows"
     if op in THROUGH_FLOAT.split() and any(map(is_huge, [inputs[0], *results])):
         return "The oracle takes an integer through a float"
     if op == "Normalizer" and has_least_integer(inputs[0]):

@@ -36,10 +36,11 @@ def floats(g, least_rank=0):
 @recipe("If", 4)
 def branch(g, op):
     models = [floats(g) for _ in range(g.randint(1, 2))]
+    ranks_differ = g.opset >= 11 and g.depth == 0 and g.chance(0.3)
 
     def arm():
         fill(g)
-        ranks = [g[x].ndim for x in models]
+        ranks = [g.randint(0, 3) if ranks_differ else g[x].ndim for x in models]
         return [g.tensor([np.float32], rank, rank) for rank in ranks]
 
     condition = g.shaped(g.choice([[], [1]]), np.bool_)

@@ -146,7 +146,9 @@ def quantised(g, op):
         result = g.constant(F32(1 / 256)), g.constant(dtype.type(np.iinfo(dtype).min))
         g.node(op, *first, *result, axis=g.axis(x), opset=g.choice([11, 13]))
     elif name == "AveragePool":
-        g.node(op, *first, *result, **images.window(g, g[x].shape[2:], dilates=False))
+        window = images.window(g, g[x].shape[2:], dilates=False)
+        rounds_up = None if "auto_pad" in window else g.flag()
+        g.node(op, *first, *result, **window, ceil_mode=rounds_up, count_include_pad=g.flag())
     else:
         g.node(op, *first, *result)
 
