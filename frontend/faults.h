@@ -32,8 +32,8 @@ class Unsupported : public UserError {
   using UserError::UserError;
 };
 
-// An importer needs the length of a list, such as `axes`, that is dynamic. GraphWalk catches this,
-// and imports the node once for each length.
+// An importer needs the length of a list, such as `axes`, that is dynamic. It is the last extent of
+// an input. GraphWalk catches this, and imports the node once for each length.
 class UnknownLength : public Unsupported {
  public:
   UnknownLength(Dim length, std::string_view what)

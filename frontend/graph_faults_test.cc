@@ -73,7 +73,6 @@ TEST(GraphFaults, WrongAttributes) {
 }
 
 TEST(GraphFaults, WhatIsNotSupported) {
-  Expect("y = GatherND(m, list)", 17, "the last extent of indices must be known when compiling");
   Expect(R"(y = com.microsoft.FusedConv<activation="Odd">(x, x))", 17,
          R"(the activation "Odd" is not supported)");
   Expect(R"(y = StringNormalizer<locale="tr_TR", case_change_action="UPPER">(word))", 17,

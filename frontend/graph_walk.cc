@@ -281,7 +281,8 @@ std::optional<GraphWalk::Question> GraphWalk::ImportWithLists(const ModelNode& n
   } catch (const UnknownLength& unknown) {
     const Dim& length = unknown.length;
     auto is_such_list = [&](const OnnxValue& input) {
-      return input.tensor() != nullptr && input.tensor()->shape() == Shape{length};
+      const Value* x = input.tensor();
+      return x != nullptr && x->rank() > 0 && x->shape().back() == length;
     };
     const auto list = std::ranges::find_if(inputs, is_such_list);
     if (list == inputs.end()) throw;
@@ -297,8 +298,10 @@ std::optional<GraphWalk::Question> GraphWalk::ImportWithLists(const ModelNode& n
     lengths = PossibleValues(builder_, selector, lengths, premises_);
     if (lengths.size() > 1) return Question{selector, lengths, node.inputs[list - inputs.begin()]};
     for (OnnxValue& input : inputs) {
-      if (is_such_list(input))
-        input.parts = {builder_.Conform(input.tensor(), {lengths[0]}, unknown.what())};
+      if (!is_such_list(input)) continue;
+      Shape shape = input.tensor()->shape();
+      shape.back() = lengths[0];
+      input.parts = {builder_.Conform(input.tensor(), shape, unknown.what())};
     }
   }
   return ImportWithLists(node, importer, std::move(inputs));

@@ -86,7 +86,7 @@ Formula CheckedPositions(Builder& b, const Value* indices, const Dim& extent) {
 int TupleLength(const Value* indices, const Shape& shape, int first) {
   RequireRank(indices, first + 1, "indices");
   const std::optional<int64_t> length = indices->shape().back().constant();
-  if (!length) throw Unsupported("the last extent of indices must be known when compiling");
+  if (!length) throw UnknownLength(indices->shape().back(), "a tuple of indices");
   if (first + *length > std::ssize(shape)) {
     throw UserError("indices has tuples of {}, which is too many for shape {}", *length,
                     ToString(shape));

@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <format>
 
 #include "frontend/element_type.h"
+#include "frontend/limits.h"
 #include "frontend/ops/build_loop.h"
 #include "frontend/ops/importers.h"
+#include "frontend/ops/indices.h"
 #include "frontend/ops/late_rank.h"
 #include "frontend/ops/sequence_parts.h"
 #include "frontend/ops/shapes.h"
 #include "ir/error.h"
+#include "ir/math/formula.h"
 
 namespace sylvite {
 namespace {
@@ -48,6 +52,38 @@ std::optional<int> RankOf(const Declaration& declaration) {
   return static_cast<int>(declaration.shape->size());
 }
 
+// The ranks that the tensor at `position` may have, or none if its rank is settled.
+Ints OpenRanks(const Sequence& sequence, const Dim& position, std::optional<int> declared_rank) {
+  const SequenceFacts& facts = sequence.facts;
+  Ints ranks;
+  if (facts.extents || facts.known_empty) return ranks;
+  if (facts.tensors && !position.constant()) {
+    for (const Value* tensor : *facts.tensors) ranks.push_back(tensor->rank());
+  } else if (!facts.tensors && !declared_rank) {
+    for (int rank = 0; rank <= kLongestDynamicList; ++rank) ranks.push_back(rank);
+  }
+  return ranks;
+}
+
+OnnxValue LateTensorAt(Builder& b, const Sequence& sequence, const Dim& position,
+                       const Ints& ranks) {
+  constexpr int kAxes = kLayoutColumns - kExtentColumns;
+  const Value* row = ElementAt(b, sequence.layout, 0, position);
+  const Dim start = ReadExtent(b, ElementAt(b, row, 0, kStartColumn));
+  const Dim rank = ReadExtent(b, ElementAt(b, row, 0, kRankColumn));
+  const int64_t highest = std::ranges::max(ranks);
+  b.RequireAtMost(rank, highest, std::format("a tensor of the sequence has over {} axes", highest));
+  const Formula is_axis = Formula(b, b.Emit(Iota{kAxes}, {})) < DimAs(b, rank, DType::kI64);
+  const Value* extents =
+      Select(is_axis, Formula(b, Narrow(b, row, 0, kExtentColumns, kAxes)), 1).value();
+  const Dim count = ReadExtent(b, b.Emit(Reduce{Fn::kMul, 0}, {extents}));
+  b.RequireAtMost(start + count, sequence.count(), "the sequence's layout is wrong");
+  OnnxValue late = {
+      .parts = {Narrow(b, sequence.elements, 0, start, count), b.DimScalar(rank), extents}};
+  for (const int64_t each : ranks) late.late_ranks[each].resize(each);
+  return late;
+}
+
 }  // namespace
 
 Values ImportSequenceEmpty(NodeContext& node) {
@@ -78,6 +114,9 @@ Values ImportSequenceErase(NodeContext& node) {
 Values ImportSequenceAt(NodeContext& node) {
   const Sequence sequence = Sequence::Of(node.values()[0]);
   const Dim position = ReadPosition(node, 1, sequence.length(), sequence.length() - 1);
+  if (const Ints ranks = OpenRanks(sequence, position, node.declared_rank()); !ranks.empty()) {
+    return node.SetOutputs({LateTensorAt(node.builder(), sequence, position, ranks)});
+  }
   return {TensorAt(node.builder(), sequence, position, node.declared_rank())};
 }
 

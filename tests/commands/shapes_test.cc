@@ -146,6 +146,21 @@ TEST_F(Shapes, AListOfAxesMayHaveAnyLength) {
                  {{"float[2,2] {1,2,3,4}", "int64[2] {0,1}"}, {"float {10}"}}});
 }
 
+TEST_F(Shapes, ATupleOfIndicesMayHaveAnyLength) {
+  ExpectResults("g (float[2,2] x, int64[1,k] at) => (y) { y = GatherND(x, at) }",
+                {{{"float[2,2] {1,2,3,4}", "int64[1,1] {1}"}, {"float[1,2] {3,4}"}},
+                 {{"float[2,2] {1,2,3,4}", "int64[1,2] {1,0}"}, {"float[1] {3}"}}});
+}
+
+TEST_F(Shapes, APositionInASequenceMayDecideARank) {
+  ExpectResults(R"(g (float a, float[2] b, int64 i) => (float[2] y) {
+        both = SequenceConstruct(a, b)
+        one = SequenceAt(both, i)
+        y = Neg(one) })",
+                {{{"float {1}", "float[2] {2,3}", "int64 {0}"}, {"float {-1}"}},
+                 {{"float {1}", "float[2] {2,3}", "int64 {1}"}, {"float[2] {-2,-3}"}}});
+}
+
 TEST_F(Shapes, StridesTooLargeForAVectorCompile) {
   const std::string model = Save("m.onnx", SerializeModel(R"(
       g (float[b,2048,151936] logits) => (float[b] y) {

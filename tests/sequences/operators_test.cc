@@ -87,8 +87,11 @@ TEST(SequenceAt, TakesAnUnknownRankFromTheDeclaration) {
   const TestModel at("g (seq(float[]) s, int64 p) => (float[?,?] y) { y = SequenceAt(s, p) }");
   EXPECT_EQ(at({Mixed(), Int(2)}), "[1,2]{4,5}");
   EXPECT_THAT(at({Mixed(), Int(0)}), StartsWith("bad argument"));
-  EXPECT_THAT(FaultOf("g (seq(float[]) s, int64 p) => (y) { y = SequenceAt(s, p) }"),
-              HasSubstr("rank of the sequence's tensors must be known"));
+}
+
+TEST(SequenceAt, LeavesAnUndeclaredRankToTheCall) {
+  const TestModel at("g (seq(float[]) s, int64 p) => (y) { t = SequenceAt(s, p) y = Shape(t) }");
+  EXPECT_EQ(at({Mixed(), Int(2)}), "[2]{1,2}");
 }
 
 constexpr char kMatrix[] = "int32[2,3] {1,2,3,4,5,6}";
