@@ -79,7 +79,7 @@ TEST(Import, RefusesWhatIsNotAModel) {
   const fs::path path = SaveModel(kDynamic);
   EXPECT_THAT(ErrorOf(path.parent_path()), HasSubstr("this is a folder"));
   EXPECT_THAT(ErrorOf(path.string() + "x"), HasSubstr("No such file"));
-  fs::resize_file(path, fs::file_size(path) / 2);
+  fs::resize_file(path, fs::file_size(path) / 3);
   EXPECT_THAT(ErrorOf(path), HasSubstr("not an ONNX model, or it is truncated"));
   std::ofstream(path) << "Entry not found\n";
   EXPECT_THAT(ErrorOf(path), HasSubstr("not an ONNX model"));
@@ -223,6 +223,14 @@ TEST(Import, FollowsTheLinksOfADownloadCache) {
   EXPECT_EQ(Evaluate(ImportModel(snapshot("sound", "5e1f")).graph, {})[0],
             ParseTensor("uint8[2] {97,98}"));
   EXPECT_THAT(ErrorOf(snapshot("stray", "../elsewhere")), HasSubstr("outside the model's folder"));
+}
+
+TEST(Import, AConstantsDataMayBeBehindALink) {
+  const fs::path path =
+      SaveModel(R"(g () => (y) { y = Constant<value = uint8[2] w = ["location": "w.bin"]>() })");
+  std::ofstream(path.parent_path() / "5e1f") << "ab";
+  fs::create_symlink("5e1f", path.parent_path() / "w.bin");
+  EXPECT_EQ(Evaluate(ImportModel(path).graph, {})[0], ParseTensor("uint8[2] {97,98}"));
 }
 
 TEST(Import, RefusesAnInitializerOfTheWrongSize) {

@@ -128,7 +128,7 @@ TEST(MicrosoftOperators, GroupQueryAttention) {
       {{"f32[2,1,32]", -0.44817}, {"f32[2,1,6,16]", -2.71354}, {"f32[2,1,6,16]", 2.01424}});
   Expect(
       "y, k, v = com.microsoft.GroupQueryAttention<num_heads=2, kv_num_heads=1, "
-      "local_window_size=2, softcap=1.5, smooth_softmax=1>(a, , , , , b, c)",
+      "kv_cache_bit_width=0, local_window_size=2, softcap=1.5, smooth_softmax=1>(a, , , , , b, c)",
       {"float[1,4,32]", "int32[1] {3}", "int32 {4}"},
       {{"f32[1,4,16]", -1.50250}, {"f32[1,1,4,8]", -1.27184}, {"f32[1,1,4,8]", -2.86365}});
   Expect(

@@ -74,11 +74,33 @@ class Search {
     Variable& one = variables_[Below(variables_.size())];
     Variable& other = variables_[Below(variables_.size())];
     const int64_t old = one.value, value = Candidate();
-    const size_t move = Below(8);
-    set(one, move == 0 ? other.value : move == 1 ? other.value + old : value);
-    if (move == 2 && &other != &one) set(other, other.value + one.value - old);
-    for (Variable& variable : variables_) {
-      if (move == 3 || (move > 5 && variable.value == old)) set(variable, value);
+    const int64_t other_old = other.value;
+    set(one, value);
+    switch (Below(12)) {
+      case 0:
+        return set(one, other_old);
+      case 1:
+        return set(one, other_old + old);
+      case 2:  // These three keep the difference of the two, their sum, and their product.
+        return set(other, other_old + one.value - old);
+      case 3:
+        return set(other, other_old - one.value + old);
+      case 4:
+        return set(other, static_cast<int64_t>(__int128_t{other_old} * old /
+                                               std::max<int64_t>(one.value, 1)));
+      case 5:
+        set(one, other_old);
+        return set(other, old);
+      case 6:
+        for (Variable& variable : variables_) set(variable, value);
+        return;
+      case 7:
+      case 8:
+        for (Variable& variable : variables_)
+          set(variable, variable.value == old ? value : variable.value);
+        return;
+      default:
+        return;
     }
   }
 

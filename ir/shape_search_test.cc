@@ -41,6 +41,16 @@ TEST_F(ShapeSearch, HeedsChecks) {
   EXPECT_EQ(Compare(h, w), Finding::kNothingPasses);
 }
 
+TEST_F(ShapeSearch, MovesAlongAFixedSum) {
+  b.RequireEqual(h + w + n, 12, "");
+  for (int64_t each = 0; each <= 12; ++each) EXPECT_EQ(Compare(w, each), Finding::kMayDiffer);
+}
+
+TEST_F(ShapeSearch, MovesAlongAFixedProduct) {
+  b.RequireEqual(h * w, 35, "");
+  for (const int64_t each : {1, 5, 7, 35}) EXPECT_EQ(Compare(w, each), Finding::kMayDiffer);
+}
+
 TEST_F(ShapeSearch, FollowsASymbolThatAFormulaDefines) {
   EXPECT_EQ(Compare(b.AsSymbol(h + 1, {0, kMaxDim}), h + 1), Finding::kNeverDiffer);
 }

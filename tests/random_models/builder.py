@@ -155,8 +155,7 @@ class Builder(random.Random):
 
     def weights(self, shape, dtype, scale=1):
         array = self.array(shape, dtype, plain=True)
-        stays = scale == 1 or self.whole
-        return self.parameter(array if stays else (array * scale).astype(dtype))
+        return self.parameter(array if scale == 1 else (array * scale).astype(dtype))
 
     def new(self, array):
         return self.constant(array) if self.chance(0.15) else self.input(array, self.dynamic)

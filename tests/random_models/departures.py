@@ -25,8 +25,8 @@ NOT_FINITE = {
         DynamicQuantizeMatMul GroupQueryAttention Hardmax MultiHeadAttention""",
     "It depends on the order in which the operands are multiplied": "Einsum",
     "The oracle's activations turn a NaN into a number": "GRU LSTM RNN",
-    "It depends on whether a term with no weight is added": """DeformConv DFT Resize RoiAlign STFT
-        Upsample""",
+    "It depends on whether a term with no weight is added": """Attention DeformConv DFT Resize
+        RoiAlign STFT Upsample""",
     "Sylvite gives the limit, where the formula divides two infinities": "Softsign",
     "The oracle's running sum spreads it past the window": "LRN",
 }

@@ -47,7 +47,7 @@ def filters(g, x):
 def conv(g, op, x=None):
     x = x or image(g, op)
     shape, settings = filters(g, x)
-    weights = g.weights(shape, g[x].dtype, max(math.prod(shape[1:]), 1) ** -0.5)
+    weights = g.weights(shape, g[x].dtype, 1 if g.whole else max(math.prod(shape[1:]), 1) ** -0.5)
     return g.node(op, x, weights, g.maybe(g.weights(shape[:1], g[x].dtype)), **settings)
 
 

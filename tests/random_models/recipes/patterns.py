@@ -37,7 +37,7 @@ def wide_conv(g, _):
     """It has channels and pixels enough for Winograd's method."""
     channels, count = g.choice([16, 24, 32]), g.choice([16, 20, 32])
     x = g.shaped([1, channels, *g.ints(2, 12, 22)], np.float32)
-    weights = g.weights([count, channels, 3, 3], np.float32, 0.1)
+    weights = g.weights([count, channels, 3, 3], np.float32, 1 if g.whole else 0.1)
     activate(g, g.node("Conv", x, weights, pads=g.maybe([1] * 4, 0.8)))
 
 
