@@ -61,6 +61,11 @@ def cancels(x, groups):
     return np.any(rows.var(axis=1) < 1e-2 * rows.mean(axis=1) ** 2)
 
 
+def has_flat_row(x, axis):
+    rows = x.reshape(-1, np.prod(x.shape[axis:]))
+    return rows.shape[1] > 1 and np.any(np.all(rows == rows[:, :1], axis=1) & (rows[:, 0] != 0))
+
+
 def may_overflow(x):
     return x.dtype.kind == "f" and np.prod(np.abs(x[np.abs(x) > 1])) == np.inf
 
@@ -87,6 +92,8 @@ def open_question(op, settings, inputs, results):
         return "Beyond an int32, the oracle's vector code and its scalar code disagree"
     if op == "GroupNormalization" and cancels(inputs[0], settings["num_groups"]):
         return "The oracle's variance is a difference of two means, which cancels"
+    if op == "LayerNormalization" and has_flat_row(inputs[0], settings.get("axis", -1)):
+        return "Where all elements are equal, the result is the mean's last bit, magnified"
     if op == "ReduceProd" and may_overflow(inputs[0]):
         return "Whether a partial product overflows depends on the order of the factors"
     if op in ("ReduceLogSum", "ReduceLogSumExp") and results[0].dtype.kind != "f":
