@@ -49,6 +49,10 @@ TEST(ExportedValues, AQuantisedAverageCountsWhatOverhangsThePadding) {
          {"uint8[1,1,3] {2,4,8}", "float {1}", "uint8 {0}"}, {"uint8[1,1,2] {3,4}"});
 }
 
+TEST(ExportedValues, GemmTakesAVectorForARow) {
+  Expect("y = Gemm(a, b)", 20, {"float[2] {1,2}", "float[2,1] {3,4}"}, {"float[1,1] {11}"});
+}
+
 TEST(ExportedValues, SmallResultsKeepTheirDigits) {
   Expect("y = LogSoftmax(a)", 13, {"float[2] {0,-20}"}, {"float[2] {-2.0611536e-9, -20}"});
   const Tensor gelu = EvaluateNode(R"(y = Gelu<approximate="tanh">(a))", 20, {"float[1] {-4}"})[0];

@@ -66,7 +66,7 @@ TEST(OperatorFaults, Shapes) {
          "shape [2,3] does not fit in [2,3] from axis 1");
   Expect("y = MatMul(a, a)", 17, {"float[2,3] {1,2,3,4,5,6}"},
          "shapes [2,3] and [2,3] cannot be multiplied");
-  Expect("y = Gemm(a, a)", 17, {"float[5] {0,1,2,3,4}"}, "A must be a matrix");
+  Expect("y = Gemm(a, a)", 17, {"float[5] {0,1,2,3,4}"}, "B must be a matrix");
   Expect("y = Gemm(a, a, b)", 17, {"float[1,1] {1}", "float[5] {0,1,2,3,4}"},
          "shape [5] does not broadcast to [1,1]");
   Expect("y = Concat<axis=0>(a, b)", 17, {"float[2,3] {1,2,3,4,5,6}", "float[5] {0,1,2,3,4}"},

@@ -30,6 +30,8 @@ class Steerer : public hl::IRMutator {
   template <typename Division>
   Expr Divide(const Division* op) {
     if (op->type.is_scalar() || op->type.is_float()) return IRMutator::visit(op);
+    // The simplifier makes this of a mask or a shift, and the back end turns it into that again.
+    if (hl::is_const_power_of_two_integer(op->b)) return IRMutator::visit(op);
     return Disguised(mutate(op->b),
                      [&](const Expr& by) { return Division::make(mutate(op->a), by); });
   }

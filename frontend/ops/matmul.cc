@@ -51,6 +51,11 @@ Values ImportGemm(NodeContext& node) {
     const bool transposes = node.Flag("trans" + name) && x->rank() > 1;
     return transposes ? MoveAxis(b, x, x->rank() - 1, x->rank() - 2) : x;
   };
+  // ONNX Runtime takes a vector for a row, and exports rely on that after `squeeze()` of a batch of
+  // one.
+  if (const Value* a = node.input(0); a->rank() == 1 && node.opset() < 29) {
+    node.inputs()[0] = b.Emit(Reshape{{1, a->shape()[0]}}, {a});
+  }
   const Value* left = operand(0, "A", /*any_rank=*/node.opset() >= 29);
   const Value* product = MultiplyAnyRanks(b, left, operand(1, "B", /*any_rank=*/false));
 

@@ -28,6 +28,7 @@ NOT_FINITE = {
     "It depends on whether a term with no weight is added": """Attention DeformConv DFT Resize
         RoiAlign STFT Upsample""",
     "Sylvite gives the limit, where the formula divides two infinities": "Softsign",
+    "The oracle keeps some results beside an infinity": "SoftmaxCrossEntropyLoss",
     "The oracle's running sum spreads it past the window": "LRN",
 }
 

@@ -247,6 +247,21 @@ TEST_P(PointwiseTest, LongStrides) {
     })");
 }
 
+// Halide makes a remainder of the mask.
+TEST_P(PointwiseTest, FieldsOfBytes) {
+  CheckStatic(R"(
+    graph(%x: u8[1,16], %special: u8[2,1]) {
+      %bytes = broadcast(%x) shape=[2,16]
+      %counts = broadcast(%special) shape=[2,16]
+      %shifted = map(%bytes, %counts) fn=shr
+      %mask = constant value=u8[1,1]{15}
+      %masks = broadcast(%mask) shape=[2,16]
+      %field = map(%shifted, %masks) fn=and
+      %y = cast(%field) to=i32
+      return %y
+    })");
+}
+
 SYLVITE_ON_EACH_TARGET(PointwiseTest);
 
 }  // namespace

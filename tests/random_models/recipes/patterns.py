@@ -24,6 +24,8 @@ def conv_block(g, _):
             pads = i64([0, 0, *g.ints(2, 0, 2), 0, 0, *g.ints(2, 0, 2)])
             fill = g.maybe(np.float32(1), 0.3)
             y = g.node("Pad", y, pads=pads, value=fill, constant_value=fill)
+        if g[y].size == 0:
+            return
         y = images.conv(g, "Conv", y)
         if g.chance(0.5):
             y = reductions.batch_norm(g, "BatchNormalization", y)
