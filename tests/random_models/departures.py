@@ -28,7 +28,8 @@ NOT_FINITE = {
     "It depends on whether a term with no weight is added": """Attention DeformConv DFT Resize
         RoiAlign STFT Upsample""",
     "Sylvite gives the limit, where the formula divides two infinities": "Softsign",
-    "The oracle keeps some results beside an infinity": "SoftmaxCrossEntropyLoss",
+    "In f64 the oracle spares part of a row that PyTorch makes NaN": """LogSoftmax
+        SoftmaxCrossEntropyLoss""",
     "The oracle's running sum spreads it past the window": "LRN",
 }
 
