@@ -20,6 +20,8 @@ from sylvite._values import (
     unpack_outputs,
 )
 
+# What a successful call adds to its seed, as docs/library.md states.
+_SEED_STEP = 1 << 32
 # Calls that overlap in time start their random streams this far apart.
 _STREAM_SPACING = 1 << 52
 
@@ -124,12 +126,11 @@ class Model:
     ) -> list[Any]:
         if self._successor is None:
             self._successor = Model(self._build, [*self._parted, unequal.name], self._struct)
+        seed = call.seed if seed is None else seed
         try:
-            results = self._successor.run(
-                output_names, input_feed, seed=call.seed if seed is None else seed
-            )
+            results = self._successor.run(output_names, input_feed, seed=seed)
         except RunError as error:
             # The graph does need the axes to be equal.
             raise (unequal.error if error.status == unequal.error.status else error) from None
-        call.seed = self._successor._idle[-1].seed
+        call.seed = seed + _SEED_STEP
         return results
