@@ -2,9 +2,8 @@ cc_binary(
     name = "kernels",
     srcs = ["kernels.cc"],
     deps = [
-        "//driver:compile",
-        "//driver:device",
-        "//driver:peak",
+        "//driver",
+        "//driver/execute",
         "//ir:text",
         "@deps//:benchmark_main",
     ],

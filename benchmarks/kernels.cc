@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "driver/compile.h"
-#include "driver/device.h"
-#include "driver/peak.h"
+#include "driver/execute/device.h"
+#include "driver/execute/peak.h"
 #include "ir/text.h"
 
 namespace sylvite {

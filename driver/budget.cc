@@ -4,8 +4,8 @@
 #include <format>
 #include <vector>
 
-#include "ir/error.h"
-#include "ir/passes/memory_map.h"
+#include "ir/memory/memory_map.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

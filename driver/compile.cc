@@ -5,21 +5,21 @@
 #include <utility>
 
 #include "driver/budget.h"
+#include "driver/execute/profile.h"
 #include "driver/kernels.h"
-#include "driver/profile.h"
-#include "driver/runfiles.h"
-#include "ir/error.h"
+#include "ir/memory/plan_memory.h"
 #include "ir/passes/passes.h"
-#include "ir/passes/plan_memory.h"
 #include "ir/rewrite.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "llvm/ADT/StringExtras.h"
 #include "schedule/kernels.h"
-#include "targets/cpu_needs.h"
-#include "targets/files.h"
-#include "targets/library.h"
-#include "targets/link.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/runfiles.h"
+#include "targets/library/cpu_needs.h"
+#include "targets/library/library.h"
+#include "targets/library/link.h"
 
 namespace sylvite {
 namespace {

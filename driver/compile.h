@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "driver/compiled_model.h"
-#include "driver/outline.h"
+#include "driver/report/outline.h"
 #include "ir/graph.h"
 #include "schedule/schedule_file.h"
 #include "targets/target.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ir/dim.h"
-#include "targets/signature.h"
+#include "targets/library/signature.h"
 #include "targets/target.h"
 
 namespace sylvite {

@@ -4,12 +4,12 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "ir/error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/BuildID.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/xxhash.h"
-#include "targets/files.h"
+#include "support/error.h"
+#include "support/files.h"
 
 namespace sylvite {
 namespace {

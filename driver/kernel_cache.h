@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "targets/codegen.h"
+#include "targets/llvm/codegen.h"
 
 namespace sylvite {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "gtest/gtest.h"
-#include "targets/files.h"
+#include "support/files.h"
 
 namespace sylvite {
 namespace {

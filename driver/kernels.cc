@@ -7,9 +7,9 @@
 
 #include "driver/kernel_cache.h"
 #include "driver/workers.h"
-#include "ir/error.h"
-#include "targets/files.h"
-#include "targets/kernel_object.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "targets/llvm/kernel_object.h"
 
 namespace sylvite {
 namespace {

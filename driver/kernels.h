@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "schedule/kernels.h"
-#include "targets/codegen.h"
+#include "targets/llvm/codegen.h"
 #include "targets/target.h"
 
 namespace sylvite {

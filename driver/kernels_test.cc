@@ -5,8 +5,8 @@
 
 #include "driver/kernel_cache.h"
 #include "gmock/gmock.h"
-#include "ir/error.h"
-#include "targets/files.h"
+#include "support/error.h"
+#include "support/files.h"
 
 namespace sylvite {
 namespace {

@@ -14,10 +14,10 @@
 #include <vector>
 
 #include "driver/crashes.h"
-#include "ir/error.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "ir/error.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

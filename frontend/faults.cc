@@ -4,7 +4,7 @@
 
 #include "frontend/limits.h"
 #include "ir/dim.h"
-#include "ir/quote.h"
+#include "support/quote.h"
 
 namespace sylvite {
 

@@ -6,8 +6,8 @@
 
 #include "frontend/node_order.h"
 #include "frontend/ops/indices.h"
-#include "frontend/text/string_flow.h"
-#include "ir/quote.h"
+#include "frontend/ops/text/string_flow.h"
+#include "support/quote.h"
 
 namespace sylvite {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "frontend/graph_walk.h"
-#include "frontend/ops/branches.h"
+#include "frontend/ops/control/branches.h"
 
 namespace sylvite {
 

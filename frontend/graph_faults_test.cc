@@ -7,7 +7,7 @@
 
 #include "frontend/import.h"
 #include "frontend/testing.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -7,16 +7,16 @@
 
 #include <format>
 #include <numeric>
+#include "frontend/file/function_body.h"
 #include "frontend/fork.h"
-#include "frontend/function_body.h"
 #include "frontend/long_formulas.h"
 #include "frontend/operators.h"
 #include "frontend/ops/late_rank.h"
 #include "frontend/ops/shapes.h"
-#include "frontend/text/string_flow.h"
-#include "frontend/text/strings.h"
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "frontend/ops/text/string_flow.h"
+#include "frontend/ops/text/strings.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

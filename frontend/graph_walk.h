@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "frontend/faults.h"
+#include "frontend/file/model.h"
 #include "frontend/limits.h"
-#include "frontend/model.h"
 #include "frontend/node_context.h"
 #include "frontend/onnx_value.h"
 #include "ir/builder.h"

@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "frontend/faults.h"
+#include "frontend/file/model.h"
 #include "frontend/graph_walk.h"
 #include "frontend/limits.h"
-#include "frontend/model.h"
 #include "frontend/node_order.h"
-#include "frontend/ports.h"
-#include "frontend/specialize.h"
-#include "frontend/value_ports.h"
+#include "frontend/ports/ports.h"
+#include "frontend/ports/specialize.h"
+#include "frontend/ports/value_ports.h"
 #include "ir/builder.h"
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

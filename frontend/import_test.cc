@@ -8,9 +8,9 @@
 #include <fstream>
 
 #include "frontend/testing.h"
-#include "ir/error.h"
 #include "ir/evaluate.h"
 #include "ir/verify.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

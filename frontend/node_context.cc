@@ -1,8 +1,8 @@
 #include "frontend/node_context.h"
 
 #include "frontend/faults.h"
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/file/model.h"
 #include "frontend/loop_form.h"
-#include "frontend/model.h"
 #include "frontend/onnx_value.h"
 #include "frontend/premises.h"
 #include "ir/builder.h"

@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "frontend/graph_walk.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "frontend/model.h"
+#include "frontend/file/model.h"
 
 namespace sylvite {
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <onnx/defs/schema.h>
 
-#include "frontend/function_body.h"
+#include "frontend/file/function_body.h"
 #include "frontend/operators.h"
 
 namespace sylvite {

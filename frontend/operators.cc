@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/ml/importers.h"
-#include "frontend/ops/control.h"
-#include "frontend/ops/convert.h"
-#include "frontend/ops/importers.h"
+#include "frontend/ops/control/importers.h"
+#include "frontend/ops/elementwise/convert.h"
+#include "frontend/ops/elementwise/importers.h"
 #include "frontend/ops/layers.h"
-#include "frontend/ops/microsoft/float_importers.h"
-#include "frontend/ops/network.h"
-#include "frontend/ops/numerical.h"
-#include "frontend/ops/pointwise.h"
-#include "frontend/ops/quantized.h"
-#include "frontend/ops/withdrawn.h"
-#include "frontend/text/importers.h"
+#include "frontend/ops/microsoft/importers.h"
+#include "frontend/ops/ml/importers.h"
+#include "frontend/ops/nn/importers.h"
+#include "frontend/ops/quantized/importers.h"
+#include "frontend/ops/signal/importers.h"
+#include "frontend/ops/tensor/importers.h"
+#include "frontend/ops/text/importers.h"
 #include "ir/math.h"
 #include "ir/math/elementary.h"
 

@@ -6,12 +6,12 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "frontend/file/string_tensor.h"
+#include "frontend/file/tensor_proto.h"
 #include "frontend/import.h"
-#include "frontend/string_tensor.h"
-#include "frontend/tensor_proto.h"
-#include "ir/error.h"
 #include "ir/evaluate.h"
 #include "ir/verify.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

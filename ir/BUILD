@@ -8,22 +8,8 @@ PROJECT = [
 ]
 
 cc_library(
-    name = "error",
-    hdrs = ["error.h"],
-    target_compatible_with = ["//toolchains:is_host"],
-    visibility = PROJECT,
-)
-
-cc_library(
     name = "integer_unit",
     hdrs = ["integer_unit.h"],
-    visibility = PROJECT,
-)
-
-cc_library(
-    name = "quote",
-    hdrs = ["quote.h"],
-    target_compatible_with = ["//toolchains:is_host"],
     visibility = PROJECT,
 )
 
@@ -37,10 +23,7 @@ cc_library(
     ],
     hdrs = ["dim.h"],
     visibility = PROJECT,
-    deps = [
-        ":error",
-        ":quote",
-    ],
+    deps = ["//support:errors"],
 )
 
 cc_library(
@@ -64,7 +47,7 @@ cc_library(
     visibility = PROJECT,
     deps = [
         ":dim",
-        ":error",
+        "//support:errors",
     ],
 )
 
@@ -83,15 +66,13 @@ cc_library(
     hdrs = ["evaluate.h"],
     # Only kFma may fuse, whatever flags the toolchain is given.
     copts = ["-ffp-contract=off"],
-    implementation_deps = [
-        ":winograd",
-        "//runtime:text_and_ml_routines",
-    ],
     visibility = PROJECT,
     deps = [
-        ":error",
         ":graph",
+        ":winograd",
         "//runtime:routines",
+        "//runtime:text_and_ml_routines",
+        "//support:errors",
     ],
 )
 
@@ -122,9 +103,8 @@ cc_library(
     hdrs = ["text.h"],
     visibility = PROJECT,
     deps = [
-        ":error",
         ":graph",
-        ":quote",
+        "//support:errors",
     ],
 )
 
@@ -134,8 +114,8 @@ cc_library(
     hdrs = ["verify.h"],
     visibility = PROJECT,
     deps = [
-        ":error",
         ":graph",
+        "//support:errors",
     ],
 )
 
@@ -157,8 +137,8 @@ cc_library(
     visibility = PROJECT,
     deps = [
         ":builder",
-        ":error",
         ":fold",
+        "//support:errors",
     ],
 )
 
@@ -189,9 +169,9 @@ cc_library(
     hdrs = ["builder.h"],
     visibility = PROJECT,
     deps = [
-        ":error",
         ":fold",
         ":graph",
+        "//support:errors",
     ],
 )
 
@@ -201,7 +181,7 @@ cc_test(
     srcs = ["builder_test.cc"],
     deps = [
         ":builder",
-        ":error",
+        "//support:errors",
         "@deps//:gtest_main",
     ],
 )
@@ -240,9 +220,9 @@ cc_test(
     size = "small",
     srcs = ["text_test.cc"],
     deps = [
-        ":error",
         ":text",
         ":verify",
+        "//support:errors",
         "@deps//:gtest_main",
     ],
 )
@@ -291,8 +271,8 @@ cc_test(
     size = "small",
     srcs = ["tensor_test.cc"],
     deps = [
-        ":error",
         ":graph",
+        "//support:errors",
         "@deps//:gtest_main",
     ],
 )
@@ -337,9 +317,9 @@ cc_test(
     size = "small",
     srcs = ["verify_test.cc"],
     deps = [
-        ":error",
         ":text",
         ":verify",
+        "//support:errors",
         "@deps//:gtest_main",
     ],
 )

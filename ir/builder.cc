@@ -4,10 +4,10 @@
 #include <array>
 #include <string_view>
 
-#include "ir/error.h"
 #include "ir/fold.h"
 #include "ir/infer.h"
 #include "ir/simplify.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

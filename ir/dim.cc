@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "ir/dim_internal.h"
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "ir/error.h"
 #include "ir/type.h"
+#include "support/error.h"
 
 namespace sylvite {
 

@@ -4,9 +4,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "ir/error.h"
 #include "ir/evaluator/primitives.h"
 #include "ir/infer.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <span>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "ir/elements.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

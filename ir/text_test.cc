@@ -6,8 +6,8 @@
 #include <random>
 #include <set>
 
-#include "ir/error.h"
 #include "ir/verify.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

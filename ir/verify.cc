@@ -8,8 +8,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "ir/error.h"
 #include "ir/infer.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <functional>
 
-#include "ir/error.h"
 #include "ir/text.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -14,8 +14,8 @@ cc_library(
     srcs = ["cpu.cc"],
     hdrs = ["cpu.h"],
     visibility = [
-        "//driver:__pkg__",
-        "//targets:__pkg__",
+        "//driver:__subpackages__",
+        "//targets:__subpackages__",
     ],
 )
 
@@ -45,7 +45,7 @@ cc_library(
         "call.h",
         "float_mode.h",
     ],
-    visibility = ["//targets:__pkg__"],
+    visibility = ["//targets:__subpackages__"],
     deps = [
         ":cpu",
         ":ports",
@@ -71,7 +71,7 @@ cc_library(
     srcs = ROUTINES,
     hdrs = ["routines.h"],
     visibility = [
-        "//frontend/ops:__pkg__",
+        "//frontend:__subpackages__",
         "//ir:__pkg__",
     ],
 )
@@ -120,7 +120,7 @@ cc_test(
             "memory.cc",
         ] + ROUTINES + TEXT_AND_ML_ROUTINES,
         arch = arch,
-        visibility = ["//driver:__pkg__"],
+        visibility = ["//driver:__subpackages__"],
         deps = [
             ":call",
             ":memory",

@@ -3,7 +3,7 @@
 #include <Halide.h>
 
 #include "ir/dim.h"
-#include "schedule/schedules/schedule.h"
+#include "schedule/families/schedule.h"
 
 namespace sylvite {
 

@@ -8,18 +8,18 @@
 #include <memory>
 #include <set>
 
-#include "ir/error.h"
 #include "ir/rewrite.h"
 #include "ir/text.h"
-#include "schedule/bitcode.h"
+#include "schedule/families/defaults.h"
+#include "schedule/families/lean.h"
+#include "schedule/families/legality.h"
+#include "schedule/families/neighbours.h"
+#include "schedule/families/panel.h"
+#include "schedule/halide/bitcode.h"
 #include "schedule/overwrite.h"
-#include "schedule/pack_weights.h"
 #include "schedule/plan.h"
-#include "schedule/schedules/defaults.h"
-#include "schedule/schedules/lean.h"
-#include "schedule/schedules/legality.h"
-#include "schedule/schedules/neighbours.h"
-#include "schedule/schedules/text.h"
+#include "schedule/settings.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "ir/graph.h"
 #include "schedule/schedule_file.h"
-#include "schedule/schedules/thrift.h"
+#include "schedule/thrift.h"
 #include "targets/target.h"
 
 namespace sylvite {
@@ -17,8 +17,8 @@ struct KernelJob {
   std::string symbol;
   // The target, the schedule and the group's IR: everything that the code depends on.
   std::string description;
-  // Runs Halide, and gives LLVM bitcode for targets/kernel_object.h. Halide has global state and
-  // can abort, so call this in a process of its own.
+  // Runs Halide, and gives LLVM bitcode for targets/llvm/kernel_object.h. Halide has global state
+  // and can abort, so call this in a process of its own.
   std::function<std::string()> emit_bitcode;
 };
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "schedule/families/schedule.h"
 #include "schedule/nest.h"
-#include "schedule/schedules/schedule.h"
 
 namespace sylvite {
 

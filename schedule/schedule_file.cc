@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "support/error.h"
+#include "support/quote.h"
 #include "targets/target.h"
 
 namespace sylvite {

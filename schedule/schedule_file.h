@@ -11,7 +11,7 @@
 namespace sylvite {
 
 struct ScheduleEntry {
-  std::string schedule;  // As schedules/text.h spells it. Only its kernel can tell if it is legal.
+  std::string schedule;  // As settings.h spells it. Only its kernel can tell if it is legal.
   std::string comment;
   std::string place;  // As in "tuned.txt:12", if it was read.
   int64_t order = 0;  // Entries are printed by this.

@@ -6,9 +6,9 @@
 
 #include "driver/commands/commands.h"
 #include "driver/commands/options.h"
-#include "driver/commands/report.h"
 #include "driver/commands/sample_inputs.h"
-#include "driver/peak.h"
+#include "driver/execute/peak.h"
+#include "driver/report/text.h"
 
 namespace sylvite {
 namespace {

@@ -5,14 +5,14 @@
 
 #include "driver/commands/commands.h"
 #include "driver/commands/options.h"
-#include "driver/commands/report.h"
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
+#include "driver/report/text.h"
 #include "ir/rewrite.h"
 #include "llvm/ADT/StringExtras.h"
-#include "targets/c_names.h"
-#include "targets/cpu_needs.h"
-#include "targets/files.h"
+#include "support/files.h"
+#include "targets/library/c_names.h"
+#include "targets/library/cpu_needs.h"
 
 namespace sylvite {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "driver/values.h"
+#include "driver/data/values.h"
 #include "frontend/import.h"
 
 namespace sylvite {

@@ -6,12 +6,12 @@
 
 #include "driver/commands/commands.h"
 #include "driver/commands/options.h"
-#include "driver/commands/page.h"
-#include "driver/commands/report.h"
 #include "driver/compile.h"
-#include "driver/device.h"
-#include "ir/quote.h"
-#include "targets/files.h"
+#include "driver/execute/device.h"
+#include "driver/report/page.h"
+#include "driver/report/text.h"
+#include "support/files.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

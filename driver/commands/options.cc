@@ -3,10 +3,10 @@
 #include <iostream>
 #include <ranges>
 
-#include "driver/board.h"
-#include "driver/commands/report.h"
-#include "ir/quote.h"
-#include "targets/files.h"
+#include "driver/execute/board.h"
+#include "driver/report/text.h"
+#include "support/files.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

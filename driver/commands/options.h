@@ -6,7 +6,7 @@
 
 #include "driver/commands/commands.h"
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 
 namespace sylvite {
 

@@ -6,12 +6,12 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/import_for_data.h"
 #include "driver/commands/options.h"
-#include "driver/compare.h"
 #include "driver/compile.h"
-#include "driver/device.h"
-#include "driver/tensor_files.h"
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "driver/data/compare.h"
+#include "driver/data/tensor_files.h"
+#include "driver/execute/device.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "driver/tensor_files.h"
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "driver/data/tensor_files.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "driver/commands/commands.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "targets/target.h"
 
 namespace sylvite {

@@ -6,15 +6,15 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/import_for_data.h"
 #include "driver/commands/options.h"
-#include "driver/commands/report.h"
-#include "driver/compare.h"
 #include "driver/compile.h"
-#include "driver/device.h"
-#include "driver/npy.h"
-#include "driver/tensor_files.h"
-#include "ir/error.h"
-#include "ir/quote.h"
-#include "targets/files.h"
+#include "driver/data/compare.h"
+#include "driver/data/npy.h"
+#include "driver/data/tensor_files.h"
+#include "driver/execute/device.h"
+#include "driver/report/text.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

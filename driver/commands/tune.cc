@@ -1,4 +1,4 @@
-#include "driver/tune.h"
+#include "driver/execute/tune.h"
 
 #include <chrono>
 #include <filesystem>
@@ -8,9 +8,9 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/options.h"
 #include "driver/commands/sample_inputs.h"
-#include "ir/error.h"
 #include "ir/rewrite.h"
-#include "targets/files.h"
+#include "support/error.h"
+#include "support/files.h"
 
 namespace sylvite {
 namespace {

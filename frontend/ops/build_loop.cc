@@ -12,7 +12,7 @@
 #include "frontend/ops/late_rank.h"
 #include "frontend/ops/merge.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

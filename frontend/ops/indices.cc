@@ -4,8 +4,8 @@
 
 #include "frontend/faults.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/fold.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "frontend/element_type.h"
+#include "frontend/file/element_type.h"
 #include "frontend/ops/indices.h"
-#include "ir/error.h"
 #include "ir/math.h"
-#include "ir/quote.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 

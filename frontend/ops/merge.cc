@@ -4,8 +4,8 @@
 #include <charconv>
 
 #include "frontend/faults.h"
-#include "ir/error.h"
 #include "ir/fold.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

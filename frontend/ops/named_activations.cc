@@ -1,10 +1,10 @@
 #include "frontend/ops/named_activations.h"
 
 #include "frontend/faults.h"
-#include "ir/error.h"
 #include "ir/math.h"
 #include "ir/math/elementary.h"
-#include "ir/quote.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

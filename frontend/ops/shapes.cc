@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frontend/faults.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
-#include "ir/quote.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

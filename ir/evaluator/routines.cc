@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "ir/error.h"
 #include "ir/evaluate.h"
 #include "runtime/ml_routines.h"
 #include "runtime/text_routines.h"
+#include "support/error.h"
 
 namespace sylvite {
 

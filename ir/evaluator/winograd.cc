@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
-#include "ir/error.h"
 #include "ir/evaluator/primitives.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

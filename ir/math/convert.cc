@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "ir/error.h"
 #include "ir/math.h"
 #include "ir/math/formula.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -1,7 +1,7 @@
 #include "ir/math/formula.h"
 
-#include "ir/error.h"
 #include "ir/math.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <numbers>
 
-#include "ir/error.h"
 #include "ir/fold.h"
 #include "ir/math.h"
 #include "ir/math/coefficients.h"
 #include "ir/math/exponential.h"
 #include "ir/math/formula.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

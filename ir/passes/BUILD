@@ -1,49 +1,11 @@
 cc_library(
-    name = "plan_memory",
-    srcs = [
-        "lifetimes.cc",
-        "packing.cc",
-        "plan_memory.cc",
-        "upper_bounds.cc",
-    ],
-    hdrs = [
-        "lifetimes.h",
-        "packing.h",
-        "plan_memory.h",
-        "upper_bounds.h",
-    ],
-    visibility = [
-        "//driver:__pkg__",
-        "//targets:__pkg__",
-    ],
-    deps = [
-        "//ir:error",
-        "//ir:graph",
-    ],
-)
-
-cc_test(
-    name = "plan_memory_test",
-    size = "small",
-    srcs = [
-        "plan_memory_random_test.cc",
-        "plan_memory_test.cc",
-    ],
-    deps = [
-        ":plan_memory",
-        "//ir:text",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_library(
     name = "learn_from_checks",
     srcs = ["learn_from_checks.cc"],
     hdrs = ["learn_from_checks.h"],
     deps = [
-        "//ir:error",
         "//ir:graph",
         "//ir:rewrite",
+        "//support:errors",
     ],
 )
 
@@ -53,10 +15,10 @@ cc_test(
     srcs = ["learn_from_checks_test.cc"],
     deps = [
         ":learn_from_checks",
-        "//ir:error",
         "//ir:evaluate",
         "//ir:text",
         "//ir:verify",
+        "//support:errors",
         "@deps//:gtest_main",
     ],
 )
@@ -128,17 +90,15 @@ cc_library(
     name = "use_quads",
     srcs = ["use_quads.cc"],
     hdrs = ["use_quads.h"],
-    implementation_deps = [
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
         ":patterns",
         "//ir:evaluate",
         "//ir:fold",
-        "//ir:rewrite",
-        "//ir:sliding",
-    ],
-    visibility = ["//schedule:__pkg__"],
-    deps = [
         "//ir:graph",
         "//ir:integer_unit",
+        "//ir:rewrite",
+        "//ir:sliding",
     ],
 )
 
@@ -233,7 +193,7 @@ cc_library(
     name = "groups",
     srcs = ["groups.cc"],
     hdrs = ["groups.h"],
-    visibility = ["//schedule:__pkg__"],
+    visibility = ["//schedule:__subpackages__"],
     deps = [
         "//ir:graph",
         "//ir:sliding",
@@ -267,7 +227,12 @@ cc_library(
     name = "passes",
     srcs = ["passes.cc"],
     hdrs = ["passes.h"],
-    implementation_deps = [
+    visibility = [
+        "//driver:__subpackages__",
+        "//schedule:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
         ":append_in_place",
         ":compute_in_bands",
         ":flush_denormals",
@@ -282,18 +247,11 @@ cc_library(
         ":tile_attention",
         ":use_quads",
         ":use_winograd",
-        "//ir:error",
-        "//ir:rewrite",
-        "//ir:verify",
-    ],
-    visibility = [
-        "//driver:__pkg__",
-        "//schedule:__subpackages__",
-        "//tests:__subpackages__",
-    ],
-    deps = [
         "//ir:graph",
         "//ir:integer_unit",
+        "//ir:rewrite",
+        "//ir:verify",
+        "//support:errors",
     ],
 )
 
@@ -323,21 +281,9 @@ cc_test(
         ":compute_in_bands",
         "//ir:builder",
         "//ir:evaluate",
-        "//ir:graph",
         "//ir:text",
         "//ir:verify",
         "//ir:winograd",
         "@deps//:gtest_main",
-    ],
-)
-
-cc_library(
-    name = "memory_map",
-    srcs = ["memory_map.cc"],
-    hdrs = ["memory_map.h"],
-    visibility = ["//driver:__pkg__"],
-    deps = [
-        ":plan_memory",
-        "//ir:graph",
     ],
 )

@@ -5,8 +5,8 @@
 #include <string>
 #include <unordered_set>
 
-#include "ir/error.h"
 #include "ir/rewrite.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <random>
 
-#include "ir/error.h"
 #include "ir/evaluate.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

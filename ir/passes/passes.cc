@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/error.h"
 #include "ir/passes/append_in_place.h"
 #include "ir/passes/compute_in_bands.h"
 #include "ir/passes/flush_denormals.h"
@@ -21,6 +20,7 @@
 #include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
 #include "ir/verify.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

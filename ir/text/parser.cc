@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "ir/elements.h"
-#include "ir/error.h"
-#include "ir/quote.h"
 #include "ir/text.h"
 #include "ir/text/names.h"
 #include "ir/text/scanner.h"
+#include "support/error.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

@@ -3,9 +3,9 @@
 #include <format>
 #include <unordered_map>
 
-#include "ir/quote.h"
 #include "ir/text.h"
 #include "ir/text/names.h"
+#include "support/quote.h"
 
 namespace sylvite {
 namespace {

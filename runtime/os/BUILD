@@ -44,19 +44,19 @@ cc_library(
             name = "pool_" + arch,
             srcs = ["pool.cc"],
             arch = arch,
-            visibility = ["//driver:__pkg__"],
+            visibility = ["//driver:__subpackages__"],
             deps = [":pool_interface"],
         ),
         cross_archive(
             name = "runner_" + arch,
             arch = arch,
-            visibility = ["//driver:__pkg__"],
+            visibility = ["//driver:__subpackages__"],
             deps = [":runner"],
         ),
         cross_libc(
             name = "libc_" + arch,
             arch = arch,
-            visibility = ["//driver:__pkg__"],
+            visibility = ["//driver:__subpackages__"],
         ),
     )
     for arch in ARCHITECTURES

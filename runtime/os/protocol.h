@@ -20,7 +20,7 @@ struct RunnerRequest {
   int64_t nanoseconds;  // How long to time calls for, or negative for one untimed call.
   uint64_t seed;
   int64_t steps;  // How many the model marks, if it was compiled for a profile.
-  // Whether costs are the first call's work, as driver/work counts it, and not nanoseconds.
+  // Whether costs are the first call's work, as QEMU's plugin counts it, and not nanoseconds.
   int64_t counts_work;
 };
 

@@ -5,9 +5,7 @@ cc_library(
     hdrs = ["sylvite_process.h"],
     data = ["//driver:sylvite"],
     visibility = ["//tests:__subpackages__"],
-    deps = [
-        "//driver:process",
-    ],
+    deps = ["//support:system"],
 )
 
 cc_library(
@@ -16,9 +14,9 @@ cc_library(
     hdrs = ["fixture.h"],
     deps = [
         ":sylvite_process",
-        "//frontend:tensor_proto",
         "//frontend:testing",
-        "//targets:files",
+        "//frontend/file",
+        "//support:system",
         "@deps//:gtest_main",
     ],
 )
@@ -29,6 +27,7 @@ cc_test(
     data = ["@deps//:sshd"],
     deps = [
         ":fixture",
+        "@deps//:gtest_main",
         "@deps//:llvm",
     ],
 )
@@ -38,7 +37,11 @@ cc_test(
     srcs = ["commands_test.cc"],
     deps = [
         ":fixture",
-        "//driver:npy",
+        "//driver/data",
+        "//frontend:testing",
+        "//frontend/file",
+        "//support:system",
+        "@deps//:gtest_main",
         "@deps//:json",
     ],
 )
@@ -46,19 +49,28 @@ cc_test(
 cc_test(
     name = "refusals_test",
     srcs = ["refusals_test.cc"],
-    deps = [":fixture"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
 )
 
 cc_test(
     name = "schedules_test",
     srcs = ["schedules_test.cc"],
-    deps = [":fixture"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
 )
 
 cc_test(
     name = "shapes_test",
     srcs = ["shapes_test.cc"],
-    deps = [":fixture"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
 )
 
 cc_test(
@@ -67,7 +79,7 @@ cc_test(
     deps = [
         ":sylvite_process",
         "//frontend:testing",
-        "//targets:files",
+        "//support:system",
         "@deps//:gtest_main",
     ],
 )
@@ -75,12 +87,18 @@ cc_test(
 cc_test(
     name = "bad_files_test",
     srcs = ["bad_files_test.cc"],
-    deps = [":fixture"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
 )
 
 cc_test(
     name = "faults_test",
     srcs = ["faults_test.cc"],
     linkopts = ["-pthread"],
-    deps = [":fixture"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
 )

@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "driver/npy.h"
-#include "frontend/tensor_file.h"
+#include "driver/data/npy.h"
+#include "frontend/file/tensor_file.h"
 #include "frontend/testing.h"
-#include "targets/files.h"
+#include "support/files.h"
 #include "tests/commands/fixture.h"
 
 namespace sylvite {

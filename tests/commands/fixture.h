@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "frontend/tensor_file.h"
+#include "frontend/file/tensor_file.h"
 #include "frontend/testing.h"
-#include "targets/files.h"
+#include "support/files.h"
 #include "tests/commands/sylvite_process.h"
 
 namespace sylvite {

@@ -7,7 +7,7 @@
 #include <regex>
 
 #include "frontend/testing.h"
-#include "targets/files.h"
+#include "support/files.h"
 #include "tests/commands/sylvite_process.h"
 
 namespace sylvite {

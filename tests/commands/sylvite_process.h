@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/process.h"
+#include "support/process.h"
 
 namespace sylvite {
 

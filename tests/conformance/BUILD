@@ -17,7 +17,7 @@ cc_library(
         ":cases",
     ],
     deps = [
-        "//targets:files",
+        "//support:system",
         "//tests/commands:sylvite_process",
         "@deps//:llvm",
     ],
@@ -41,7 +41,7 @@ cc_binary(
     linkopts = ["-pthread"],
     deps = [
         ":suite",
-        "//targets:target",
+        "//targets",
         "@deps//:llvm",
     ],
 )
@@ -53,11 +53,10 @@ cc_library(
     hdrs = ["operators_page.h"],
     deps = [
         ":suite",
-        "//frontend:function_body",
-        "//frontend:operators",
-        "//frontend:schemas",
-        "//ir:error",
-        "//targets:files",
+        "//frontend:graph_walk",
+        "//frontend/file",
+        "//support:errors",
+        "//support:system",
         "@deps//:libonnx",
     ],
 )
@@ -68,7 +67,7 @@ cc_binary(
     srcs = ["write_operators_page.cc"],
     deps = [
         ":operators_page",
-        "//targets:files",
+        "//support:system",
     ],
 )
 
@@ -79,7 +78,7 @@ cc_test(
     data = ["//docs:operators.md"],
     deps = [
         ":operators_page",
-        "//targets:files",
+        "//support:system",
         "@deps//:gtest_main",
     ],
 )

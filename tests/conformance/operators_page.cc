@@ -7,11 +7,11 @@
 #include <map>
 #include <set>
 
-#include "frontend/function_body.h"
+#include "frontend/file/function_body.h"
+#include "frontend/file/schemas.h"
 #include "frontend/operators.h"
-#include "frontend/schemas.h"
-#include "ir/error.h"
-#include "targets/files.h"
+#include "support/error.h"
+#include "support/files.h"
 #include "tests/conformance/suite.h"
 
 namespace sylvite {

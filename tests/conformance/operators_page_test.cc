@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "targets/files.h"
+#include "support/files.h"
 
 namespace sylvite {
 namespace {

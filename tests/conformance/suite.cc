@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "llvm/ADT/StringRef.h"
-#include "targets/files.h"
+#include "support/files.h"
 #include "tests/commands/sylvite_process.h"
 
 namespace sylvite {

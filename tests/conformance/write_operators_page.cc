@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "targets/files.h"
+#include "support/files.h"
 #include "tests/conformance/operators_page.h"
 
 int main() {

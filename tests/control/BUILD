@@ -3,8 +3,8 @@ cc_test(
     size = "large",
     srcs = ["control_test.cc"],
     deps = [
-        "//driver:compile",
-        "//driver:device",
+        "//driver",
+        "//driver/execute",
         "//ir:evaluate",
         "//ir:text",
         "@deps//:gtest_main",
@@ -16,8 +16,8 @@ cc_test(
     srcs = ["workspace_test.cc"],
     linkopts = ["-ldl"],
     deps = [
-        "//driver:compile",
-        "//driver:device",
+        "//driver",
+        "//driver/execute",
         "//ir:text",
         "@deps//:gtest_main",
     ],
@@ -27,8 +27,8 @@ cc_test(
     name = "long_formulas_test",
     srcs = ["long_formulas_test.cc"],
     deps = [
-        "//driver:compile",
-        "//driver:device",
+        "//driver",
+        "//driver/execute",
         "//frontend:import",
         "//frontend:testing",
         "//ir:evaluate",

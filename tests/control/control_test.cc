@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "ir/evaluate.h"
 #include "ir/text.h"
 

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "frontend/import.h"
 #include "frontend/testing.h"
 #include "ir/evaluate.h"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "ir/text.h"
 
 namespace sylvite {

@@ -3,16 +3,16 @@ FUZZERS = {
     "importer": [
         "//frontend:import",
         "//ir:verify",
-        "//targets:files",
+        "//support:system",
     ],
     "ir_text": ["//ir:text"],
-    "npy": ["//driver:npy"],
+    "npy": ["//driver/data"],
     "schedule_file": [
         "//ir:text",
         "//ir/passes",
-        "//schedule:kernels",
+        "//schedule",
         "//schedule:schedule_file",
-        "//targets:target",
+        "//targets",
     ],
 }
 
@@ -20,7 +20,7 @@ FUZZERS = {
     cc_library(
         name = name,
         srcs = [name + ".cc"],
-        deps = deps + ["//ir:error"],
+        deps = deps + ["//support:errors"],
         alwayslink = True,
     )
     for name, deps in FUZZERS.items()

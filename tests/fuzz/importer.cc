@@ -1,9 +1,9 @@
 // Any bytes import as a sound graph, or are refused as the user's fault.
 
 #include "frontend/import.h"
-#include "ir/error.h"
 #include "ir/verify.h"
-#include "targets/files.h"
+#include "support/error.h"
+#include "support/files.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace sylvite;

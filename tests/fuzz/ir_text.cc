@@ -1,7 +1,7 @@
 // Any text is refused, or parses to a graph whose own text parses back to it.
 
-#include "ir/error.h"
 #include "ir/text.h"
+#include "support/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace sylvite;

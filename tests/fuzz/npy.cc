@@ -1,8 +1,8 @@
 // Any bytes are refused, or hold arrays that can be saved and read again.
 
-#include "driver/npy.h"
+#include "driver/data/npy.h"
 
-#include "ir/error.h"
+#include "support/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace sylvite;

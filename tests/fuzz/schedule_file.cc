@@ -3,10 +3,10 @@
 
 #include "schedule/schedule_file.h"
 
-#include "ir/error.h"
 #include "ir/passes/passes.h"
 #include "ir/text.h"
 #include "schedule/kernels.h"
+#include "support/error.h"
 #include "targets/target.h"
 
 namespace sylvite {

@@ -17,12 +17,13 @@ cc_library(
     srcs = ["models.cc"],
     hdrs = ["models.h"],
     deps = [
-        "//driver:compile",
+        "//driver",
         "//frontend:import",
         "//frontend:testing",
         "//ir:builder",
-        "//targets:files",
-        "//targets:target",
+        "//ir:graph",
+        "//support:system",
+        "//targets",
     ],
 )
 
@@ -40,15 +41,14 @@ cc_test(
     shard_count = 2,
     deps = [
         ":models",
-        "//driver:compile",
-        "//driver:device",
-        "//driver:runfiles",
-        "//ir:error",
+        "//driver",
+        "//driver/execute",
         "//ir:evaluate",
         "//runtime:interface",
-        "//targets:files",
-        "//targets:link",
-        "//targets:target",
+        "//support:errors",
+        "//support:system",
+        "//targets",
+        "//targets/library",
         "@deps//:gtest_main",
     ],
 )
@@ -60,7 +60,7 @@ cc_binary(
     srcs = ["write_models.cc"],
     deps = [
         ":models",
-        "//driver:compile",
+        "//driver",
     ],
 )
 

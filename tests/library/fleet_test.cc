@@ -1,8 +1,8 @@
 // One library for several targets, on CPUs of each kind.
 
 #include "gmock/gmock.h"
-#include "ir/error.h"
 #include "runtime/sylvite.h"
+#include "support/error.h"
 #include "tests/library/models.h"
 #include "tests/library/workbench.h"
 

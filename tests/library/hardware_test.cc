@@ -4,7 +4,7 @@
 #include <format>
 
 #include "gmock/gmock.h"
-#include "targets/link.h"
+#include "targets/library/link.h"
 #include "tests/library/models.h"
 #include "tests/library/workbench.h"
 

@@ -2,7 +2,7 @@
 
 #include <format>
 
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "gtest/gtest.h"
 #include "tests/library/models.h"
 #include "tests/library/workbench.h"

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "gtest/gtest.h"
 #include "ir/evaluate.h"
 #include "tests/library/models.h"

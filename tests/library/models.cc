@@ -6,7 +6,7 @@
 #include "frontend/import.h"
 #include "frontend/testing.h"
 #include "ir/builder.h"
-#include "targets/files.h"
+#include "support/files.h"
 
 namespace sylvite {
 namespace {

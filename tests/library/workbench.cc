@@ -6,9 +6,9 @@
 #include <format>
 #include <sstream>
 
-#include "driver/device.h"
-#include "driver/runfiles.h"
+#include "driver/execute/device.h"
 #include "gtest/gtest.h"
+#include "support/runfiles.h"
 
 namespace sylvite {
 

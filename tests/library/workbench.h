@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "driver/compile.h"
-#include "targets/files.h"
+#include "support/files.h"
 #include "targets/target.h"
 
 namespace sylvite {

@@ -2,8 +2,8 @@ cc_test(
     name = "loops_test",
     srcs = ["loops_test.cc"],
     deps = [
-        "//driver:compile",
-        "//driver:device",
+        "//driver",
+        "//driver/execute",
         "//frontend:import",
         "//frontend:testing",
         "//ir:evaluate",

@@ -9,14 +9,14 @@
 #include <random>
 
 #include "driver/compile.h"
-#include "driver/device.h"
-#include "driver/tensor_files.h"
-#include "driver/values.h"
+#include "driver/data/tensor_files.h"
+#include "driver/data/values.h"
+#include "driver/execute/device.h"
 #include "frontend/import.h"
-#include "ir/error.h"
 #include "ir/evaluate.h"
 #include "ir/passes/passes.h"
 #include "ir/rewrite.h"
+#include "support/error.h"
 
 namespace sylvite {
 namespace {

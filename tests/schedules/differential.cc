@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "ir/evaluate.h"
 #include "ir/passes/passes.h"
 #include "ir/rewrite.h"

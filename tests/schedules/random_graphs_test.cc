@@ -7,7 +7,7 @@
 #include <random>
 
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "ir/builder.h"
 #include "ir/evaluate.h"
 #include "ir/passes/passes.h"

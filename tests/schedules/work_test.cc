@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "driver/compile.h"
-#include "driver/device.h"
+#include "driver/execute/device.h"
 #include "ir/text.h"
 
 namespace sylvite {

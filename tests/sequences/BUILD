@@ -9,10 +9,9 @@ cc_test(
     ],
     shard_count = 2,
     deps = [
-        "//driver:compare",
-        "//driver:compile",
-        "//driver:device",
-        "//driver:values",
+        "//driver",
+        "//driver/data",
+        "//driver/execute",
         "//frontend:import",
         "//frontend:testing",
         "//ir:evaluate",

@@ -1,7 +1,7 @@
 #include "tests/sequences/harness.h"
 
-#include "driver/compare.h"
 #include "driver/compile.h"
+#include "driver/data/compare.h"
 #include "frontend/testing.h"
 #include "ir/evaluate.h"
 #include "ir/verify.h"

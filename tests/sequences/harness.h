@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "driver/device.h"
-#include "driver/values.h"
+#include "driver/data/values.h"
+#include "driver/execute/device.h"
 #include "frontend/import.h"
 
 namespace sylvite {

@@ -1,15 +1,15 @@
 #include <algorithm>
 
 #include "frontend/ops/heads.h"
-#include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
-#include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/heads.h"
+#include "frontend/ops/microsoft/importers.h"
 #include "frontend/ops/microsoft/parts.h"
-#include "frontend/ops/quantization.h"
+#include "frontend/ops/nn/importers.h"
+#include "frontend/ops/quantized/quantization.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace sylvite::microsoft {
 namespace {

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
-#include "frontend/ops/microsoft/float_importers.h"
+#include "frontend/ops/microsoft/importers.h"
 #include "frontend/ops/microsoft/parts.h"
+#include "frontend/ops/nn/importers.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/math.h"
 #include "ir/math/elementary.h"
+#include "support/error.h"
 
 #include "frontend/ops/named_activations.h"
 

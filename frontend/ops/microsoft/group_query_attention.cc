@@ -1,15 +1,15 @@
 // Attention over a cache in which each row of the batch has its own length.
 
 #include "frontend/ops/heads.h"
-#include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
-#include "frontend/ops/microsoft/float_importers.h"
 #include "frontend/ops/microsoft/heads.h"
+#include "frontend/ops/microsoft/importers.h"
 #include "frontend/ops/microsoft/parts.h"
+#include "frontend/ops/nn/importers.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/math.h"
+#include "support/error.h"
 
 namespace sylvite::microsoft {
 namespace {

@@ -1,10 +1,9 @@
-#include "frontend/ops/importers.h"
 #include "frontend/ops/indices.h"
-#include "frontend/ops/layer_norm.h"
 #include "frontend/ops/layers.h"
-#include "frontend/ops/microsoft/float_importers.h"
+#include "frontend/ops/microsoft/importers.h"
 #include "frontend/ops/microsoft/parts.h"
-#include "frontend/ops/quantization.h"
+#include "frontend/ops/nn/layer_norm.h"
+#include "frontend/ops/quantized/quantization.h"
 #include "frontend/ops/shapes.h"
 #include "ir/math.h"
 

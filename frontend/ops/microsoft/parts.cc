@@ -4,8 +4,8 @@
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
-#include "ir/error.h"
 #include "ir/math.h"
+#include "support/error.h"
 
 namespace sylvite::microsoft {
 

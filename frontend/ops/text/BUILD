@@ -1,0 +1,53 @@
+cc_library(
+    name = "text",
+    srcs = [
+        "automaton.cc",
+        "letter_case.cc",
+        "letter_case.h",
+        "ngrams.cc",
+        "regex.cc",
+        "regex.h",
+        "split.cc",
+        "string_flow.cc",
+        "string_operators.cc",
+        "strings.cc",
+        "substitutes.cc",
+    ],
+    hdrs = [
+        "automaton.h",
+        "importers.h",
+        "string_flow.h",
+        "strings.h",
+    ],
+    visibility = ["//frontend:__subpackages__"],
+    deps = [
+        "//frontend:faults",
+        "//frontend:node_context",
+        "//frontend:onnx_value",
+        "//frontend/file",
+        "//frontend/ops",
+        "//frontend/ops/tensor",
+        "//ir:builder",
+        "//ir:evaluate",
+        "//ir:fold",
+        "//ir:graph",
+        "//ir:math",
+        "//runtime:text_and_ml_routines",
+        "//support:errors",
+    ],
+)
+
+cc_test(
+    name = "text_test",
+    srcs = ["text_test.cc"],
+    deps = [
+        ":text",
+        "//frontend:import",
+        "//frontend:testing",
+        "//frontend/file",
+        "//ir:evaluate",
+        "//ir:verify",
+        "//support:errors",
+        "@deps//:gtest_main",
+    ],
+)

@@ -1,0 +1,41 @@
+cc_library(
+    name = "ports",
+    srcs = [
+        "ports.cc",
+        "specialize.cc",
+        "value_ports.cc",
+    ],
+    hdrs = [
+        "options.h",
+        "ports.h",
+        "specialize.h",
+        "value_ports.h",
+    ],
+    visibility = ["//frontend:__subpackages__"],
+    deps = [
+        "//frontend:faults",
+        "//frontend:graph_walk",
+        "//frontend:onnx_value",
+        "//frontend/file",
+        "//frontend/ops",
+        "//frontend/ops/control",
+        "//frontend/ops/text",
+        "//ir:builder",
+        "//ir:dim",
+        "//ir:graph",
+        "//ir:shape_search",
+        "//support:errors",
+    ],
+)
+
+cc_test(
+    name = "ports_test",
+    srcs = ["specialize_test.cc"],
+    deps = [
+        "//frontend:import",
+        "//frontend:testing",
+        "//ir:evaluate",
+        "//support:errors",
+        "@deps//:gtest_main",
+    ],
+)

@@ -1,0 +1,19 @@
+#pragma once
+
+// The options that change the model itself before it is imported. Both throw UserError.
+
+#include <string>
+#include <vector>
+
+#include "frontend/file/model.h"
+#include "frontend/ports/options.h"
+
+namespace sylvite {
+
+// --fix: turns inputs into initializers. Gives the options with the dimensions that this settles.
+ImportOptions FixInputs(ModelGraph& graph, ImportOptions options);
+
+// --outputs: keeps only the nodes that these values need. No names is the model's own outputs.
+void SelectOutputs(ModelGraph& graph, const std::vector<std::string>& names);
+
+}  // namespace sylvite

@@ -1,0 +1,276 @@
+#include "ir/memory/plan_memory.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include "ir/memory/lifetimes.h"
+#include "ir/memory/upper_bounds.h"
+#include "support/error.h"
+
+namespace sylvite {
+namespace {
+
+std::optional<int64_t> WorstCase(const Dim& dim) {
+  std::vector<Dim> symbols;
+  CollectSymbols(dim, symbols);
+  const auto unbounded = [](const Dim& symbol) { return symbol.range().max >= kMaxDim; };
+  if (std::ranges::any_of(symbols, unbounded) || dim.range().max == INT64_MAX) return std::nullopt;
+  return dim.range().max;
+}
+
+// Memory that buffers take turns in, so that passing a value from one to another is free.
+struct Home {
+  Place place;
+  Piece piece;
+  std::vector<size_t> buffers;  // Empty once it has joined another.
+};
+
+// A Move, before homes have offsets.
+struct Transfer {
+  Move::Kind kind;
+  size_t from, to;
+  Type type;
+};
+
+class Planner {
+ public:
+  Planner(const Graph& graph, const std::vector<Weight>& earlier)
+      : graph_(graph), lifetimes_(FindLifetimes(graph)) {
+    for (const Weight& weight : earlier) AddWeight(weight.value);
+  }
+
+  MemoryPlan Plan() && {
+    MakeHomes(FindPooled());
+    for (const Crossing& crossing : lifetimes_.crossings) Coalesce(crossing);
+    for (size_t port = 0; port < graph_.body.results.size(); ++port) PlaceOutput(port);
+    std::vector<std::vector<Transfer>> transfers;
+    for (const Crossing& crossing : lifetimes_.crossings) transfers.push_back(Order(crossing));
+    PlaceHomes();
+    PlaceScratch();
+
+    for (const auto& [value, buffer] : lifetimes_.buffer_of) {
+      plan_.places[value] = homes_[home_of_[buffer]].place;
+    }
+    RecordReleases();
+    for (size_t i = 0; i < transfers.size(); ++i) RecordEdge(lifetimes_.crossings[i], transfers[i]);
+
+    const std::optional<int64_t> tensors = WorstCase(plan_.upfront.tensor_bytes);
+    const std::optional<int64_t> scratch = WorstCase(plan_.upfront.scratch_bytes);
+    if (tensors && scratch && !plan_.uses_pool()) {
+      plan_.worst_case = {RoundUp(*tensors, kMemoryAlignment), RoundUp(*scratch, kMemoryAlignment)};
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  size_t BufferOf(const Value* value) const { return lifetimes_.buffer_of.at(value); }
+  Home& HomeOf(size_t buffer) { return homes_[home_of_[buffer]]; }
+  bool IsPooled(size_t buffer) { return HomeOf(buffer).place.kind == Place::kPool; }
+
+  // What a Reserve makes stays in the pool wherever it is passed, lest each trip copy it.
+  std::vector<bool> FindPooled() const {
+    const std::vector<Buffer>& buffers = lifetimes_.buffers;
+    std::vector<std::vector<size_t>> passed_to(buffers.size());
+    for (const Crossing& crossing : lifetimes_.crossings) {
+      for (const auto& [source, to] : crossing.arrivals) passed_to[BufferOf(source)].push_back(to);
+    }
+    std::vector<size_t> pending;
+    for (size_t i = 0; i < buffers.size(); ++i) {
+      if (const auto& parameter = buffers[i].carried_in) passed_to[*parameter].push_back(i);
+      if (buffers[i].value->From<Reserve>() != nullptr) pending.push_back(i);
+    }
+    std::vector<bool> pooled(buffers.size());
+    while (!pending.empty()) {
+      const size_t buffer = pending.back();
+      pending.pop_back();
+      if (pooled[buffer]) continue;
+      pooled[buffer] = true;
+      pending.insert(pending.end(), passed_to[buffer].begin(), passed_to[buffer].end());
+    }
+    for (size_t i = 0; i < buffers.size(); ++i) pooled[i] = pooled[i] || !buffers[i].room;
+    return pooled;
+  }
+
+  void MakeHomes(const std::vector<bool>& pooled) {
+    for (size_t i = 0; i < lifetimes_.buffers.size(); ++i) {
+      const Buffer& buffer = lifetimes_.buffers[i];
+      home_of_.push_back(i);
+      homes_.push_back({{}, {buffer.room.value_or(0), buffer.live, 0}, {i}});
+      Place& place = homes_.back().place;
+      if (i < graph_.body.parameters.size()) {
+        place = {Place::kInput, i};
+      } else if (const auto* constant = buffer.value->From<Constant>()) {
+        place = {.kind = Place::kWeights, .offset = AddWeight(constant->value)};
+      } else if (buffer.carried_in) {
+        Join(*buffer.carried_in, i);
+      } else if (pooled[i]) {
+        place = {Place::kPool, plan_.handles++};
+      }
+      Ensure(!buffer.written_in_place || place.kind == Place::kWorkspace || IsPooled(i),
+             "a call would write over an input or a constant");
+    }
+  }
+
+  int64_t AddWeight(const Tensor& value) {
+    const int64_t offset = RoundUp(plan_.weight_bytes, kMemoryAlignment).constant().value();
+    const std::string_view bytes(value.data<char>(), value.bytes().size());
+    if (const auto [known, is_new] = weight_offsets_.emplace(bytes, offset); !is_new) {
+      return known->second;
+    }
+    plan_.weights.push_back({offset, value});
+    plan_.weight_bytes = offset + std::ssize(bytes);
+    return offset;
+  }
+
+  void Join(size_t buffer, size_t other) {
+    Home& home = HomeOf(buffer);
+    Home& joining = HomeOf(other);
+    home.piece.bytes = Max(home.piece.bytes, joining.piece.bytes);
+    home.piece.live.Add(joining.piece.live);
+    for (const size_t member : std::exchange(joining.buffers, {})) {
+      home.buffers.push_back(member);
+      home_of_[member] = home_of_[buffer];
+    }
+  }
+
+  // Has a source made where it is going, if the two are never live at once.
+  void Coalesce(const Crossing& crossing) {
+    for (const auto& [source, destination] : crossing.arrivals) {
+      const Home& from = HomeOf(BufferOf(source));
+      const Home& to = HomeOf(destination);
+      if (from.place.kind == Place::kWorkspace && to.place.kind == Place::kWorkspace &&
+          !from.piece.live.Overlaps(to.piece.live)) {
+        Join(destination, BufferOf(source));
+      }
+    }
+  }
+
+  // A result is made in the caller's memory if all that shares its home is known to fit there.
+  void PlaceOutput(size_t port) {
+    const Value* result = graph_.body.results[port];
+    const std::optional<Shape>& declared = graph_.outputs[port].shape;
+    Home& home = HomeOf(BufferOf(result));
+    Ensure(home.place.kind == Place::kWorkspace || home.place.kind == Place::kPool || declared,
+           "an output has no memory of its own");
+    if (home.place.kind != Place::kWorkspace) return;
+    const bool fits = home.buffers.size() == 1 &&
+                      lifetimes_.buffers[home.buffers[0]].value->producer->regions.empty();
+    if (fits || (declared && home.piece.bytes == Type{result->dtype(), *declared}.bytes() &&
+                 home.piece.bytes == result->type.bytes())) {
+      home.place = {Place::kOutput, port};
+    }
+  }
+
+  // Orders a crossing's moves so that none overwrites what a later one reads.
+  std::vector<Transfer> Order(const Crossing& crossing) {
+    std::vector<Transfer> ordered, pending;
+    for (const auto& [source, destination] : crossing.arrivals) {
+      const size_t from = home_of_[BufferOf(source)], to = home_of_[destination];
+      if (IsPooled(destination)) {
+        ordered.push_back({WayIntoPool(crossing, source, destination), from, to, source->type});
+      } else if (from != to) {
+        pending.push_back({Move::kCopy, from, to, source->type});
+        homes_[to].piece.live.Add(crossing.time, crossing.time);
+      }
+    }
+    while (!pending.empty()) {
+      const auto free = std::ranges::find_if(pending, [&](const Transfer& transfer) {
+        return std::ranges::find(pending, transfer.to, &Transfer::from) == pending.end();
+      });
+      if (free != pending.end()) {
+        ordered.push_back(*free);
+        pending.erase(free);
+        continue;
+      }
+      // Only cycles are left. One source steps aside.
+      Transfer& transfer = pending.front();
+      Home aside = {.piece = {.bytes = homes_[transfer.from].piece.bytes}, .buffers = {SIZE_MAX}};
+      aside.piece.live.Add(crossing.time, crossing.time);
+      ordered.push_back({Move::kCopy, transfer.from, homes_.size(), transfer.type});
+      transfer.from = homes_.size();
+      homes_.push_back(std::move(aside));
+    }
+    return ordered;
+  }
+
+  Move::Kind WayIntoPool(const Crossing& crossing, const Value* source, size_t destination) {
+    const size_t buffer = BufferOf(source);
+    if (!IsPooled(buffer)) return Move::kCopy;
+    const auto readers = std::ranges::count_if(
+        crossing.arrivals, [&](const auto& arrival) { return BufferOf(arrival.first) == buffer; });
+    if (readers == 1 && lifetimes_.buffers[buffer].dies == crossing.time) {
+      handed_over_.insert(buffer);
+      return Move::kHandOver;
+    }
+    return lifetimes_.buffers[destination].written_in_place ? Move::kCopy : Move::kShare;
+  }
+
+  void PlaceHomes() {
+    const auto needs_room = [&](const Home& home) {
+      const Place& place = home.place;
+      return !home.buffers.empty() &&
+             (place.kind == Place::kWorkspace ||
+              (place.kind == Place::kOutput && !graph_.outputs[place.index].shape));
+    };
+    std::vector<Piece*> pieces;
+    for (Home& home : homes_) {
+      if (needs_room(home)) pieces.push_back(&home.piece);
+    }
+    plan_.upfront.tensor_bytes = Pack(pieces);
+    for (Home& home : homes_) {
+      if (needs_room(home)) home.place.offset = home.piece.offset;
+    }
+  }
+
+  void PlaceScratch() {
+    Largest largest;
+    for (const auto& [node, room] : lifetimes_.scratch) {
+      if (!room) {
+        plan_.pooled_scratch.insert(node);
+      } else {
+        const bool is_exact = *room == node->As<Call>()->scratch_bytes;
+        largest.Add(is_exact ? *room : RoundUp(*room, kMemoryAlignment));
+      }
+    }
+    plan_.upfront.scratch_bytes = largest.value();
+  }
+
+  void RecordReleases() {
+    for (size_t i = 0; i < lifetimes_.buffers.size(); ++i) {
+      if (!IsPooled(i) || handed_over_.contains(i)) continue;
+      const int time = lifetimes_.buffers[i].dies;
+      const auto node = lifetimes_.node_ending_at.find(time);
+      (node != lifetimes_.node_ending_at.end() ? plan_.releases[node->second] : dying_at_[time])
+          .push_back(HomeOf(i).place.index);
+    }
+  }
+
+  void RecordEdge(const Crossing& crossing, const std::vector<Transfer>& transfers) {
+    Edge& edge = crossing.region != nullptr ? plan_.region_exits[crossing.region]
+                                            : plan_.loop_entries[crossing.node];
+    for (const auto& [kind, from, to, type] : transfers) {
+      edge.moves.push_back({kind, homes_[from].place, homes_[to].place, type});
+    }
+    edge.releases = dying_at_[crossing.time];
+  }
+
+  const Graph& graph_;
+  const Lifetimes lifetimes_;
+  MemoryPlan plan_;
+  std::map<std::string_view, int64_t> weight_offsets_;
+  std::vector<Home> homes_;
+  std::vector<size_t> home_of_;                  // By buffer.
+  std::set<size_t> handed_over_;                 // Buffers.
+  std::map<int, std::vector<size_t>> dying_at_;  // Handles, by the time of a crossing.
+};
+
+}  // namespace
+
+MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier) {
+  return Planner(graph, earlier).Plan();
+}
+
+}  // namespace sylvite

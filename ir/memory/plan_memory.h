@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "ir/graph.h"
+#include "ir/memory/packing.h"
+
+namespace sylvite {
+
+struct Place {
+  enum Kind : uint8_t { kInput, kOutput, kWeights, kWorkspace, kPool };
+  Kind kind = kWorkspace;
+  // The port of an input or output. In the pool, the handle: a variable that points at a block, and
+  // holds one reference to it.
+  size_t index = 0;
+  // Into the weights or the workspace. An output whose port has no shape has room at this offset
+  // in the workspace too, for a caller who asks for a view.
+  Dim offset;
+};
+
+struct Move {
+  enum Kind : uint8_t {
+    kCopy,      // Into a new block, if the destination is in the pool.
+    kShare,     // The destination takes a new reference to the source's block.
+    kHandOver,  // It takes the source's own.
+  };
+  Kind kind;
+  Place from, to;
+  Type type;
+};
+
+// What happens to memory as control enters a Loop or leaves a region: the moves in order, and then
+// the releases. Handles take their new values last, all at once.
+struct Edge {
+  std::vector<Move> moves;
+  std::vector<size_t> releases;
+};
+
+// Workspace for `tensor_bytes` and, from that offset up, `scratch_bytes` for each thread.
+struct Demand {
+  Dim tensor_bytes;
+  Dim scratch_bytes;
+};
+
+struct Weight {
+  int64_t offset;
+  Tensor value;
+};
+
+struct MemoryPlan {
+  std::unordered_map<const Value*, Place> places;
+  std::vector<Weight> weights;  // In order.
+  int64_t weight_bytes = 0;
+
+  // What the inputs' shapes decide. The pool has the rest of the workspace.
+  Demand upfront;
+  // Constants that no call exceeds, if there are any.
+  std::optional<Demand> worst_case;
+
+  std::unordered_map<const Node*, Edge> loop_entries;
+  std::unordered_map<const Region*, Edge> region_exits;
+
+  size_t handles = 0;
+  std::unordered_map<const Node*, std::vector<size_t>> releases;  // Of handles, after the node.
+  std::unordered_set<const Node*> pooled_scratch;
+
+  bool uses_pool() const { return handles != 0 || !pooled_scratch.empty(); }
+};
+
+// Places each value of a scheduled graph, so that no two that are live at once overlap. The
+// workspace holds, going up: tensors of static size; those that the inputs' shapes size or bound;
+// scratch; and the pool. A result of the graph whose place is not its port's is copied there last.
+// The weights start with `earlier` ones, those of another plan, and equal bytes are stored once.
+MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier = {});
+
+}  // namespace sylvite

@@ -1,0 +1,174 @@
+#include "ir/winograd.h"
+
+#include <functional>
+#include <numeric>
+
+#include "schedule/families/algorithms.h"
+#include "support/error.h"
+
+namespace sylvite {
+namespace {
+
+using Halide::Expr;
+using Line = std::vector<Expr>;
+
+Line LineOf(int side, const std::function<Expr(int)>& element) {
+  Line line;
+  for (int i = 0; i < side; ++i) line.push_back(element(i));
+  return line;
+}
+
+// A pixel of the padded image, which starts at 0.
+struct Pixel {
+  Expr is_inside;
+  Expr distance;  // To the nearest one that is.
+};
+
+Pixel Locate(const Operands& operands, const WinogradTiles& tiles, const Line& position) {
+  Expr inside = Halide::Internal::const_true();
+  Expr distance =
+      operands.vars()[3] * operands.DistanceOf(operands.nest().axes[3].strides[tiles.lhs]);
+  for (size_t i = 0; i < position.size(); ++i) {
+    const Side& side = tiles.sides[i];
+    const Expr wanted = position[i] - operands.DistanceOf(side.before);
+    const Expr nearest = Halide::clamp(wanted, 0, operands.ExprOf(side.input_extent) - 1);
+    inside = inside && nearest == wanted;
+    distance += nearest * operands.DistanceOf(side.input_stride);
+  }
+  return {inside, distance};
+}
+
+Expr LoadChannel(const Operands& operands, const WinogradTiles& tiles, const Pixel& pixel,
+                 const Expr& channel) {
+  return operands.Load(
+      tiles.lhs, pixel.distance + channel * operands.DistanceOf(tiles.sums[0].strides[tiles.lhs]));
+}
+
+Expr Padded(const Operands& operands, const WinogradTiles& tiles, const Expr& channel,
+            const Line& position) {
+  const Pixel pixel = Locate(operands, tiles, position);
+  return Halide::select(pixel.is_inside, LoadChannel(operands, tiles, pixel, channel), 0.0F);
+}
+
+Expr Greatest(const Line& line) {
+  return std::accumulate(line.begin() + 1, line.end(), line[0],
+                         [](const Expr& a, const Expr& b) { return Halide::max(a, b); });
+}
+
+// `corner` is the position of the tile's first input, which is also that of its first result.
+void DefineLevelTest(WinogradAlgorithm& a, const Operands& operands, const WinogradTiles& tiles,
+                     const Line& corner) {
+  const Halide::Var &lane = operands.vars()[0], &x = operands.vars()[1], &y = operands.vars()[2],
+                    &image = operands.vars()[3];
+  const int depth = static_cast<int>(tiles.sums[0].extent.constant().value());
+  Ensure(depth >= kPeakLanes, "a Winograd has too few channels");
+
+  // The last block of channels overlaps the one before.
+  const Pixel pixel = Locate(operands, tiles, {x, y});
+  a.channel_blocks = Halide::RDom(0, (depth + kPeakLanes - 1) / kPeakLanes, "channel_blocks");
+  const Expr channel = Halide::min(a.channel_blocks * kPeakLanes, depth - kPeakLanes) + lane;
+  const Expr magnitude =
+      Halide::reinterpret<int32_t>(LoadChannel(operands, tiles, pixel, channel)) & INT32_MAX;
+  a.lane_peaks(lane, x, y, image) = 0;
+  a.lane_peaks(lane, x, y, image) = Halide::max(a.lane_peaks(lane, x, y, image), magnitude);
+  a.lanes = Halide::RDom(0, kPeakLanes, "lanes");
+  a.peaks(x, y, image) = 0;
+  a.peaks(x, y, image) = Halide::max(
+      a.peaks(x, y, image), Halide::select(pixel.is_inside, a.lane_peaks(a.lanes, x, y, image), 0));
+
+  const int step = tiles.step();
+  Line windows;
+  Expr lowest = INT32_MAX;
+  for (int across = 0; across < step; ++across) {
+    const Line rows = LineOf(tiles.side, [&](int down) {
+      return Greatest(LineOf(
+          3, [&](int i) { return a.peaks(corner[0] + across + i, corner[1] + down, image); }));
+    });
+    for (int down = 0; down < step; ++down) {
+      windows.push_back(Greatest({rows[down], rows[down + 1], rows[down + 2]}));
+      const Expr is_result = corner[0] + across < operands.ExprOf(operands.nest().axes[1].extent) &&
+                             corner[1] + down < operands.ExprOf(operands.nest().axes[2].extent);
+      lowest = Halide::min(lowest, Halide::select(is_result, windows.back(), INT32_MAX));
+    }
+  }
+  a.is_level(a.tile, image) = Halide::cast<uint8_t>(winograd::IsLevel(lowest, Greatest(windows)));
+}
+
+// The taps follow the transformed weights: see AppendTaps.
+void DefineDirectSum(WinogradAlgorithm& a, const Operands& operands, const WinogradTiles& tiles,
+                     const Line& corner, int panel_width) {
+  const Halide::Var &channel = operands.vars()[0], &image = operands.vars()[3];
+  const Axis& columns = operands.nest().axes[0];
+  const Expr depth = operands.ExprOf(tiles.sums[0].extent);
+  const Expr start =
+      operands.ExprOf(CeilDiv(columns.extent, panel_width) * columns.strides[tiles.rhs]);
+  a.taps = Halide::RDom(0, depth, 0, 3, 0, 3, "taps");
+  const Expr row = ((a.panel * 3 + a.taps.z) * 3 + a.taps.y) * depth + a.taps.x;
+  const Expr input = Padded(operands, tiles, a.taps.x,
+                            {corner[0] + a.across + a.taps.y, corner[1] + a.down + a.taps.z});
+  const std::vector<Halide::Var> here = {channel, a.across, a.down, a.tile, a.panel, image};
+  a.direct(here) = 0.0F;
+  a.direct(here) = operands.MultiplyAdd(
+      input, operands.Load(tiles.rhs, start + row * panel_width + channel), a.direct(here));
+}
+
+}  // namespace
+
+WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& tiles,
+                                 int panel_width) {
+  const Halide::Var& channel = operands.vars()[0];
+  const Halide::Var& x = operands.vars()[1];
+  const Halide::Var& y = operands.vars()[2];
+  const Halide::Var& image = operands.vars()[3];
+  const int side = tiles.side;
+  const int step = tiles.step();
+  const Expr per_row =
+      Halide::max((operands.ExprOf(operands.nest().axes[1].extent) + step - 1) / step, 1);
+
+  auto fma = [&](float a, const Expr& b, const Expr& c) {
+    return operands.MultiplyAdd(b, Expr(a), c);
+  };
+
+  WinogradAlgorithm a;
+  const Halide::Var &tile = a.tile, &across = a.across, &down = a.down, &panel = a.panel;
+  const Line corner = {tile % per_row * step, tile / per_row * step};
+  DefineLevelTest(a, operands, tiles, corner);
+  DefineDirectSum(a, operands, tiles, corner, panel_width);
+
+  const Line column = LineOf(side, [&](int i) {
+    return Padded(operands, tiles, channel, {corner[0] + across, corner[1] + i});
+  });
+  a.half_inputs(channel, tile, across, down, image) =
+      Halide::mux(down, winograd::TransformInputs(column, fma));
+  const Line row =
+      LineOf(side, [&](int i) { return a.half_inputs(channel, tile, i, down, image); });
+  a.inputs(channel, tile, across, down, image) =
+      Halide::mux(across, winograd::TransformInputs(row, fma));
+
+  a.terms = Halide::RDom(0, operands.ExprOf(tiles.sums[0].extent), "terms");
+  const Expr weight = operands.Load(
+      tiles.rhs, panel * operands.DistanceOf(operands.nest().axes[0].strides[tiles.rhs]) + channel +
+                     operands.Distance(tiles.rhs, tiles.sums, {a.terms.x, down * side + across}));
+  const std::vector<Halide::Var> here = {channel, tile, across, down, panel, image};
+  a.sum(here) = 0.0F;
+  a.sum(here) =
+      operands.MultiplyAdd(a.inputs(a.terms.x, tile, across, down, image), weight, a.sum(here));
+  a.sums(here) = a.sum(here);
+
+  const Line sums =
+      LineOf(side, [&](int i) { return a.sums(channel, tile, across, i, panel, image); });
+  a.half_outputs(here) = Halide::mux(down, winograd::TransformSums(sums, fma));
+  const Line halves =
+      LineOf(side, [&](int i) { return a.half_outputs(channel, tile, i, down, panel, image); });
+  a.chooses_direct(tile, image) = 1 - a.is_level(tile, image);
+  a.outputs(here) = Halide::select(a.chooses_direct(tile, image) == 0,
+                                   Halide::mux(across, winograd::TransformSums(halves, fma)),
+                                   a.direct(channel, across, down, tile, panel, image));
+
+  a.result = operands.Result(
+      {{tiles.product, a.outputs(channel % panel_width, y / step * per_row + x / step, x % step,
+                                 y % step, channel / panel_width, image)}});
+  return a;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,142 @@
+#include "schedule/halide/operands.h"
+
+#include <algorithm>
+#include <format>
+#include <optional>
+
+#include "schedule/halide/repairs/veil.h"
+#include "schedule/halide/scalar.h"
+
+namespace sylvite {
+namespace {
+
+constexpr int kDeepestUniform = 6;
+
+// For a value that is the same at all coordinates, how many steps lead to it from memory. Nothing
+// for another value, or if there are more than `most`.
+std::optional<int> UniformDepth(const Nest& nest, const Value* value, int most) {
+  if (const auto load = nest.loads.find(value); load != nest.loads.end()) {
+    const auto moves = [&](const Axis& axis) {
+      return axis.extent != 1 && axis.strides[load->second] != 0;
+    };
+    return std::ranges::any_of(nest.axes, moves) ? std::nullopt : std::optional(0);
+  }
+  if (value->producer == nullptr) return std::nullopt;
+  const Node& node = *value->producer;
+  if (node.As<Constant>() != nullptr) return 0;
+  if (node.As<Gather>() != nullptr) return UniformDepth(nest, node.inputs[1], most);
+  if (IsView(node.op)) return UniformDepth(nest, node.inputs[0], most);
+  if (!IsElementwise(node.op) || most == 0) return std::nullopt;
+  int deepest = 0;
+  for (const Value* input : node.inputs) {
+    const std::optional<int> depth = UniformDepth(nest, input, most - 1);
+    if (!depth) return std::nullopt;
+    deepest = std::max(deepest, *depth);
+  }
+  return deepest + 1;
+}
+
+}  // namespace
+
+using Halide::Expr;
+
+Operands::Operands(const KernelPlan& plan, bool has_fma)
+    : plan_(plan), has_fma_(has_fma), buffers_(plan.buffers.size()) {
+  for (size_t i = 0; i < nest().axes.size(); ++i) vars_.emplace_back(std::format("axis{}", i));
+  for (size_t i = 0; i < plan.arguments.size(); ++i) {
+    arguments_.emplace_back(std::format("argument{}", i));
+  }
+  for (size_t i = Nest::kResult + 1; i < buffers_.size(); ++i) {
+    if (plan.buffers[i] < 0) continue;
+    buffers_[i] = Halide::ImageParam(StorageType(nest().accesses[i].base->dtype()), 1,
+                                     std::format("operand{}", i));
+    buffers_[i].dim(0).set_min(0);
+  }
+}
+
+Expr Operands::ExprOf(const Dim& dim) const {
+  if (const auto known = dim.constant()) return static_cast<int32_t>(*known);
+  return DistanceOf(dim);
+}
+
+Expr Operands::DistanceOf(const Dim& dim) const {
+  if (dim.constant() && !IsLargeDistance(dim)) return ExprOf(dim);
+  return arguments_.at(std::ranges::find(plan_.arguments, dim) - plan_.arguments.begin());
+}
+
+Expr Operands::Distance(int access, const std::vector<Axis>& axes,
+                        const std::vector<Expr>& coordinates) const {
+  Expr distance = 0;
+  for (size_t i = axes.size(); i-- > 0;) {
+    if (axes[i].strides[access] != 0)
+      distance += coordinates[i] * DistanceOf(axes[i].strides[access]);
+  }
+  return distance;
+}
+
+Expr Operands::Load(int access, const Expr& distance) const {
+  const Access& source = nest().accesses[access];
+  const Expr index = DistanceOf(source.offset) + distance;
+  if (!buffers_[access].defined()) return Halide::cast<int64_t>(index);  // An Iota.
+  return FromStorage(Halide::cast(StorageType(source.dtype), buffers_[access](index)),
+                     source.dtype);
+}
+
+Expr Operands::LoadOrZero(int access, const Expr& distance, const Expr& inside) const {
+  const Expr element = ToStorage(Load(access, distance));
+  const auto* widening = element.as<Halide::Internal::Cast>();
+  const Expr narrow = widening != nullptr ? widening->value : element;
+  return Halide::cast(element.type(),
+                      Halide::select(inside, narrow, Halide::Internal::make_zero(narrow.type())));
+}
+
+Expr Operands::MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum) const {
+  if (sum.type().is_float() && has_fma_) return ApplyFn(Fn::kFma, {a, b, sum});
+  return ApplyFn(Fn::kAdd, {ApplyFn(Fn::kMul, {a, b}), sum});
+}
+
+Expr Operands::Compute(const Value* value, Provided provided) const {
+  return Memoised(value, provided);
+}
+
+Halide::Func Operands::Result(const Provided& provided) const {
+  Halide::Func result("result");
+  result(vars_) = ToStorage(Compute(nest().stored, provided));
+  return result;
+}
+
+Expr Operands::Memoised(const Value* value, Provided& known) const {
+  if (const auto found = known.find(value); found != known.end()) return found->second;
+  Expr expr;
+  const Node* node = value->producer;
+  if (const auto load = nest().loads.find(value); load != nest().loads.end()) {
+    expr = Load(load->second, Distance(load->second, nest().axes, coordinates()));
+  } else if (const auto* constant = node->As<Constant>()) {
+    expr = ScalarExpr(constant->value);
+  } else if (IsView(node->op)) {
+    expr = Memoised(node->inputs[0], known);  // It only repeats a constant or a row's result.
+  } else if (node->As<Gather>() != nullptr) {
+    expr = Gathered(*node, Memoised(node->inputs[1], known));
+  } else {
+    std::vector<Expr> operands;
+    for (const Value* input : node->inputs) operands.push_back(Memoised(input, known));
+    expr = ApplyElementwise(node->op, operands);
+    if (UniformDepth(nest(), value, kDeepestUniform) == kDeepestUniform) expr = VeilBounds(expr);
+  }
+  return known[value] = expr;
+}
+
+Expr Operands::Gathered(const Node& node, const Expr& index) const {
+  const Table& table = std::ranges::find(nest().tables, &node, [](const auto& entry) {
+                         return entry.first;
+                       })->second;
+  const Expr extent = ExprOf(table.extent);
+  const Expr wide_extent = Halide::cast(index.type(), extent);
+  const Expr near = Halide::cast<int32_t>(Halide::clamp(index, -wide_extent, wide_extent - 1));
+  const Expr position =
+      Halide::unsafe_promise_clamped(Halide::select(near < 0, near + extent, near), 0, extent - 1);
+  return Load(table.access, Distance(table.access, nest().axes, coordinates()) +
+                                position * DistanceOf(table.stride));
+}
+
+}  // namespace sylvite

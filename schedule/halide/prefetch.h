@@ -1,0 +1,15 @@
+#pragma once
+
+#include <Halide.h>
+
+#include "schedule/families/apply.h"
+
+namespace sylvite {
+
+// Makes the innermost loop that reads a panel fetch the next panel, evenly over all the
+// tiles that read this one. Otherwise the first tile would wait for memory, which would then idle
+// through the rest. Halide's own directive cannot spread its fetches in that way.
+Halide::Internal::Stmt PrefetchPanels(const Halide::Internal::Stmt& body,
+                                      const PanelStream& stream);
+
+}  // namespace sylvite

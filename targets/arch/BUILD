@@ -1,0 +1,17 @@
+cc_library(
+    name = "vector_work",
+    srcs = ["vector_work.cc"],
+    hdrs = ["vector_work.h"],
+    copts = ["-fno-sanitize=all"],
+    target_compatible_with = ["//toolchains:is_host"],
+    visibility = ["//driver:__subpackages__"],
+)
+
+cc_test(
+    name = "arch_test",
+    srcs = ["vector_work_test.cc"],
+    deps = [
+        ":vector_work",
+        "@deps//:gtest_main",
+    ],
+)

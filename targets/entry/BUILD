@@ -1,0 +1,29 @@
+cc_library(
+    name = "entry",
+    srcs = [
+        "entry.cc",
+        "exports.cc",
+        "memory_code.cc",
+        "memory_code.h",
+        "region_code.cc",
+        "region_code.h",
+        "steps.cc",
+        "steps.h",
+    ],
+    hdrs = [
+        "entry.h",
+        "exports.h",
+    ],
+    visibility = ["//targets:__subpackages__"],
+    deps = [
+        "//ir:dim",
+        "//ir:graph",
+        "//ir/memory",
+        "//runtime:call",
+        "//runtime:interface",
+        "//support:errors",
+        "//targets",
+        "//targets/library:signature",
+        "@deps//:llvm",
+    ],
+)

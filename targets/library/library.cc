@@ -1,0 +1,164 @@
+#include "targets/library/library.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Module.h"
+#include "support/error.h"
+#include "targets/entry/entry.h"
+#include "targets/entry/exports.h"
+#include "targets/library/header.h"
+#include "targets/library/link.h"
+
+namespace sylvite {
+namespace {
+
+// Code reaches its data with 32-bit offsets, and the rest of the program needs room too.
+constexpr int64_t kMostNearBytes = 2'000'000'000;
+// x86-64 alone has sections that linkers keep out of that range, and code reaches with 64 bits.
+constexpr std::string_view kFarWeightsSection = ".lrodata.sylvite_weights";
+// An archive gives a member's size in ten digits.
+constexpr int64_t kMostFarBytes = 9'900'000'000;
+
+// For libc's getauxval, the one function that we call and do not compile.
+constexpr int64_t kForeignStackBytes = 64;
+
+// A kernel may round the stack pointer down, to align its vectors.
+constexpr int64_t kRealignmentBytes = 64;
+constexpr int64_t kStackAlignment = 16;
+
+std::unique_ptr<llvm::Module> ParseBitcode(std::string_view bitcode, llvm::LLVMContext& context) {
+  auto module = llvm::parseBitcodeFile({bitcode, "sylvite"}, context);
+  if (!module) throw InternalError("{}", llvm::toString(module.takeError()));
+  return std::move(*module);
+}
+
+void Internalize(llvm::Module& module) {
+  for (llvm::GlobalObject& object : module.global_objects()) {
+    if (object.isDeclaration()) continue;
+    object.setComdat(nullptr);
+    object.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
+void Expose(llvm::Module& module, const char* name, const std::string& as,
+            llvm::GlobalValue::VisibilityTypes visibility) {
+  llvm::Function* function = module.getFunction(name);
+  function->setName(as);
+  function->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  function->setVisibility(visibility);
+}
+
+// Its target is the least demanding, and its plan has all the weights.
+const Variant& Last(const LibrarySource& source) { return source.variants.back(); }
+
+std::string TargetNames(const LibrarySource& source) {
+  const auto name = [](const Variant& variant) { return variant.target.name; };
+  return llvm::join(llvm::map_range(source.variants, name), ",");
+}
+
+// Exact on one thread, and enough on more.
+std::optional<Demand> WorstCase(const LibrarySource& source) {
+  Dim on_one_thread, scratch;
+  for (const Variant& variant : source.variants) {
+    const std::optional<Demand>& worst = variant.plan.worst_case;
+    if (!worst) return std::nullopt;
+    on_one_thread = Max(on_one_thread, worst->tensor_bytes + worst->scratch_bytes);
+    scratch = Max(scratch, worst->scratch_bytes);
+  }
+  return Demand{on_one_thread - scratch, scratch};
+}
+
+MachineCode Finish(llvm::Module& module, const Target& target, CodeFormat format,
+                   int64_t outside_stack_bytes = 0) {
+  Retarget(module, target, FeatureLevel::kBaseline);
+  Optimize(module, target, "globaldce");
+  return EmitCode(module, target, format, outside_stack_bytes);
+}
+
+bool HasFarWeights(const LibrarySource& source) {
+  const Variant& last = Last(source);
+  return last.target.arch == Arch::kX86_64 && last.plan.weight_bytes > kMostNearBytes;
+}
+
+void PutWeightsFar(llvm::Module& module) {
+  for (llvm::GlobalVariable& global : module.globals()) {
+    if (std::string_view(global.getSection()) != kWeightsSection) continue;
+    global.setSection(kFarWeightsSection);
+    global.setCodeModel(llvm::CodeModel::Large);
+  }
+}
+
+// Under the model's own names, so that the pools of several models do not clash.
+std::string CompilePool(const LibrarySource& source) {
+  llvm::LLVMContext context;
+  const auto module = ParseBitcode(source.pool_bitcode, context);
+  Internalize(*module);
+  const std::string& name = source.signature.name;
+  Expose(*module, "SylvitePoolStart", name + "_pool_start", llvm::GlobalValue::DefaultVisibility);
+  Expose(*module, "SylvitePoolStop", name + "_pool_stop", llvm::GlobalValue::DefaultVisibility);
+  return SealObject(Finish(*module, Last(source).target, CodeFormat::kObject).bytes);
+}
+
+// `sylvite test` gives all its models one name, and the pool is a tenth of a small one's time.
+std::string PoolFor(const LibrarySource& source) {
+  thread_local std::map<std::pair<std::string, std::string>, std::string> pools;
+  std::string& pool = pools[{std::string(Last(source).target.name), source.signature.name}];
+  if (pool.empty()) pool = CompilePool(source);
+  return pool;
+}
+
+}  // namespace
+
+MachineCode CompileEntry(const LibrarySource& source, CodeFormat format,
+                         int64_t kernel_stack_bytes) {
+  llvm::LLVMContext context;
+  const auto module = ParseBitcode(source.runtime_bitcode, context);
+  Internalize(*module);
+  Expose(*module, "SylviteCopy", "memcpy", llvm::GlobalValue::HiddenVisibility);
+  Expose(*module, "SylviteMove", "memmove", llvm::GlobalValue::HiddenVisibility);
+  Expose(*module, "SylviteFill", "memset", llvm::GlobalValue::HiddenVisibility);
+  std::vector<TargetEntry> entries;
+  for (const auto& [graph, plan, target] : source.variants) {
+    entries.push_back({&target, EmitEntry(*module, graph, plan, source.signature)});
+  }
+  EmitExports(*module, source.signature, TargetNames(source), entries);
+  if (HasFarWeights(source)) PutWeightsFar(*module);
+  return Finish(*module, Last(source).target, format,
+                std::max(kernel_stack_bytes, kForeignStackBytes));
+}
+
+Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>& kernels) {
+  const MemoryPlan& weights = Last(source).plan;
+  const bool is_far = HasFarWeights(source);
+  if (const int64_t most = is_far ? kMostFarBytes : kMostNearBytes; weights.weight_bytes > most) {
+    throw UserError("the weights take {} bytes, but a library for {} can hold at most {}",
+                    weights.weight_bytes, TargetNames(source), most);
+  }
+  int64_t deepest_kernel = 0;
+  for (const MachineCode& kernel : kernels) {
+    deepest_kernel = std::max(deepest_kernel, kernel.stack_bytes);
+  }
+  const MachineCode entry = CompileEntry(source, CodeFormat::kObject, deepest_kernel);
+  std::vector<std::string_view> objects = {entry.bytes};
+  for (const MachineCode& kernel : kernels) objects.push_back(kernel.bytes);
+
+  Library library;
+  std::string object = SealObject(MergeObjects(objects));
+  library.code_bytes = LoadedBytes(object);
+  library.stack_bytes =
+      RoundUp(entry.stack_bytes + kRealignmentBytes, kStackAlignment).constant().value();
+  AttachWeights(object, is_far ? kFarWeightsSection : kWeightsSection, weights);
+  const std::string& name = source.signature.name;
+  library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", PoolFor(source)}});
+  const bool uses_pool = std::ranges::any_of(
+      source.variants, [](const Variant& variant) { return variant.plan.uses_pool(); });
+  library.header = MakeHeader(
+      source.signature, {TargetNames(source), WorstCase(source), uses_pool, library.stack_bytes});
+  return library;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,185 @@
+#include "targets/library/link.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <format>
+#include <mutex>
+
+#include "lld/Common/Driver.h"
+#include "llvm/ObjCopy/ConfigManager.h"
+#include "llvm/ObjCopy/ObjCopy.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "support/error.h"
+#include "support/files.h"
+
+LLD_HAS_DRIVER(elf)
+
+namespace sylvite {
+namespace {
+
+namespace fs = std::filesystem;
+using Elf = llvm::object::ELF64LE;
+
+void Succeed(llvm::Error error) {
+  if (error) throw InternalError("{}", llvm::toString(std::move(error)));
+}
+
+template <typename T>
+T Unwrap(llvm::Expected<T> expected) {
+  Succeed(expected.takeError());
+  return std::move(*expected);
+}
+
+llvm::object::ELF64LEObjectFile ParseObject(std::string_view object) {
+  return Unwrap(llvm::object::ELF64LEObjectFile::create({object, "object"}));
+}
+
+// lld maps its output, so a disk that fills up under it is a crash. The output is at most the
+// inputs and a little more.
+void RequireRoom(const fs::path& output, const std::vector<std::string>& arguments) {
+  uintmax_t bytes = 128 << 10;
+  for (const std::string& argument : arguments) {
+    std::error_code not_a_file;
+    const uintmax_t size = fs::file_size(argument, not_a_file);
+    if (!not_a_file) bytes += size;
+  }
+  const int file = open(output.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  const int error = file < 0 ? errno : posix_fallocate(file, 0, static_cast<off_t>(bytes));
+  if (file >= 0) close(file);
+  unlink(output.c_str());
+  if (error != 0) {
+    throw UserError("cannot write a temporary file (see TMPDIR): {}", std::strerror(error));
+  }
+}
+
+}  // namespace
+
+void RunLinker(const fs::path& output, const std::vector<std::string>& arguments) {
+  // lld has global state. It gets no threads, since this process forks.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  RequireRoom(output, arguments);
+  std::vector<const char*> command = {"ld.lld", "--threads=1", "-o", output.c_str()};
+  for (const std::string& argument : arguments) command.push_back(argument.c_str());
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  if (lld::lldMain(command, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0) {
+    throw InternalError("{}", messages);
+  }
+}
+
+std::string MergeObjects(const std::vector<std::string_view>& objects) {
+  const TemporaryFolder folder;
+  std::vector<std::string> arguments = {"-r"};
+  for (size_t i = 0; i < objects.size(); ++i) {
+    arguments.push_back(folder.Write(std::format("{}.o", i), objects[i]));
+  }
+  RunLinker(folder / "merged.o", arguments);
+
+  std::string merged = ReadFile(folder / "merged.o");
+  const auto parsed = ParseObject(merged);
+  for (const llvm::object::ELFSymbolRef symbol : parsed.symbols()) {
+    const bool undefined = (Unwrap(symbol.getFlags()) & symbol.SF_Undefined) != 0;
+    // The linker itself defines this one, from which far weights are reached.
+    if (Unwrap(symbol.getName()) == "_GLOBAL_OFFSET_TABLE_") continue;
+    if (undefined && symbol.getBinding() == llvm::ELF::STB_GLOBAL) {
+      throw InternalError("the library would need {}", Unwrap(symbol.getName()).str());
+    }
+  }
+  return merged;
+}
+
+std::string SealObject(std::string_view object) {
+  llvm::objcopy::ConfigManager config;
+  config.ELF.LocalizeHidden = true;
+  // GNU ld 2.40 refuses attributes that name newer RISC-V extensions. They would also claim
+  // vectors for the whole program, which must still run where there are none.
+  for (const char* section : {".riscv.attributes", ".comment"}) {
+    Succeed(config.Common.ToRemove.addMatcher(llvm::objcopy::NameOrPattern::create(
+        section, llvm::objcopy::MatchStyle::Literal, [](llvm::Error error) { return error; })));
+  }
+  auto parsed = ParseObject(object);
+  std::string sealed;
+  llvm::raw_string_ostream stream(sealed);
+  Succeed(llvm::objcopy::executeObjcopyOnBinary(config, parsed, stream));
+  return sealed;
+}
+
+int64_t LoadedBytes(std::string_view object) {
+  const auto parsed = ParseObject(object);
+  uint64_t bytes = 0;
+  for (const Elf::Shdr& section : Unwrap(parsed.getELFFile().sections())) {
+    if ((section.sh_flags & llvm::ELF::SHF_ALLOC) != 0) bytes += section.sh_size;
+  }
+  return static_cast<int64_t>(bytes);
+}
+
+// A section's contents may lie anywhere in the file, so the weights go at its end, in one copy.
+void AttachWeights(std::string& object, std::string_view section, const MemoryPlan& plan) {
+  const auto file = Unwrap(llvm::object::ELFFile<Elf>::create(object));
+  for (const Elf::Shdr& header : Unwrap(file.sections())) {
+    if (std::string_view(Unwrap(file.getSectionName(header))) != section) continue;
+    const size_t start = llvm::alignTo(object.size(), kMemoryAlignment);
+    Elf::Shdr moved = header;
+    moved.sh_offset = start;
+    moved.sh_size = plan.weight_bytes;
+    std::memcpy(object.data() + (reinterpret_cast<const char*>(&header) - object.data()), &moved,
+                sizeof(moved));
+
+    object.reserve(start + plan.weight_bytes);
+    for (const Weight& weight : plan.weights) {
+      object.resize(start + weight.offset);
+      object.append(weight.value.data<char>(), weight.value.bytes().size());
+    }
+    object.resize(start + plan.weight_bytes);
+    return;
+  }
+}
+
+std::string MakeArchive(const std::vector<ArchiveMember>& members) {
+  constexpr size_t kRoomForIndex = 1 << 16;
+  size_t bytes = kRoomForIndex;
+  std::vector<llvm::NewArchiveMember> entries;
+  for (const ArchiveMember& member : members) {
+    entries.emplace_back(llvm::MemoryBufferRef(member.object, member.name));
+    bytes += member.object.size();
+  }
+  std::string archive;
+  archive.reserve(bytes);
+  llvm::raw_string_ostream stream(archive);
+  Succeed(llvm::writeArchiveToStream(stream, entries, llvm::SymtabWritingMode::NormalSymtab,
+                                     llvm::object::Archive::K_GNU, /*Deterministic=*/true,
+                                     /*Thin=*/false));
+  return archive;
+}
+
+std::vector<std::string> LayoutFlags(Arch arch) {
+  if (arch == Arch::kAArch64) return {"--fix-cortex-a53-843419"};
+  return {};
+}
+
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname, Arch arch) {
+  const TemporaryFolder folder;
+  const std::string members = folder.Write("static.a", archive);
+  // Its symbols are bound when it is loaded, since the lazy binder takes much stack.
+  std::vector<std::string> arguments = {"-shared", "-znow",           "-soname",
+                                        soname,    "--whole-archive", members};
+  std::ranges::copy(LayoutFlags(arch), std::back_inserter(arguments));
+  // Empty libraries of these names make it ask for the real ones. Before glibc 2.34, the functions
+  // of threads are in the first.
+  for (const char* needed : {"libpthread.so.0", "libc.so.6"}) {
+    const std::string emulation = arch == Arch::kX86_64    ? "elf_x86_64"
+                                  : arch == Arch::kAArch64 ? "aarch64linux"
+                                                           : "elf64lriscv";
+    RunLinker(folder / needed, {"-shared", "-m", emulation, "-soname", needed, members});
+    arguments.push_back(folder / needed);
+  }
+  RunLinker(folder / "shared.so", arguments);
+  return ReadFile(folder / "shared.so");
+}
+
+}  // namespace sylvite

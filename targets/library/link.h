@@ -1,0 +1,44 @@
+#pragma once
+
+// Objects and archives, all as bytes in memory.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/memory/plan_memory.h"
+#include "targets/target.h"
+
+namespace sylvite {
+
+// Runs lld in this process. Its failures are our bugs, except for a full disk.
+void RunLinker(const std::filesystem::path& output, const std::vector<std::string>& arguments);
+
+// One relocatable object of them all, which must leave no symbol undefined but weak ones.
+std::string MergeObjects(const std::vector<std::string_view>& objects);
+
+// Makes hidden symbols local, and drops what older linkers cannot read.
+std::string SealObject(std::string_view object);
+
+// The bytes that the object takes in a running program.
+int64_t LoadedBytes(std::string_view object);
+
+// Makes the weights the contents of the section of that name, if the object has one.
+void AttachWeights(std::string& object, std::string_view section, const MemoryPlan& plan);
+
+struct ArchiveMember {
+  std::string name;
+  std::string_view object;
+};
+
+// With an index. Equal members give equal bytes.
+std::string MakeArchive(const std::vector<ArchiveMember>& members);
+
+// What the linker must be told when it lays out a program or a shared library.
+std::vector<std::string> LayoutFlags(Arch arch);
+
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname, Arch arch);
+
+}  // namespace sylvite

@@ -1,0 +1,148 @@
+#include "targets/library/signature.h"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/sylvite.h"
+#include "support/error.h"
+#include "targets/library/c_names.h"
+
+namespace sylvite {
+namespace {
+
+// Every target is LP64, like the host, so pointers and int64_t are both this large.
+constexpr int64_t kWordBytes = 8;
+
+TensorField MakeField(const Port& port, const Value& value) {
+  const int rank =
+      port.late_shape.empty() ? value.rank() : static_cast<int>(port.late_shape.size()) - 1;
+  if (!port.shape && rank > SYLVITE_MAX_RANK) {
+    throw UserError("output \"{}\" has {} axes, but one of unknown shape can have at most {}",
+                    port.name, rank, SYLVITE_MAX_RANK);
+  }
+  return {{.name = port.name},     value.dtype(), rank,           port.shape, port.role, false,
+          TensorField::OfMap::kNo, port.labels,   port.late_shape};
+}
+
+// Lays the state struct out as C does, and gives the field that points to it.
+std::optional<TensorField> PlaceState(const Graph& graph, Signature& signature) {
+  Dim bytes = 0;
+  int alignment = 0;
+  for (size_t i = 0; i < graph.inputs.size(); ++i) {
+    if (graph.inputs[i].next_state.empty()) continue;
+    const auto next =
+        std::ranges::find(signature.outputs, graph.inputs[i].next_state, &Field::name);
+    Ensure(next != signature.outputs.end() && !next->shape, "a state has no next value");
+    TensorField& field = signature.inputs[i];
+    field.is_state = next->is_state = true;
+    field.offset = next->offset = RoundUp(bytes, ByteSize(field.dtype)).constant().value();
+    bytes = field.offset + Type{field.dtype, *field.shape}.bytes();
+    alignment = std::max(alignment, ByteSize(field.dtype));
+  }
+  for (const DType word : {DType::kU8, DType::kU16, DType::kU32, DType::kU64}) {
+    if (ByteSize(word) != alignment) continue;
+    return TensorField{{.name = "state"}, word, 1, Shape{CeilDiv(bytes, alignment)}};
+  }
+  return std::nullopt;
+}
+
+std::string NameWithRole(const TensorField& field) {
+  constexpr std::array kSuffixes = {"", ".present", ".elements", ".layout", ""};
+  constexpr std::array kMapSuffixes = {"", ".keys", ".values"};
+  return field.name + kSuffixes.at(static_cast<size_t>(field.role)) +
+         kMapSuffixes.at(static_cast<size_t>(field.of_map));
+}
+
+// Two whole tensors of one name are a map's keys and values.
+void MarkMaps(std::vector<TensorField>& inputs) {
+  for (size_t i = 1; i < inputs.size(); ++i) {
+    TensorField& keys = inputs[i - 1];
+    if (keys.name != inputs[i].name) continue;
+    if (keys.role != Port::Role::kTensor && keys.role != Port::Role::kText) continue;
+    keys.of_map = TensorField::OfMap::kKeys;
+    inputs[i].of_map = TensorField::OfMap::kValues;
+  }
+}
+
+// The members of one struct, as they are added.
+class Members {
+ public:
+  void Add(Field& field, const std::string& name) {
+    fields_.push_back(&field);
+    names_.push_back(name);
+  }
+
+  void Place(Field& field, int64_t bytes) {
+    field.offset = bytes_;
+    bytes_ += bytes;
+  }
+
+  void Append(TensorField& field) {
+    Add(field, NameWithRole(field));
+    Place(field, field.shape ? kWordBytes : sizeof(sylvite_tensor));
+  }
+
+  void AssignIdentifiers() const {
+    const std::vector<std::string> identifiers = CIdentifiers(names_);
+    for (size_t i = 0; i < fields_.size(); ++i) fields_[i]->identifier = identifiers[i];
+  }
+
+  // C has no empty structs, so the header gives those one unused word.
+  int64_t bytes() const { return std::max(bytes_, kWordBytes); }
+
+ private:
+  std::vector<Field*> fields_;
+  std::vector<std::string> names_;
+  int64_t bytes_ = 0;
+};
+
+void LayOut(Signature& signature) {
+  Members inputs, outputs, state;
+  // It is named first, so that it is `state` whatever the inputs are called.
+  if (signature.state) inputs.Add(*signature.state, signature.state->name);
+  for (TensorField& field : signature.inputs) {
+    field.is_state ? state.Add(field, field.name) : inputs.Append(field);
+  }
+  for (DimensionField& field : signature.dimensions) {
+    inputs.Add(field, field.name);
+    inputs.Place(field, kWordBytes);
+  }
+  if (signature.state) inputs.Place(*signature.state, kWordBytes);
+  for (TensorField& field : signature.outputs) {
+    if (!field.is_state) outputs.Append(field);
+  }
+  for (const Members* members : {&inputs, &outputs, &state}) members->AssignIdentifiers();
+  signature.inputs_bytes = inputs.bytes();
+  signature.outputs_bytes = outputs.bytes();
+}
+
+}  // namespace
+
+size_t Signature::IndexOf(const Dim& symbol) const {
+  const auto found = std::ranges::find(dimensions, symbol, &DimensionField::symbol);
+  Ensure(found != dimensions.end(), "a port's extent is neither a constant nor an input's symbol");
+  return found - dimensions.begin();
+}
+
+Signature MakeSignature(const Graph& graph, const std::string& name) {
+  Signature signature{.name = ModelIdentifier(name)};
+  std::vector<Dim> symbols;
+  for (size_t i = 0; i < graph.inputs.size(); ++i) {
+    const Port& port = graph.inputs[i];
+    Ensure(port.shape.has_value(), "an input has no declared shape");
+    signature.inputs.push_back(MakeField(port, *graph.body.parameters[i]));
+    for (const Dim& extent : *port.shape) CollectSymbols(extent, symbols);
+  }
+  MarkMaps(signature.inputs);
+  for (const Dim& symbol : symbols) {
+    signature.dimensions.push_back({{.name = symbol.symbol()->name}, symbol});
+  }
+  for (size_t i = 0; i < graph.outputs.size(); ++i) {
+    signature.outputs.push_back(MakeField(graph.outputs[i], *graph.body.results[i]));
+  }
+  signature.state = PlaceState(graph, signature);
+  LayOut(signature);
+  return signature;
+}
+
+}  // namespace sylvite

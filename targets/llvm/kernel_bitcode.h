@@ -1,0 +1,24 @@
+#pragma once
+
+// What the bitcode that schedule/ gets from Halide promises to targets/llvm/kernel_object.h.
+//
+// Halide 21 has no fused multiply-add, and under strict_float it never fuses one itself. So each
+// is a call to kFmaF32 or kFmaF64. Halide would split a vector of such calls into lanes, so in a
+// kernel with no f64 of its own, a vector of them is spelt
+//   float(double(a) * double(b) + double(c))
+// Lest LLVM fold a part of that, each float constant passes through kOpaqueF32, and each float that
+// is made from an integer is multiplied by such a 1.
+
+#include <string_view>
+
+namespace sylvite {
+
+inline constexpr std::string_view kFmaF32 = "sylvite_fma_f32";
+inline constexpr std::string_view kFmaF64 = "sylvite_fma_f64";
+inline constexpr std::string_view kOpaqueF32 = "sylvite_opaque_f32";  // Gives its argument.
+
+// The function's name tells whether f64 arithmetic in it is real, or spells multiply-adds.
+inline constexpr std::string_view kKernelWithF64 = "sylvite_kernel_with_f64";
+inline constexpr std::string_view kKernelWithoutF64 = "sylvite_kernel_without_f64";
+
+}  // namespace sylvite
