@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/shapes.h"
 
@@ -26,6 +27,12 @@ const Value* MultiplyHeads(Builder& b, const Value* left, const Value* right) {
   left = b.Emit(Reshape{{shape[0], shared, each * shape[2], shape[3]}}, {left});
   return b.Emit(Reshape{{shape[0], shape[1], shape[2], right->shape()[3]}},
                 {b.Emit(MatMul{}, {left, right})});
+}
+
+Formula Scores(Builder& b, const Value* query, const Value* key, std::optional<double> scale) {
+  const Formula products(b, MultiplyHeads(b, query, b.Emit(Transpose{{0, 1, 3, 2}}, {key})));
+  if (scale) return products * *scale;
+  return products * (1.0 / SquareRoot(DimAs(b, query->shape()[3], products.dtype())));
 }
 
 }  // namespace sylvite

@@ -74,11 +74,17 @@ Formula FloorOf(Formula x) { return {x.builder(), Floor(x.builder(), x.value())}
 Formula CeilOf(Formula x) { return {x.builder(), Ceil(x.builder(), x.value())}; }
 Formula SquareRoot(Formula x) { return Apply(Fn::kSqrt, {x}); }
 
-const Value* SoftmaxAlong(Builder& b, const Value* x, int axis, bool zeros_if_all_masked) {
+const Value* SoftmaxAlong(Builder& b, const Value* x, int axis, bool zeros_if_all_masked,
+                          const Value* sink) {
   Formula top(b, b.Emit(Reduce{Fn::kMax, axis}, {x}));
+  if (sink != nullptr) top = Apply(Fn::kMax, {top, Formula(b, sink)});
   if (zeros_if_all_masked) top = Select(Equal(top, -HUGE_VAL), 0, top);
-  const Formula powers(b, Exp(b, (Formula(b, x) - top).value()));
+  auto power = [&](const Value* each) {
+    return Formula(b, Exp(b, (Formula(b, each) - top).value()));
+  };
+  const Formula powers = power(x);
   Formula sum(b, b.Emit(Reduce{Fn::kAdd, axis}, {powers.value()}));
+  if (sink != nullptr) sum = sum + power(sink);
   if (zeros_if_all_masked) sum = Select(Equal(sum, 0), 1, sum);
   return (powers * (1.0 / sum)).value();
 }

@@ -34,7 +34,9 @@ Formula Counting(Builder& b, const Dim& count, int axis, int rank);
 Formula FloorOf(Formula x);
 Formula CeilOf(Formula x);
 Formula SquareRoot(Formula x);
-// A row of nothing but -infinity gives NaN, unless `zeros_if_all_masked`.
-const Value* SoftmaxAlong(Builder& b, const Value* x, int axis, bool zeros_if_all_masked = false);
+// A row of nothing but -infinity gives NaN, unless `zeros_if_all_masked`. A `sink` is one more
+// element of each row, which takes its share but is left out of the result.
+const Value* SoftmaxAlong(Builder& b, const Value* x, int axis, bool zeros_if_all_masked = false,
+                          const Value* sink = nullptr);
 
 }  // namespace sylvite

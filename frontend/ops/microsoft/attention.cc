@@ -67,7 +67,7 @@ Values Attend(NodeContext& node, Heads heads, const Value* past_key, const Value
     value = b.Emit(Concat{2}, {past_value, value});
   }
 
-  Formula scores = Scores(node, heads.query, key);
+  Formula scores = Scores(b, heads.query, key, ReadScale(node));
   const Shape shape = scores.value()->shape();
   if (bias != nullptr) {
     scores = scores + Formula(b, BroadcastOnto(b, WithRank(bias, 4, "attention_bias"), shape));
@@ -79,7 +79,7 @@ Values Attend(NodeContext& node, Heads heads, const Value* past_key, const Value
     const Formula own = Positions(b, shape[2], 2, 4) + DimAs(b, past, DType::kI64);
     scores = Exclude(scores, own < Positions(b, shape[3], 3, 4));
   }
-  return {MergeHeads(b, Weigh(scores, value)), key, value};
+  return {MergeHeads(b, MultiplyHeads(b, SoftmaxAlong(b, scores.value(), 3), value)), key, value};
 }
 
 // One of those that are packed as [batch, sequence, heads, count, head size], unsplit.

@@ -157,7 +157,7 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   const Value* keys = Append(past[0], key, kept, room);
   const Value* values = Append(past[1], heads[2], kept, room);
 
-  Formula scores = Scores(node, query, Narrow(b, keys, 2, 0, total));
+  Formula scores = Scores(b, query, Narrow(b, keys, 2, 0, total), ReadScale(node));
   if (const double cap = node.Get<float>("softcap"); cap > 0) {
     scores = Formula(b, Tanh(b, (scores / cap).value())) * cap;
   }
@@ -171,8 +171,9 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   if (const auto window = node.Get<int64_t>("local_window_size"); window > 0) {
     excluded = excluded | Apply(Fn::kLe, {window, own - other});
   }
-  const Value* output =
-      Weigh(Exclude(scores, excluded), Narrow(b, values, 2, 0, total), ReadSink(node, query));
+  const Value* weights = SoftmaxAlong(b, Exclude(scores, excluded).value(), 3,
+                                      /*zeros_if_all_masked=*/false, ReadSink(node, query));
+  const Value* output = MultiplyHeads(b, weights, Narrow(b, values, 2, 0, total));
   return ConvertEach(b, {MergeHeads(b, output), keys, values}, stored);
 }
 

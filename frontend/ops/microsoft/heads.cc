@@ -3,35 +3,20 @@
 #include <format>
 #include <limits>
 
-#include "frontend/ops/heads.h"
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/microsoft/parts.h"
 #include "frontend/ops/shapes.h"
-#include "ir/math.h"
 
 namespace sylvite::microsoft {
 
-Formula Scores(NodeContext& node, const Value* query, const Value* key) {
-  Builder& b = node.builder();
-  const Formula products(b, MultiplyHeads(b, query, b.Emit(Transpose{{0, 1, 3, 2}}, {key})));
-  if (const double scale = node.Get<float>("scale"); scale != 0) return products * scale;
-  return products * (1 / Apply(Fn::kSqrt, {DimAs(b, query->shape()[3], query->dtype())}));
+std::optional<double> ReadScale(NodeContext& node) {
+  const double scale = node.Get<float>("scale");
+  return scale != 0 ? std::optional(scale) : std::nullopt;
 }
 
 Formula Exclude(Formula scores, Formula excluded) {
   return Select(excluded, double{std::numeric_limits<float>::lowest()}, scores);
-}
-
-const Value* Weigh(Formula scores, const Value* value, const Value* sink) {
-  Builder& b = scores.builder();
-  Formula top(b, b.Emit(Reduce{Fn::kMax, 3}, {scores.value()}));
-  if (sink != nullptr) top = Apply(Fn::kMax, {top, Formula(b, sink)});
-  auto power = [&](Formula score) { return Formula(b, Exp(b, (score - top).value())); };
-  const Formula powers = power(scores);
-  Formula sum(b, b.Emit(Reduce{Fn::kAdd, 3}, {powers.value()}));
-  if (sink != nullptr) sum = sum + power({b, sink});
-  return MultiplyHeads(b, (powers * (1 / sum)).value(), value);
 }
 
 const Value* Rotate(Builder& b, const Value* heads, const Value* positions, const Value* cos_cache,

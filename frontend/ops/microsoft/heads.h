@@ -2,22 +2,17 @@
 
 // The parts of ONNX Runtime's attention, on the heads of frontend/ops/heads.h.
 
-#include <functional>
-#include <string_view>
+#include <optional>
 
 #include "frontend/node_context.h"
 #include "ir/math/formula.h"
 
 namespace sylvite::microsoft {
 
-// Scores are [batch, heads, queries, keys]. Each head of `key` serves a run of the query's heads.
-// They are multiplied by the node's `scale`, or if that is 0 by the usual one.
-Formula Scores(NodeContext& node, const Value* query, const Value* key);
+// The node's `scale`, where 0 stands for none.
+std::optional<double> ReadScale(NodeContext& node);
 // A score with which a key counts for nothing. It is finite, so that a row of them gives no NaN.
 Formula Exclude(Formula scores, Formula excluded);
-// The values, weighed by the softmax of the scores. `sink`, unless null, is the score of one more
-// key, whose value is zero.
-const Value* Weigh(Formula scores, const Value* value, const Value* sink = nullptr);
 
 // Turns pairs among each head's first elements by the angles at `positions`, [batch, sequence].
 // The caches are [positions, pairs].

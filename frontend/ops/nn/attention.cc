@@ -30,14 +30,6 @@ void ConformHeads(Builder& b, const Value* q, const Value*& k, const Value*& v) 
   v = WithShape(b, v, Join({keys, {v->shape()[3]}}), "V");
 }
 
-Formula Scores(NodeContext& node, const Value* q, const Value* k) {
-  Builder& b = node.builder();
-  const Formula products(
-      b, MultiplyHeads(b, Widened(b, q), b.Emit(Transpose{{0, 1, 3, 2}}, {Widened(b, k)})));
-  if (const auto scale = node.Find<float>("scale")) return products * *scale;
-  return products * (1.0 / SquareRoot(DimAs(b, q->shape()[3], products.dtype())));
-}
-
 const Value* WeighValues(Builder& b, const Value* weights, const Value* v, DType result) {
   v = Widened(b, v);
   return Convert(b, MultiplyHeads(b, Convert(b, weights, v->dtype()), v), result);
@@ -141,7 +133,7 @@ Values ImportAttention(NodeContext& node) {
     v = append(5, v, "past_value");
   }
 
-  Formula scores = Scores(node, q, k);
+  Formula scores = Scores(b, Widened(b, q), Widened(b, k), node.Find<float>("scale"));
   Values stages = {scores.value()};
   if (const double cap = node.Get<float>("softcap"); cap != 0) {
     scores = Formula(b, Tanh(b, (scores / cap).value())) * cap;
@@ -165,7 +157,7 @@ Values ImportFlexAttention(NodeContext& node) {
   Builder& b = node.builder();
   const Value *q = node.input(0), *k = node.input(1), *v = node.input(2);
   ConformHeads(b, q, k, v);
-  const Formula scores = Scores(node, q, k);
+  const Formula scores = Scores(b, Widened(b, q), Widened(b, k), node.Find<float>("scale"));
   // The subgraphs are written for this very type.
   const std::optional<int64_t> code = node.Find<int64_t>("softmax_precision");
   ReadPrecision(node, "softmax_precision");
