@@ -21,7 +21,10 @@ cc_library(
         "dim_internal.h",
         "dim_order.cc",
     ],
-    hdrs = ["dim.h"],
+    hdrs = [
+        "dim.h",
+        "typical_extents.h",
+    ],
     visibility = PROJECT,
     deps = ["//support:errors"],
 )

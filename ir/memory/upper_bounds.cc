@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "ir/typical_extents.h"
 
 namespace sylvite {
 namespace {
@@ -50,11 +51,10 @@ bool KnownUpfront(const Graph& graph, const Dim& dim) {
 }
 
 int64_t TypicalValue(const Dim& dim) {
-  constexpr int64_t kTypicalExtent = 64;
-  const Dim typical = Substitute(dim, [&](const Dim::Atom& symbol) {
-    return Dim(std::clamp(kTypicalExtent, symbol.range.min, symbol.range.max));
+  const Dim value = Substitute(dim, [&](const Dim::Atom& symbol) {
+    return Dim(std::clamp(typical::kDimension, symbol.range.min, symbol.range.max));
   });
-  return typical.constant().value();
+  return value.constant().value();
 }
 
 UpperBounds UpperBounds::ForInnerRegion() const {

@@ -49,6 +49,7 @@ cc_library(
     srcs = ["use_winograd.cc"],
     hdrs = ["use_winograd.h"],
     deps = [
+        "//ir:dim",
         "//ir:graph",
         "//ir:rewrite",
         "//ir:winograd",

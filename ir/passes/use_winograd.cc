@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ir/rewrite.h"
+#include "ir/typical_extents.h"
 #include "ir/winograd.h"
 
 namespace sylvite {
@@ -15,14 +16,13 @@ constexpr double kTransformCost = 16;
 constexpr double kWeightCost = 16;
 // With fewer channels than the widest vector has lanes, the transforms do not vectorise.
 constexpr int64_t kFewestChannels = 16;
-constexpr int64_t kTypicalExtent = 48;
 
 double Tiles(const Sliding& sliding, int step) {
   double tiles = 1;
   for (const Dim& extent : sliding.extents) {
-    tiles *= std::ceil(static_cast<double>(std::min(extent.range().max,
-                                                    extent.constant().value_or(kTypicalExtent))) /
-                       step);
+    const int64_t side =
+        std::min(extent.range().max, extent.constant().value_or(typical::kImageSide));
+    tiles *= std::ceil(static_cast<double>(side) / step);
   }
   return tiles;
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "ir/typical_extents.h"
 #include "support/error.h"
 
 namespace sylvite {
@@ -25,8 +26,6 @@ constexpr int kFewestBlockRows = 32;
 constexpr int kFewestRowsPerCopy = 144;
 constexpr int kFewRows = 2;
 constexpr int kPerLine = 16;  // Of f32.
-// What to plan for where an extent is known only at run time.
-constexpr int64_t kTypicalExtent = 96;
 // Some ten microseconds of work, in multiply-adds: below that, waking a thread costs more.
 constexpr int64_t kWorkPerTask = 1 << 18;
 // Moving an element through memory costs about as much as this many multiply-adds.
@@ -34,7 +33,7 @@ constexpr int64_t kWorkPerElement = 12;
 
 int64_t Typical(const Dim& extent) {
   if (const auto known = extent.constant()) return *known;
-  return std::max<int64_t>(std::min(extent.range().max, kTypicalExtent), 1);
+  return std::max<int64_t>(std::min(extent.range().max, typical::kLoopExtent), 1);
 }
 
 // The steps that cover `extent`. At run time, half of a last step is wasted on average.

@@ -30,6 +30,7 @@ cc_library(
         "//frontend/file",
         "//frontend/ops",
         "//frontend/ops/tensor",
+        "//ir:dim",
         "//ir:elementary",
         "//ir:fold",
         "//ir:math",

@@ -7,6 +7,7 @@
 #include "frontend/ops/nn/importers.h"
 #include "frontend/ops/shapes.h"
 #include "ir/math.h"
+#include "ir/typical_extents.h"
 #include "support/error.h"
 #include "support/quote.h"
 
@@ -20,9 +21,6 @@ struct Term {
   const Value* value;
   Labels labels;  // One for each axis.
 };
-
-// What an extent that is not known counts as, when choosing the order of the products.
-constexpr double kTypicalExtent = 64;
 
 bool Has(const Labels& labels, int label) { return std::ranges::count(labels, label) != 0; }
 
@@ -198,7 +196,7 @@ class Contraction {
         for (const auto& [label, extent] : extents_) {
           if ((Has(terms_[i].labels, label) || Has(terms_[j].labels, label)) &&
               IsNeeded(label, i, j)) {
-            count *= extent.constant() ? static_cast<double>(extent.offset()) : kTypicalExtent;
+            count *= static_cast<double>(extent.constant().value_or(typical::kEinsumExtent));
           }
         }
         if (count < least) std::tie(least, best) = std::pair(count, std::pair(i, j));
