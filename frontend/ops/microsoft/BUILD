@@ -17,6 +17,7 @@ cc_library(
         "//frontend:faults",
         "//frontend:node_context",
         "//frontend/ops",
+        "//frontend/ops/elementwise",
         "//frontend/ops/nn",
         "//frontend/ops/quantized",
         "//ir:elementary",

@@ -13,6 +13,7 @@
 #include "ir/math/elementary.h"
 #include "support/error.h"
 
+#include "frontend/ops/elementwise/importers.h"
 #include "frontend/ops/named_activations.h"
 
 namespace sylvite::microsoft {
