@@ -29,7 +29,7 @@ struct Recipe {
   Graph Optimize(Graph graph) const {
     return RunPasses(
         std::move(graph),
-        {.integers = target->integers, .winograd = !for_size, .large_bytes = large_bytes});
+        {.integers = target->isa.integers, .winograd = !for_size, .large_bytes = large_bytes});
   }
 
   // Takes the graph, so that the weights are freed once they are packed.
@@ -103,7 +103,7 @@ struct PlannedModel {
   }
 
   LibrarySource Source() const {
-    const std::string_view arch = ArchName(variants[0].target->arch);
+    const std::string_view arch = variants[0].target->isa.architecture->name;
     LibrarySource source = {{},
                             signature,
                             ReadFile(FindRunfile(std::format("runtime/runtime_{}.bc", arch))),
@@ -206,7 +206,7 @@ std::vector<std::filesystem::path> WriteLibrary(const CompiledModel& model,
   const bool shared = kind == LibraryKind::kShared;
   const std::string library = std::format("lib{}.{}", model.signature.name, shared ? "so" : "a");
   const std::string shared_bytes =
-      shared ? MakeSharedLibrary(model.archive, library, model.target->arch) : "";
+      shared ? MakeSharedLibrary(model.archive, library, *model.target->isa.architecture) : "";
   const std::string common_header = ReadFile(FindRunfile("runtime/sylvite.h"));
   const std::vector<FileContents> files = {
       {folder / library, shared ? shared_bytes : model.archive},

@@ -17,6 +17,7 @@ cc_library(
         "//driver:__subpackages__",
         "//targets:__subpackages__",
     ],
+    deps = ["//runtime/arch"],
 )
 
 cc_library(
@@ -30,6 +31,7 @@ cc_library(
     name = "memory",
     srcs = ["memory.cc"],
     hdrs = ["memory.h"],
+    deps = ["//runtime/arch"],
 )
 
 cc_library(
@@ -45,10 +47,11 @@ cc_library(
         "call.h",
         "float_mode.h",
     ],
-    visibility = ["//targets:__subpackages__"],
     deps = [
         ":cpu",
+        ":interface",
         ":ports",
+        "//runtime/arch",
     ],
 )
 
@@ -117,6 +120,7 @@ cc_test(
             "block_pool.cc",
             "call.cc",
             "cpu.cc",
+            "layout.cc",
             "memory.cc",
         ] + ROUTINES + TEXT_AND_ML_ROUTINES,
         arch = arch,
@@ -141,7 +145,10 @@ cc_test(
     ],
     deps = [
         ":call",
+        ":cpu",
+        ":interface",
         ":memory",
+        "//runtime/arch",
         "@deps//:gtest_main",
     ],
 )

@@ -29,7 +29,8 @@ struct Buffers {
     const sylvite_port& port = Port(i);
     const void* fields = IsOutput(i) ? outputs : inputs;
     if (port.field == SYLVITE_FIELD_POINTER) {
-      return {FieldAt<void*>(fields, port.offset), BytesOf(port, CountOf(model, port, inputs))};
+      return {FieldAt<void*>(fields, port.offset),
+              CappedSize(BytesOf(port, CountOf(model, port, inputs)))};
     }
     const auto& tensor = FieldAt<sylvite_tensor>(fields, port.offset);
     return {tensor.data, AsksForView(context, tensor) ? 0 : tensor.capacity};
@@ -40,6 +41,10 @@ struct Buffers {
     const sylvite_port& port = Port(i);
     if (port.field == SYLVITE_FIELD_POINTER && CountOf(model, port, inputs) > kMaxElements) {
       return "it has more than 2147483647 elements";
+    }
+    if (port.field == SYLVITE_FIELD_POINTER &&
+        BytesOf(port, CountOf(model, port, inputs)) > SIZE_MAX) {
+      return "it is larger than the address space";
     }
     const Span memory = Memory(i);
     if (memory.bytes == 0) return nullptr;

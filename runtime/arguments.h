@@ -17,6 +17,9 @@ sylvite_status CheckBuffers(sylvite_context& context, const sylvite_model& model
 // Whether the caller wants this output as a view into the workspace.
 bool AsksForView(const sylvite_context& context, const sylvite_tensor& tensor);
 
+// No buffer is as large as the greatest size_t, so that stands for any size that does not fit one.
+inline size_t CappedSize(uint64_t bytes) { return bytes > SIZE_MAX ? SIZE_MAX : bytes; }
+
 inline int32_t ThreadsOf(const sylvite_context& context) {
   return context.parallel_for != nullptr && context.threads > 1 ? context.threads : 1;
 }

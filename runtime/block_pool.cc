@@ -6,28 +6,28 @@ namespace sylvite {
 namespace {
 
 // Beyond any workspace, yet far from overflowing.
-constexpr size_t kAbsurdBytes = size_t{1} << 60;
+constexpr uint64_t kAbsurdBytes = uint64_t{1} << 60;
 
 Block* HeaderOf(void* memory) { return static_cast<Block*>(memory) - 1; }
 
-size_t CappedProduct(size_t a, size_t b) {
-  size_t product;
+uint64_t CappedProduct(uint64_t a, uint64_t b) {
+  uint64_t product;
   return __builtin_mul_overflow(a, b, &product) || product > kAbsurdBytes ? kAbsurdBytes : product;
 }
 
 // Asks for at least twice the pool, so that a caller who follows the advice retries few times.
-void ReportShortage(const BlockPool& pool, size_t end, const char* node) {
+void ReportShortage(const BlockPool& pool, uint64_t end, const char* node) {
   sylvite_context& context = *pool.context;
-  const size_t doubled = 2 * context.workspace_bytes - pool.start;
-  context.workspace_needed = end > doubled ? end : doubled;
+  const uint64_t doubled = 2 * uint64_t{context.workspace_bytes} - pool.start;
+  context.workspace_needed = CappedSize(end > doubled ? end : doubled);
   Fail(context, SYLVITE_WORKSPACE_TOO_SMALL, node, "the workspace is too small");
 }
 
-void* Allocate(BlockPool& pool, size_t count, size_t item_bytes, const char* node) {
+void* Allocate(BlockPool& pool, uint64_t count, uint64_t item_bytes, const char* node) {
   sylvite_context& context = *pool.context;
   char* workspace = static_cast<char*>(context.workspace);
-  const size_t lines = (CappedProduct(count, item_bytes) + sizeof(Block) - 1) / sizeof(Block);
-  const size_t bytes = (lines + 1) * sizeof(Block);
+  const uint64_t lines = (CappedProduct(count, item_bytes) + sizeof(Block) - 1) / sizeof(Block);
+  const uint64_t bytes = (lines + 1) * sizeof(Block);
 
   size_t offset = pool.start;
   Block* below = nullptr;

@@ -60,7 +60,7 @@ const SylviteVariant* SylviteBestVariant(const SylviteVariant* variants) {
   // A CPU that cannot be asked is taken to have just what the least demanding target needs.
   uint32_t least = 0;
   for (const SylviteVariant* each = variants; each->target != nullptr; ++each)
-    least = each->needs.hwcap;
+    least = each->needs.words[sylvite::kHwcap];
   while (!sylvite::CpuMeets(variants->needs, least)) ++variants;
   __atomic_store_n(&chosen, variants, __ATOMIC_RELAXED);
   return variants;
@@ -119,7 +119,7 @@ sylvite_status SylviteReserve(sylvite_context* context, int64_t tensor_bytes, in
 
 sylvite_status SylvitePlaceOutput(sylvite_context* context, sylvite_tensor* tensor, void* view,
                                   int64_t bytes, const char* name) {
-  tensor->bytes = bytes;
+  tensor->bytes = sylvite::CappedSize(bytes);
   if (sylvite::AsksForView(*context, *tensor)) {
     tensor->data = view;
     tensor->capacity = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "runtime/arch/arch.h"
 #include "runtime/float_mode.h"
 
 namespace sylvite {
@@ -126,9 +127,9 @@ bool ArithmeticIsIeee() {
 void SpoilMode() {
   std::fesetround(FE_UPWARD);
 #if defined(__x86_64__)
-  IeeeMode::Write(IeeeMode::Read() | 0x8040);
+  arch::WriteFloatMode(arch::ReadFloatMode() | 0x8040);
 #elif defined(__aarch64__)
-  IeeeMode::Write(IeeeMode::Read() | 1 << 24);
+  arch::WriteFloatMode(arch::ReadFloatMode() | 1 << 24);
 #endif
 }
 
@@ -136,12 +137,12 @@ TEST_F(CallTest, SetsAndRestoresTheFloatMode) {
   const IeeeMode restore;
   SpoilMode();
   ASSERT_FALSE(ArithmeticIsIeee());
-  const uint64_t before = IeeeMode::Read();
+  const uint64_t before = arch::ReadFloatMode();
   const auto body = [](sylvite_context*, const void*, void*) {
     return ArithmeticIsIeee() ? SYLVITE_OK : SYLVITE_BAD_CPU;
   };
   EXPECT_EQ(Call(body), SYLVITE_OK);
-  EXPECT_EQ(IeeeMode::Read(), before);
+  EXPECT_EQ(arch::ReadFloatMode(), before);
   std::fesetround(FE_TONEAREST);
 }
 
@@ -191,7 +192,7 @@ TEST_F(CallTest, ATaskThatIsDoneTakesOverPiecesOfTheOthers) {
 
 TEST(Cpu, MeetsNothingButNotEverything) {
   EXPECT_TRUE(CpuMeets({}));
-  EXPECT_FALSE(CpuMeets({~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U}));
+  EXPECT_FALSE(CpuMeets({{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U}}));
 }
 
 }  // namespace

@@ -2,16 +2,11 @@
 
 #include <stdint.h>
 
+#include "runtime/arch/arch.h"
+
 namespace {
 
-// Most RISC-V cores trap or crawl on a misaligned access, so there only aligned words are used.
-#if defined(__riscv)
-using Word = uint64_t __attribute__((may_alias));
-#else
-using Word = uint8_t __attribute__((vector_size(16), aligned(1), may_alias));
-#endif
-
-constexpr size_t kWordBytes = sizeof(Word);
+using sylvite::arch::Word;
 
 bool IsAligned(const char* address) {
   return reinterpret_cast<uintptr_t>(address) % alignof(Word) == 0;
@@ -31,7 +26,7 @@ __attribute__((no_builtin, noinline)) void* SylviteCopy(void* to, const void* fr
   for (; i < bytes && !IsAligned(target + i); ++i) target[i] = source[i];
   if (IsAligned(source + i)) {
 #pragma clang loop unroll_count(4)
-    for (; bytes - i >= kWordBytes; i += kWordBytes) CopyWord(target + i, source + i);
+    for (; bytes - i >= sizeof(Word); i += sizeof(Word)) CopyWord(target + i, source + i);
   }
 #pragma clang loop vectorize(disable) unroll(disable)
   for (; i < bytes; ++i) target[i] = source[i];
@@ -47,8 +42,8 @@ __attribute__((no_builtin)) void* SylviteMove(void* to, const void* from, size_t
   size_t i = bytes;
   for (; i > 0 && !IsAligned(target + i); --i) target[i - 1] = source[i - 1];
   if (IsAligned(source + i)) {
-    for (; i >= kWordBytes; i -= kWordBytes) {
-      CopyWord(target + i - kWordBytes, source + i - kWordBytes);
+    for (; i >= sizeof(Word); i -= sizeof(Word)) {
+      CopyWord(target + i - sizeof(Word), source + i - sizeof(Word));
     }
   }
 #pragma clang loop vectorize(disable) unroll(disable)
@@ -59,15 +54,11 @@ __attribute__((no_builtin)) void* SylviteMove(void* to, const void* from, size_t
 __attribute__((no_builtin)) void* SylviteFill(void* to, int value, size_t bytes) {
   char* target = static_cast<char*>(to);
   const auto byte = static_cast<uint8_t>(value);
-#if defined(__riscv)
-  const Word word = byte * 0x0101010101010101ULL;
-#else
-  const Word word = Word{} + byte;
-#endif
+  const Word word = sylvite::arch::Repeat(byte);
   size_t i = 0;
   for (; i < bytes && !IsAligned(target + i); ++i) target[i] = static_cast<char>(byte);
 #pragma clang loop unroll_count(4)
-  for (; bytes - i >= kWordBytes; i += kWordBytes) *reinterpret_cast<Word*>(target + i) = word;
+  for (; bytes - i >= sizeof(Word); i += sizeof(Word)) *reinterpret_cast<Word*>(target + i) = word;
 #pragma clang loop vectorize(disable) unroll(disable)
   for (; i < bytes; ++i) target[i] = static_cast<char>(byte);
   return to;

@@ -36,8 +36,8 @@ inline int64_t CountOf(const sylvite_model& model, const sylvite_port& port, con
   return count;
 }
 
-inline size_t BytesOf(const sylvite_port& port, int64_t count) {
-  return (static_cast<size_t>(count) * port.element_bits + 7) / 8;
+inline uint64_t BytesOf(const sylvite_port& port, int64_t count) {
+  return (static_cast<uint64_t>(count) * port.element_bits + 7) / 8;
 }
 
 }  // namespace sylvite

@@ -151,7 +151,7 @@ class Scheduler {
     const Constant* weights = rhs != nullptr ? rhs->From<Constant>() : nullptr;
     Packing packing = {.panels = weights != nullptr && CanPack(nest, weights->value)};
     if (packing.panels)
-      packing.terms_per_lane = TermsPerLane(nest, weights->value, target_.integers);
+      packing.terms_per_lane = TermsPerLane(nest, weights->value, target_.isa.integers);
     const std::string group =
         (packing.panels ? std::format("# packed by {}\n", packing.terms_per_lane) : "") +
         Print(*kernel.graph, {.origins = false});

@@ -1,13 +1,26 @@
 cc_library(
+    name = "isa",
+    hdrs = ["isa.h"],
+    target_compatible_with = ["//toolchains:is_host"],
+    visibility = ["//targets:__subpackages__"],
+    deps = [
+        "//ir:integer_unit",
+        "//runtime/arch",
+    ],
+)
+
+cc_library(
     name = "targets",
     srcs = ["target.cc"],
     hdrs = ["target.h"],
-    target_compatible_with = ["//toolchains:is_host"],
     visibility = [
         "//driver:__subpackages__",
         "//schedule:__subpackages__",
         "//targets:__subpackages__",
         "//tests:__subpackages__",
     ],
-    deps = ["//ir:integer_unit"],
+    deps = [
+        ":isa",
+        "//targets/arch",
+    ],
 )

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "targets/arch/architectures.h"
+
 namespace sylvite {
 namespace {
 
@@ -18,141 +20,135 @@ constexpr IntegerUnit kSsse3 = {.pairs = true, .quad_weight_limit = 64};
 constexpr std::array kTargets = {
     Target{.name = "x86-64-v2",
            .description = "x86-64 with SSE4.2; it has no FMA, so its bits differ",
-           .arch = Arch::kX86_64,
-           .llvm_cpu = "x86-64-v2",
-           .halide_target = "x86-64-linux-sse41",
-           .qemu_cpu = "Nehalem",
-           .vector_bytes = 16,
-           .vector_registers = 16,
-           .shared_factor = SharedFactor::kBroadcast,
-           .integers = kSsse3,
-           .has_fma = false,
-           .l1_bytes = 24 * kKiB,
-           .l2_bytes = 256 * kKiB},
+           .isa = {.architecture = &kX86_64,
+                   .llvm_cpu = "x86-64-v2",
+                   .halide_target = "x86-64-linux-sse41",
+                   .qemu_cpu = "Nehalem",
+                   .vector_bytes = 16,
+                   .vector_registers = 16,
+                   .shared_factor = SharedFactor::kBroadcast,
+                   .integers = kSsse3,
+                   .has_fma = false},
+           .core = {.l1_bytes = 24 * kKiB, .l2_bytes = 256 * kKiB}},
     Target{.name = "x86-64-v3",
            .description = "x86-64 with AVX2 and FMA",
-           .arch = Arch::kX86_64,
-           .llvm_cpu = "x86-64-v3",
-           .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c",
-           .qemu_cpu = "max",
-           .vector_bytes = 32,
-           .vector_registers = 16,
-           .shared_factor = SharedFactor::kBroadcast,
-           .integers = kSsse3,
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 512 * kKiB},
+           .isa = {.architecture = &kX86_64,
+                   .llvm_cpu = "x86-64-v3",
+                   .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c",
+                   .qemu_cpu = "max",
+                   .vector_bytes = 32,
+                   .vector_registers = 16,
+                   .shared_factor = SharedFactor::kBroadcast,
+                   .integers = kSsse3},
+           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 512 * kKiB}},
     Target{.name = "x86-64-v4",
            .description = "x86-64 with AVX-512 (F, CD, BW, DQ, VL)",
-           .arch = Arch::kX86_64,
-           .llvm_cpu = "x86-64-v4",
-           .llvm_features = "-prefer-256-bit",
-           .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake",
-           .vector_bytes = 64,
-           .vector_registers = 32,
-           .shared_factor = SharedFactor::kBroadcast,
-           .integers = kSsse3,
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 1024 * kKiB},
+           .isa = {.architecture = &kX86_64,
+                   .llvm_cpu = "x86-64-v4",
+                   .llvm_features = "-prefer-256-bit",
+                   .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake",
+                   .vector_bytes = 64,
+                   .vector_registers = 32,
+                   .shared_factor = SharedFactor::kBroadcast,
+                   .integers = kSsse3},
+           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 1024 * kKiB}},
     // Halide knows VNNI only as a part of Zen 4. Our own stage generates the code, without the
     // rest.
     Target{.name = "x86-64-v4-vnni",
            .description = "x86-64 with AVX-512 and VNNI",
-           .arch = Arch::kX86_64,
-           .llvm_cpu = "x86-64-v4",
-           .llvm_features = "-prefer-256-bit,+avx512vnni,+fast-dpwssd",
-           .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_zen4",
-           .vector_bytes = 64,
-           .vector_registers = 32,
-           .shared_factor = SharedFactor::kBroadcast,
-           .integers = {.pairs = true, .quad_weight_limit = 128},
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 1024 * kKiB},
+           .isa = {.architecture = &kX86_64,
+                   .llvm_cpu = "x86-64-v4",
+                   .llvm_features = "-prefer-256-bit,+avx512vnni,+fast-dpwssd",
+                   .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_zen4",
+                   .vector_bytes = 64,
+                   .vector_registers = 32,
+                   .shared_factor = SharedFactor::kBroadcast,
+                   .integers = {.pairs = true, .quad_weight_limit = 128}},
+           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 1024 * kKiB}},
     Target{.name = "aarch64",
            .description = "Armv8-A with NEON",
-           .arch = Arch::kAArch64,
-           .llvm_cpu = "generic",
-           .llvm_features = "+neon",
-           .halide_target = "arm-64-linux",
-           .qemu_cpu = "cortex-a53",
-           .vector_bytes = 16,
-           .vector_registers = 32,
-           .shared_factor = SharedFactor::kLane,
-           .integers = {.widens = true},
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 256 * kKiB},
-    Target{.name = "aarch64-dotprod",
-           .description = "Armv8-A with NEON and the int8 dot product",
-           .arch = Arch::kAArch64,
-           .llvm_cpu = "generic",
-           .llvm_features = "+neon,+dotprod",
-           .halide_target = "arm-64-linux-arm_dot_prod",
-           .qemu_cpu = "cortex-a76",
-           .vector_bytes = 16,
-           .vector_registers = 32,
-           .shared_factor = SharedFactor::kLane,
-           .integers = {.widens = true, .quad_weight_limit = 128, .quads_are_signed = true},
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 256 * kKiB},
+           .isa = {.architecture = &kAArch64,
+                   .llvm_cpu = "generic",
+                   .llvm_features = "+neon",
+                   .halide_target = "arm-64-linux",
+                   .qemu_cpu = "cortex-a53",
+                   .vector_bytes = 16,
+                   .vector_registers = 32,
+                   .shared_factor = SharedFactor::kLane,
+                   .integers = {.widens = true}},
+           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
+    Target{
+        .name = "aarch64-dotprod",
+        .description = "Armv8-A with NEON and the int8 dot product",
+        .isa = {.architecture = &kAArch64,
+                .llvm_cpu = "generic",
+                .llvm_features = "+neon,+dotprod",
+                .halide_target = "arm-64-linux-arm_dot_prod",
+                .qemu_cpu = "cortex-a76",
+                .vector_bytes = 16,
+                .vector_registers = 32,
+                .shared_factor = SharedFactor::kLane,
+                .integers = {.widens = true, .quad_weight_limit = 128, .quads_are_signed = true}},
+        .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
     Target{.name = "rv64gc",
            .description = "RISC-V without vectors",
-           .arch = Arch::kRiscV64,
-           .llvm_cpu = "generic-rv64",
-           .llvm_features = "+m,+a,+f,+d,+c",
-           .halide_target = kHalideRiscV,
-           .qemu_cpu = "rv64",
-           .vector_bytes = 0,
-           .vector_registers = 32,
-           .shared_factor = SharedFactor::kScalar,
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 256 * kKiB},
+           .isa = {.architecture = &kRiscV64,
+                   .llvm_cpu = "generic-rv64",
+                   .llvm_features = "+m,+a,+f,+d,+c",
+                   .halide_target = kHalideRiscV,
+                   .qemu_cpu = "rv64",
+                   .vector_bytes = 0,
+                   .vector_registers = 32,
+                   .shared_factor = SharedFactor::kScalar},
+           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
     // The RVV rows work with pairs of registers (LMUL 2), which halves the instructions.
     Target{.name = "rv64gcv",
            .description = "RISC-V with RVV 1.0, VLEN 128 and up",
-           .arch = Arch::kRiscV64,
-           .llvm_cpu = "generic-rv64",
-           .llvm_features = "+m,+a,+f,+d,+c,+v,+zvl128b",
-           .halide_target = kHalideRiscV,
-           .qemu_cpu = "rv64,v=true,vlen=128,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
-           .vector_bytes = 32,
-           .vector_registers = 16,
-           .shared_factor = SharedFactor::kScalar,
-           .integers = {.widens = true},
-           .min_vlen = 128,
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 256 * kKiB},
+           .isa = {.architecture = &kRiscV64,
+                   .llvm_cpu = "generic-rv64",
+                   .llvm_features = "+m,+a,+f,+d,+c,+v,+zvl128b",
+                   .halide_target = kHalideRiscV,
+                   .qemu_cpu =
+                       "rv64,v=true,vlen=128,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+                   .vector_bytes = 32,
+                   .vector_registers = 16,
+                   .shared_factor = SharedFactor::kScalar,
+                   .integers = {.widens = true},
+                   .min_vlen = 128},
+           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
     Target{.name = "rv64gcv-256",
            .description = "RISC-V with RVV 1.0, VLEN 256 and up",
-           .arch = Arch::kRiscV64,
-           .llvm_cpu = "generic-rv64",
-           .llvm_features = "+m,+a,+f,+d,+c,+v,+zvl256b",
-           .halide_target = kHalideRiscV,
-           .qemu_cpu = "rv64,v=true,vlen=256,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
-           .vector_bytes = 64,
-           .vector_registers = 16,
-           .shared_factor = SharedFactor::kScalar,
-           .integers = {.widens = true},
-           .min_vlen = 256,
-           .l1_bytes = 32 * kKiB,
-           .l2_bytes = 512 * kKiB},
+           .isa = {.architecture = &kRiscV64,
+                   .llvm_cpu = "generic-rv64",
+                   .llvm_features = "+m,+a,+f,+d,+c,+v,+zvl256b",
+                   .halide_target = kHalideRiscV,
+                   .qemu_cpu =
+                       "rv64,v=true,vlen=256,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+                   .vector_bytes = 64,
+                   .vector_registers = 16,
+                   .shared_factor = SharedFactor::kScalar,
+                   .integers = {.widens = true},
+                   .min_vlen = 256},
+           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 512 * kKiB}},
 };
 
 // `name` is LLVM's for the CPU. `l2_kib` is one core's share on the boards named.
 constexpr Target Cpu(std::string_view name, std::string_view instruction_set, int l1_kib,
                      int l2_kib, std::string_view boards) {
   Target cpu = *std::ranges::find(kTargets, instruction_set, &Target::name);
-  cpu.name = cpu.llvm_tuning = name;
+  cpu.name = cpu.core.llvm_tuning = name;
   cpu.description = boards;
-  cpu.l1_bytes = l1_kib * kKiB;
-  cpu.l2_bytes = l2_kib * kKiB;
+  cpu.core.l1_bytes = l1_kib * kKiB;
+  cpu.core.l2_bytes = l2_kib * kKiB;
   return cpu;
 }
 
 // One register holds what two do at VLEN 256.
 constexpr Target AtVlen512(Target cpu) {
-  cpu.llvm_features = "+m,+a,+f,+d,+c,+v,+zvl512b";
-  cpu.qemu_cpu = "rv64,v=true,vlen=512,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
-  cpu.vector_registers = 31;
-  cpu.min_vlen = 512;
+  cpu.isa.llvm_features = "+m,+a,+f,+d,+c,+v,+zvl512b";
+  cpu.isa.qemu_cpu = "rv64,v=true,vlen=512,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
+  cpu.isa.vector_registers = 31;
+  cpu.isa.min_vlen = 512;
   return cpu;
 }
 
@@ -179,10 +175,6 @@ const Target* FindTarget(std::string_view name) {
     if (row != rows.end()) return &*row;
   }
   return nullptr;
-}
-
-std::string_view ArchName(Arch arch) {
-  return arch == Arch::kX86_64 ? "x86_64" : arch == Arch::kAArch64 ? "aarch64" : "riscv64";
 }
 
 }  // namespace sylvite

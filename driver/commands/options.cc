@@ -1,5 +1,6 @@
 #include "driver/commands/options.h"
 
+#include <algorithm>
 #include <iostream>
 #include <ranges>
 
@@ -17,7 +18,7 @@ void Warn(const std::string& message) { std::cerr << PrefixLines("warning: ", me
 const Target& BestTargetOf(const std::string& board) {
   const std::string arch = ArchOfBoard(board);
   for (const Target& target : AllTargets() | std::views::reverse) {
-    if (ArchName(target.arch) != arch) continue;
+    if (std::ranges::count(target.isa.architecture->machines, arch) == 0) continue;
     try {
       Executable(Compile(Graph(), {.target = &target})).Run({}, {.board = board});
       return target;

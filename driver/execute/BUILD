@@ -32,6 +32,7 @@ cc_library(
     deps = [
         "//driver:compiled_model",
         "//ir:graph",
+        "//runtime:cpu",
         "//runtime:interface",
         "//runtime/os:protocol",
         "//schedule",
@@ -39,6 +40,7 @@ cc_library(
         "//support:errors",
         "//support:system",
         "//targets",
+        "//targets/arch",
         "//targets/library",
         "//targets/library:signature",
         "@deps//:llvm",

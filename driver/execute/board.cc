@@ -1,6 +1,6 @@
 #include "driver/execute/board.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <csignal>
 #include <format>
@@ -52,13 +52,13 @@ ProcessResult RunOnBoard(const std::string& board, const Target& target, std::st
                          std::string_view request) {
   // One stream carries both, since a program ignores what follows it in its file.
   const std::string script = std::format(
-      "[ $(uname -m) = {0} ] || {{ printf %s $(uname -m); exit {1}; }}; "
+      "case $(uname -m) in {0}) ;; *) printf %s $(uname -m); exit {1};; esac; "
       "d=$(mktemp -d) || exit {2}; clean() {{ rm -rf \"$d\"; }}; trap clean EXIT; "
       "trap \"exit {3}\" HUP INT PIPE TERM; "
       "cd \"$d\" && cat >runner && chmod +x runner && tail -c +{4} runner >request || exit {2}; "
       "./runner request reply && cat reply; s=$?; [ $s = 126 ] && s={5}; exit $s",
-      ArchName(target.arch), kWrongArch, kRunnerLacksResources, kSshFailed, runner.size() + 1,
-      kCannotExecute);
+      llvm::join(target.isa.architecture->machines, "|"), kWrongArch, kRunnerLacksResources,
+      kSshFailed, runner.size() + 1, kCannotExecute);
   ProcessResult result = RunScript(board, script, runner.append(request));
   switch (result.status) {
     case kWrongArch:

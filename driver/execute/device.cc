@@ -9,19 +9,23 @@
 #include "driver/execute/board.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Program.h"
+#include "runtime/cpu.h"
 #include "runtime/os/protocol.h"
 #include "support/process.h"
 #include "support/quote.h"
 #include "support/runfiles.h"
+#include "targets/arch/architectures.h"
 #include "targets/library/cpu_needs.h"
 #include "targets/library/link.h"
 
 namespace sylvite {
 namespace {
 
-constexpr Arch kHostArch = Arch::kX86_64;
+bool HasHostArchitecture(const Target& target) { return target.isa.architecture == &kX86_64; }
 
-std::string QemuName(const Target& target) { return std::format("qemu-{}", ArchName(target.arch)); }
+std::string QemuName(const Target& target) {
+  return std::string(target.isa.architecture->emulator);
+}
 
 bool IsEmulated(const Target& target, const RunOptions& options) {
   return options.board.empty() && (!options.qemu_cpu.empty() || !RunsNatively(target));
@@ -31,7 +35,7 @@ bool IsEmulated(const Target& target, const RunOptions& options) {
 std::vector<std::string> QemuCommand(const Target& target, const RunOptions& options,
                                      bool counts_work) {
   const std::string cpu =
-      options.qemu_cpu.empty() ? std::string(target.qemu_cpu) : options.qemu_cpu;
+      options.qemu_cpu.empty() ? std::string(target.isa.qemu_cpu) : options.qemu_cpu;
   if (cpu.empty()) {
     throw UserError("this machine cannot run {} code, and QEMU cannot emulate it", target.name);
   }
@@ -179,12 +183,12 @@ ProcessResult RunHere(std::vector<std::string> command, std::string_view request
 }  // namespace
 
 bool RunsNatively(const Target& target) {
-  return target.arch == kHostArch && CpuMeets(NeedsOf(target));
+  return HasHostArchitecture(target) && CpuMeets(NeedsOf(target));
 }
 
 bool CanRun(const Target& target) {
   return RunsNatively(target) ||
-         (!target.qemu_cpu.empty() && llvm::sys::findProgramByName(QemuName(target)));
+         (!target.isa.qemu_cpu.empty() && llvm::sys::findProgramByName(QemuName(target)));
 }
 
 const Target& ResolveTarget(std::string_view name) {
@@ -217,7 +221,7 @@ struct Executable::Reply {
 
 Executable::Executable(const CompiledModel& model)
     : signature_(model.signature), target_(model.target), steps_(std::ssize(model.steps)) {
-  const std::string_view arch = ArchName(target_->arch);
+  const std::string_view arch = target_->isa.architecture->name;
   const auto libc = [&](const char* file) {
     return FindRunfile(std::format("runtime/os/libc_{}/{}", arch, file));
   };
@@ -241,10 +245,10 @@ Executable::Executable(const CompiledModel& model)
                                         libc("crtn.o")};
   // A static glibc must lie in the low 2 GB, and so must `_end`. It uses the rest of the page that
   // `_end` is in, so the start of one is a safe stand-in.
-  if (target_->arch == Arch::kX86_64 && model.archive.size() > 2'000'000'000) {
+  if (HasHostArchitecture(*target_) && model.archive.size() > 2'000'000'000) {
     arguments.insert(arguments.end(), {"-zlrodata-after-bss", "--defsym=_end=0x200000"});
   }
-  std::ranges::copy(LayoutFlags(target_->arch), std::back_inserter(arguments));
+  std::ranges::copy(target_->isa.architecture->linker_flags, std::back_inserter(arguments));
   RunLinker(folder_ / "runner", arguments);
 }
 

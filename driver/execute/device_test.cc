@@ -71,7 +71,8 @@ struct Model {
     Retarget(*kernel, target, FeatureLevel::kTarget);
 
     const auto bitcode = [&](const char* prefix) {
-      return ReadFile(FindRunfile(std::format("runtime/{}_{}.bc", prefix, ArchName(target.arch))));
+      return ReadFile(
+          FindRunfile(std::format("runtime/{}_{}.bc", prefix, target.isa.architecture->name)));
     };
     const Signature signature = MakeSignature(graph, "m");
     MemoryPlan plan = PlanMemory(graph);
@@ -179,9 +180,12 @@ TEST_P(EachArch, GrowsTheWorkspaceAndReportsFailedChecks) {
 
 TEST(Device, AnUnfitCpuIsAStatus) {
   const std::pair<const char*, std::string> cases[] = {
-      {"x86-64-v3", "qemu64"},     {"x86-64-v3", "SandyBridge"},
-      {"x86-64-v3", "max,-xsave"}, {"x86-64-v4", "max"},
-      {"rv64gcv", "rv64"},         {"rv64gcv-256", std::string(FindTarget("rv64gcv")->qemu_cpu)}};
+      {"x86-64-v3", "qemu64"},
+      {"x86-64-v3", "SandyBridge"},
+      {"x86-64-v3", "max,-xsave"},
+      {"x86-64-v4", "max"},
+      {"rv64gcv", "rv64"},
+      {"rv64gcv-256", std::string(FindTarget("rv64gcv")->isa.qemu_cpu)}};
   for (const auto& [target, cpu] : cases) {
     SCOPED_TRACE(cpu);
     const Executable executable(CopyTwice().Build(ResolveTarget(target)));
@@ -192,9 +196,9 @@ TEST(Device, AnUnfitCpuIsAStatus) {
 
 TEST(Device, EachRowRunsOnItsOwnQemuCpu) {
   for (const Target& target : AllTargets()) {
-    if (target.qemu_cpu.empty()) continue;
+    if (target.isa.qemu_cpu.empty()) continue;
     const Executable executable(CopyTwice().Build(target));
-    EXPECT_EQ(executable.Run({Counting(9)}, {.qemu_cpu = std::string(target.qemu_cpu)}),
+    EXPECT_EQ(executable.Run({Counting(9)}, {.qemu_cpu = std::string(target.isa.qemu_cpu)}),
               std::vector{Counting(9)});
   }
 }
@@ -259,7 +263,7 @@ TEST(Device, RefusesMoreWeightsThanALibraryHolds) {
 TEST(Device, RefusesATargetThatNothingHereRuns) {
   EXPECT_THAT([] { ResolveTarget("z80"); }, ThrowsMessage<UserError>(HasSubstr("unknown target")));
   Target target = ResolveTarget("rv64gc");
-  target.qemu_cpu = "";
+  target.isa.qemu_cpu = "";
   EXPECT_THAT(
       [&] { Executable(CopyTwice().Build(target)).Run({Counting(1)}); },
       ThrowsMessage<UserError>(HasSubstr("cannot run rv64gc code, and QEMU cannot emulate it")));

@@ -50,8 +50,9 @@ void MultiplyAdds(int vector_bytes) {
 }  // namespace
 
 double MeasureMultiplyAddPeak(const Target& target) {
-  const double lanes = target.vector_bytes / static_cast<double>(sizeof(float));
-  return lanes * kSums * kRounds / LeastSeconds(500, [&] { MultiplyAdds(target.vector_bytes); });
+  const double lanes = target.isa.vector_bytes / static_cast<double>(sizeof(float));
+  return lanes * kSums * kRounds /
+         LeastSeconds(500, [&] { MultiplyAdds(target.isa.vector_bytes); });
 }
 
 double MeasureMemoryBandwidth() {

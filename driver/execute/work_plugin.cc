@@ -1,5 +1,5 @@
 // A QEMU plugin that counts the work of a guest with one thread, and tells the guest when it asks.
-// A RISC-V guest with vectors needs the argument vlen=BITS.
+// A guest with scalable vectors needs the argument vlen=BITS.
 
 #include <unistd.h>
 
@@ -35,11 +35,11 @@ namespace sylvite {
 namespace {
 
 int64_t work = 0;
-bool has_rvv = false;
-RvvWork rvv(0);
+bool has_vectors = false;
+VectorWork vectors(0);
 
 void CountVector(unsigned /*cpu*/, void* instruction) {
-  work += rvv.Execute(reinterpret_cast<uintptr_t>(instruction));
+  work += vectors.Execute(reinterpret_cast<uintptr_t>(instruction));
 }
 
 void Instrument(uint64_t /*id*/, qemu_plugin_tb* block) {
@@ -47,10 +47,10 @@ void Instrument(uint64_t /*id*/, qemu_plugin_tb* block) {
   for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); ++i) {
     qemu_plugin_insn* instruction = qemu_plugin_tb_get_insn(block, i);
     uintptr_t bits = 0;
-    if (has_rvv && qemu_plugin_insn_size(instruction) == sizeof(uint32_t)) {
+    if (has_vectors && qemu_plugin_insn_size(instruction) == sizeof(uint32_t)) {
       std::memcpy(&bits, qemu_plugin_insn_data(instruction), sizeof(uint32_t));
     }
-    if (RvvWork::IsVector(bits)) {
+    if (VectorWork::IsVector(bits)) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       void* argument = reinterpret_cast<void*>(bits);
       qemu_plugin_register_vcpu_insn_exec_cb(instruction, CountVector, /*flags=*/0, argument);
@@ -73,8 +73,8 @@ void Answer(uint64_t /*id*/, unsigned /*cpu*/, int64_t /*call*/, uint64_t /*from
 
 int qemu_plugin_install(uint64_t id, const void* /*info*/, int argc, char** argv) {
   if (argc > 0) {
-    sylvite::has_rvv = true;
-    sylvite::rvv = sylvite::RvvWork(std::atoi(argv[0] + std::strlen("vlen=")));
+    sylvite::has_vectors = true;
+    sylvite::vectors = sylvite::VectorWork(std::atoi(argv[0] + std::strlen("vlen=")));
   }
   qemu_plugin_register_vcpu_tb_trans_cb(id, sylvite::Instrument);
   qemu_plugin_register_vcpu_syscall_cb(id, sylvite::Answer);

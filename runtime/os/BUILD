@@ -11,7 +11,10 @@ cc_library(
     name = "pool",
     srcs = ["pool.cc"],
     linkopts = ["-pthread"],
-    deps = [":pool_interface"],
+    deps = [
+        ":pool_interface",
+        "//runtime/arch",
+    ],
 )
 
 cc_library(
@@ -45,7 +48,10 @@ cc_library(
             srcs = ["pool.cc"],
             arch = arch,
             visibility = ["//driver:__subpackages__"],
-            deps = [":pool_interface"],
+            deps = [
+                ":pool_interface",
+                "//runtime/arch",
+            ],
         ),
         cross_archive(
             name = "runner_" + arch,
@@ -68,6 +74,7 @@ cc_test(
     srcs = ["pool_test.cc"],
     deps = [
         ":pool",
+        ":pool_interface",
         "@deps//:gtest_main",
     ],
 )

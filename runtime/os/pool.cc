@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/arch/arch.h"
+
 namespace {
 
 // A worker outlasts the gap between two kernels awake, and sleeps through that between two calls.
@@ -20,14 +22,6 @@ bool Replace(int32_t& word, int32_t from, int32_t to) {
   return __atomic_compare_exchange_n(&word, &from, to, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
-void Pause() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  __builtin_arm_yield();
-#endif
-}
-
 // Whether `done` came true while spinning.
 template <typename Predicate>
 bool SpinUntil(Predicate done) {
@@ -35,7 +29,7 @@ bool SpinUntil(Predicate done) {
 #pragma nounroll
     for (int pauses = 0; pauses < kPausesPerYield; ++pauses) {
       if (done()) return true;
-      Pause();
+      sylvite::arch::Pause();
     }
     sched_yield();
   }

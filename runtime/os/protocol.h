@@ -25,8 +25,8 @@ struct RunnerRequest {
 };
 
 // The fourth argument of a `read` from a pipe, whose other end is the fifth. Linux ignores both,
-// and the plugin first writes its count there.
-inline constexpr uint64_t kAsksForWork = 0x6b726f7769766c53;
+// and the plugin first writes its count there. It fits the argument of a 32-bit system.
+inline constexpr uint32_t kAsksForWork = 0x6b726f77;
 
 // The totals over one call: the one in which this step took least.
 struct StepCost {

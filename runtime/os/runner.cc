@@ -36,7 +36,9 @@ size_t RoundUp(size_t bytes, size_t multiple) {
 
 // Poisoned memory, which lasts until Free or the end of the process.
 struct Buffer {
-  Buffer(size_t bytes, Placement placement) {
+  Buffer(uint64_t bytes, Placement placement) {
+    errno = ENOMEM;
+    Require(bytes <= PTRDIFF_MAX, "allocate memory");
     if (placement == Placement::kPlain) {
       data = static_cast<char*>(aligned_alloc(64, RoundUp(bytes + 1, 64)));
       Require(data != nullptr, "allocate memory");
@@ -69,7 +71,7 @@ struct Buffer {
 int64_t Nanoseconds() {
   timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+  return int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
 }
 
 int work_pipe[2];
@@ -177,7 +179,7 @@ class Runner {
       Read(&FieldAt<int64_t>(inputs_, model_.dimensions[i]->offset), sizeof(int64_t));
     }
     for (size_t i = 0; i < model_.input_count; ++i) {
-      size_t bytes;
+      uint64_t bytes;
       Read(&bytes, sizeof(bytes));
       const Buffer buffer(bytes, request_.placement);
       Read(buffer.data, bytes);
@@ -210,7 +212,7 @@ class Runner {
   }
 
   sylvite_status CallWithEnoughWorkspace() {
-    for (size_t bytes = model_.workspace_bytes(inputs_, context_.threads);;) {
+    for (uint64_t bytes = model_.workspace_bytes(inputs_, context_.threads);;) {
       const Buffer workspace(bytes, request_.placement);
       context_.workspace = workspace.data;
       context_.workspace_bytes = bytes;
@@ -232,7 +234,7 @@ class Runner {
       WriteBlob(tensor.data, tensor.bytes);
       return;
     }
-    WriteWord(port.rank * sizeof(int64_t));
+    WriteWord(port.rank * int64_t{sizeof(int64_t)});
     for (int axis = 0; axis < port.rank; ++axis) WriteWord(ExtentOf(model_, port, axis, inputs_));
     WriteBlob(FieldAt<void*>(outputs_, port.offset), BytesOf(port, CountOf(model_, port, inputs_)));
   }

@@ -59,13 +59,13 @@ class Chooser {
       : nest_(nest),
         target_(target),
         packing_(packing),
-        lanes_(std::max(target.vector_bytes / nest.ElementBytes(), 1)) {}
+        lanes_(std::max(target.isa.vector_bytes / nest.ElementBytes(), 1)) {}
 
   Schedule operator()(const Pointwise&) const {
     // Planes become pixels. RVV would shuffle them by gathers.
     if (TransposedAxis() == 1 && extent(0).constant().value_or(kMaxDim) <= kMostInterleaved &&
         nest_.axes[1].strides[Nest::kResult] == extent(0) &&
-        target_.shared_factor != SharedFactor::kScalar) {
+        target_.isa.shared_factor != SharedFactor::kScalar) {
       return {PointwiseSchedule{.vectors = Fit(lanes_, 1, extent(1)), .interleave = true}};
     }
     return {PointwiseSchedule{Fit(WideLanes(), 1, extent(0)), TransposedAxis()}};
@@ -96,7 +96,7 @@ class Chooser {
     s.copy_panel = !packing_.panels && !(contiguous && whole_tiles && (one_tile || is_narrow));
 
     if (packing_.panels &&
-        depth * Typical(extent(0)) * BytesOf(contraction.rhs) <= target_.l1_bytes * 3 / 4) {
+        depth * Typical(extent(0)) * BytesOf(contraction.rhs) <= target_.core.l1_bytes * 3 / 4) {
       s.tiles_per_block = 1;  // All panels stay in L1, so write each row in one go.
     } else {
       // A block of rows stays in L2 while the panels stream past it.
@@ -106,7 +106,7 @@ class Chooser {
           std::min(depth, 2 * std::abs(Typical(step))) * BytesOf(contraction.lhs);
       const int64_t tile_bytes = (new_bytes + width * BytesOf(Nest::kResult)) * s.tile.rows;
       const int64_t fit =
-          std::max<int64_t>(target_.l2_bytes / 2 / tile_bytes,
+          std::max<int64_t>(target_.core.l2_bytes / 2 / tile_bytes,
                             (s.copy_panel ? kFewestRowsPerCopy : kFewestBlockRows) / s.tile.rows);
       const auto tiles = static_cast<int64_t>(Steps(extent(1), s.tile.rows));
       const int64_t blocks = (tiles + fit - 1) / fit;
@@ -114,7 +114,7 @@ class Chooser {
                                            : blocks <= 1         ? 0
                                                                  : (tiles + blocks - 1) / blocks);
       const bool is_large =
-          depth * Typical(extent(0)) * BytesOf(contraction.rhs) > target_.l2_bytes / 4;
+          depth * Typical(extent(0)) * BytesOf(contraction.rhs) > target_.core.l2_bytes / 4;
       s.tile.prefetch = !one_tile && (packing_.panels || (s.copy_panel && HasPlainRows(nest_) &&
                                                           is_large && Typical(extent(0)) > width));
     }
@@ -123,8 +123,8 @@ class Chooser {
 
     // After a long sum, a round trip through the stack is lost in the noise, and saves code.
     s.unroll_stores = whole_tiles && extent(1).constant() && IsEpilogueShort(6) && depth <= 256;
-    const bool packs_well = target_.shared_factor == SharedFactor::kLane ||
-                            (target_.integers.pairs && s.tile.columns.count == 2);
+    const bool packs_well = target_.isa.shared_factor == SharedFactor::kLane ||
+                            (target_.isa.integers.pairs && s.tile.columns.count == 2);
     s.wide_stores = whole_tiles && ((packs_well && BytesOf(Nest::kResult) < nest_.ElementBytes()) ||
                                     (HasLongChain() && width <= 4 * lanes_));
     return {s};
@@ -144,8 +144,8 @@ class Chooser {
         Typical(extent(0)) * Typical(SumLength(tiles)) * BytesOf(tiles.rhs);
     WinogradSchedule best;
     double least = std::numeric_limits<double>::infinity();
-    for (int block = 1; block <= rows && (block == 1 || block * row_bytes <= 2 * target_.l2_bytes);
-         ++block) {
+    for (int block = 1;
+         block <= rows && (block == 1 || block * row_bytes <= 2 * target_.core.l2_bytes); ++block) {
       const int64_t whole_blocks = rows / block;
       auto [tile, cost] = BestTile(
           [&](int height) {
@@ -155,7 +155,7 @@ class Chooser {
           kMostRows, kMostVectors);
       cost += kRereadCost * Steps(rows, block) * Steps(extent(0), lanes_);
       // Inputs that outgrow L2 slow it down, unless the weights dwarf them anyway.
-      if (2 * block * row_bytes > std::max<int64_t>(target_.l2_bytes, weight_bytes)) {
+      if (2 * block * row_bytes > std::max<int64_t>(target_.core.l2_bytes, weight_bytes)) {
         cost *= kBeyondL2;
       }
       if (cost >= least) continue;
@@ -178,7 +178,7 @@ class Chooser {
     for (const Side& side : stencil.sides) taps = taps * side.taps;
     s.unroll_taps = taps.constant() && Typical(taps) <= 25;
     // Neighbouring pixels share weights and, at stride 1, inputs.
-    const bool has_room = target_.shared_factor == SharedFactor::kLane &&
+    const bool has_room = target_.isa.shared_factor == SharedFactor::kLane &&
                           RegistersPerVector() == 1 && stencil.sides[0].stride == 1;
     const int most = Typical(taps) > 9 ? kSumsInFlight / 2 : has_room ? kMostPixels : kSumsInFlight;
     for (int pixels = 1; pixels <= AtMost(most, extent(1)); ++pixels) {
@@ -190,7 +190,7 @@ class Chooser {
                      extent(0).constant() ? std::max(4 / s.pixels, 1) : 1, extent(0));
     s.unroll_stores = IsEpilogueShort(8);
     // x86 has issue slots to spare for the tests.
-    s.split_borders = target_.shared_factor != SharedFactor::kBroadcast && s.unroll_taps &&
+    s.split_borders = target_.isa.shared_factor != SharedFactor::kBroadcast && s.unroll_taps &&
                       stencil.sides.size() > 1 &&
                       (stencil.sides[1].pads_before || stencil.sides[1].pads_after) &&
                       Typical(extent(2)) > Typical(stencil.sides[1].taps);
@@ -228,12 +228,13 @@ class Chooser {
   // x86 looks too little ahead to overlap one such chain with the next. A vector of several
   // registers interleaves them.
   bool HasLongChain() const {
-    return target_.shared_factor == SharedFactor::kBroadcast && nest_.computed.size() >= kLongChain;
+    return target_.isa.shared_factor == SharedFactor::kBroadcast &&
+           nest_.computed.size() >= kLongChain;
   }
 
   int WideLanes() const {
     const int registers =
-        extent(0).constant().value_or(0) >= 16 * lanes_ ? target_.vector_registers / 8 : 2;
+        extent(0).constant().value_or(0) >= 16 * lanes_ ? target_.isa.vector_registers / 8 : 2;
     const bool pays = HasLongChain() && nest_.tables.empty() && TransposedAxis() == 0 &&
                       Typical(extent(0)) >= 4 * lanes_;
     return pays ? std::min(lanes_ * registers, kMostLanes) : lanes_;
@@ -242,7 +243,7 @@ class Chooser {
   // Whether to repeat it for each row of a tile. A small core pays more than x86 for a loop.
   bool IsEpilogueShort(size_t most_on_x86) const {
     return nest_.computed.size() <=
-           (target_.shared_factor == SharedFactor::kLane ? 16 : most_on_x86);
+           (target_.isa.shared_factor == SharedFactor::kLane ? 16 : most_on_x86);
   }
 
   // NEON widens the two halves of one register of narrow integers into two registers of sums.
@@ -251,7 +252,7 @@ class Chooser {
     const int weights = stencil != nullptr ? stencil->weights : nest_.contraction()->rhs;
     const bool widens = weights >= 0 && packing_.terms_per_lane == 1 &&
                         nest_.accesses[weights].dtype == DType::kI32 && BytesOf(weights) <= 2;
-    return widens && target_.shared_factor == SharedFactor::kLane ? 2 : 1;
+    return widens && target_.isa.shared_factor == SharedFactor::kLane ? 2 : 1;
   }
 
   // How many trips of the sum share their loads of the left operand.
@@ -261,7 +262,7 @@ class Chooser {
     const Contraction& contraction = *nest_.contraction();
     const bool in_line = contraction.sums[0].strides[contraction.lhs] == 1 ||
                          std::holds_alternative<WinogradTiles>(nest_.family);
-    if (target_.shared_factor != SharedFactor::kLane || !in_line) return 1;
+    if (target_.isa.shared_factor != SharedFactor::kLane || !in_line) return 1;
     // A loop of at least two trips keeps LLVM from lifting every load out of the loop around it.
     const bool whole = Trips() > 0 && Trips() <= kShortSum && Trips() % kLanes != 0;
     // With more, LLVM would load so far ahead that it spills.
@@ -278,26 +279,26 @@ class Chooser {
   // Those that a tile needs beside its sums.
   int OperandRegisters(int rows, int vectors) const {
     const int right = rows == 1 ? 1 : vectors;
-    if (target_.vector_bytes == 0) return right + 3;  // Scalar code loads several rows at once.
-    if (target_.shared_factor == SharedFactor::kScalar) return right;
+    if (target_.isa.vector_bytes == 0) return right + 3;  // Scalar code loads several rows at once.
+    if (target_.isa.shared_factor == SharedFactor::kScalar) return right;
     if (TripsTogether() > 1) return right + rows + 2;  // The next pair is loaded early.
-    if (target_.shared_factor == SharedFactor::kLane) return right + 3;  // Likewise.
+    if (target_.isa.shared_factor == SharedFactor::kLane) return right + 3;  // Likewise.
     // On x86 a product may need a register of its own, and two steps of it a constant too.
     const bool one_step = packing_.terms_per_lane == 1
-                              ? target_.has_fma
-                              : target_.integers.quad_weight_limit > INT8_MAX;
+                              ? target_.isa.has_fma
+                              : target_.isa.integers.quad_weight_limit > INT8_MAX;
     return right + 1 + (one_step ? 0 : packing_.terms_per_lane == 4 ? 2 : 1);
   }
 
   // What a trip of the sum costs beside its multiply-adds, of which each costs 1.
   double Overhead(int rows, int vectors) const {
-    switch (target_.shared_factor) {
+    switch (target_.isa.shared_factor) {
       case SharedFactor::kBroadcast:  // The left operand is in L1 more often than the panel is.
         return 0.3 * rows + 0.6 * vectors + 0.5;
       case SharedFactor::kLane:  // One load fills two registers.
         return (rows + 3.0) / std::min(TripsTogether(), 4) + 0.5 * vectors;
       case SharedFactor::kScalar:  // A multiply-add on a pair of registers takes twice as long.
-        return target_.vector_bytes == 0 ? rows + vectors + 2 : 0.5 * rows + 1.5 * vectors + 1;
+        return target_.isa.vector_bytes == 0 ? rows + vectors + 2 : 0.5 * rows + 1.5 * vectors + 1;
     }
     throw InternalError("unknown kind of shared factor");
   }
@@ -313,7 +314,7 @@ class Chooser {
     double least = std::numeric_limits<double>::infinity();
     for (int rows = 1; rows <= most_rows; ++rows) {
       for (int vectors = group; vectors <= most_vectors; vectors += group) {
-        if (rows * vectors + OperandRegisters(rows, vectors) > target_.vector_registers) break;
+        if (rows * vectors + OperandRegisters(rows, vectors) > target_.isa.vector_registers) break;
         const double step = std::max(rows * vectors, kSumsInFlight) + Overhead(rows, vectors);
         const double copy = gathers ? 4.0 * vectors * lanes_ : 0;
         // With few rows, only a wide tile has enough sums in flight.
@@ -329,13 +330,13 @@ class Chooser {
     best.sum_unroll = TripsTogether();
     // A larger tile hides the loop's overhead anyway, and unrolled it spills, except with x86's
     // FMA.
-    if (best.sum_unroll == 1 && target_.has_fma &&
+    if (best.sum_unroll == 1 && target_.isa.has_fma &&
         (best.rows * best.columns.count <= 2 * kSumsInFlight ||
-         target_.shared_factor == SharedFactor::kBroadcast) &&
+         target_.isa.shared_factor == SharedFactor::kBroadcast) &&
         packing_.terms_per_lane == 1) {
       const bool has_room =
-          best.rows * best.columns.count + 2 * best.columns.count <= target_.vector_registers ||
-          target_.shared_factor != SharedFactor::kScalar;
+          best.rows * best.columns.count + 2 * best.columns.count <= target_.isa.vector_registers ||
+          target_.isa.shared_factor != SharedFactor::kScalar;
       best.sum_unroll = Trips() % 2 == 0 ? 2 : Trips() % 3 == 0 && has_room ? 3 : 1;
     }
     return {best, least};

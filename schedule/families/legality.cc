@@ -73,7 +73,7 @@ class Checker {
     if (!holds && !fault) fault = std::move(message);
   }
 
-  int most_lanes() const { return target_.vector_bytes == 0 ? 1 : kMostLanes; }
+  int most_lanes() const { return target_.isa.vector_bytes == 0 ? 1 : kMostLanes; }
 
   void Check(std::string_view name, Vectors vectors) {
     Within(std::format("the count of {}", name), vectors.count, 1, kMostVectors);

@@ -58,7 +58,7 @@ std::vector<Schedule> Neighbours(const Nest& nest, const Schedule& schedule, con
   std::erase_if(found, [&](const Schedule& candidate) {
     const RegisterTile* tile = candidate.tile();
     const bool spills =
-        tile != nullptr && (tile->rows * tile->columns.count >= target.vector_registers ||
+        tile != nullptr && (tile->rows * tile->columns.count >= target.isa.vector_registers ||
                             tile->columns.lanes > schedule.tile()->columns.lanes);
     return spills || FindFault(nest, candidate, target, packing) ||
            !seen.insert(ToString(candidate)).second;

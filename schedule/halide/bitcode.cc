@@ -102,14 +102,14 @@ std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
   // time.
   setenv("HL_LLVM_ARGS", "-vectorize-slp=false -alias-set-saturation-threshold=1000000",
          /*overwrite=*/1);
-  const Halide::Target halide_target(
-      std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.halide_target));
+  const Halide::Target halide_target(std::format(
+      "{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.isa.halide_target));
   try {
-    Halide::Internal::Stmt body = LowerEachCase(plan, halide_target, target.has_fma);
+    Halide::Internal::Stmt body = LowerEachCase(plan, halide_target, target.isa.has_fma);
     const bool has_f64 = ComputesWithF64(plan.nest);
-    if (target.arch == Arch::kRiscV64)
+    if (target.isa.architecture->has_scalable_vectors)
       body = KeepVectorsPortable(CutLongVectors(body, halide_target));
-    if (target.integers.quad_weight_limit < INT8_MAX) body = SumQuadsInPairs(body);
+    if (target.isa.integers.quad_weight_limit < INT8_MAX) body = SumQuadsInPairs(body);
     if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);

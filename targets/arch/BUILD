@@ -7,6 +7,25 @@ cc_library(
     visibility = ["//driver:__subpackages__"],
 )
 
+cc_library(
+    name = "arch",
+    srcs = [
+        "aarch64.cc",
+        "riscv64.cc",
+        "x86_64.cc",
+    ],
+    hdrs = ["architectures.h"],
+    visibility = [
+        "//driver:__subpackages__",
+        "//targets:__subpackages__",
+    ],
+    deps = [
+        "//targets:isa",
+        "//targets/llvm/repairs",
+        "@deps//:llvm",
+    ],
+)
+
 cc_test(
     name = "arch_test",
     srcs = ["vector_work_test.cc"],

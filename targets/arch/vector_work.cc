@@ -26,21 +26,21 @@ bool Within(int value, int first, int last) { return first <= value && value <= 
 
 }  // namespace
 
-bool RvvWork::IsVector(uint32_t instruction) {
+bool VectorWork::IsVector(uint32_t instruction) {
   const int opcode = kOpcode(instruction);
   // The widths 1 to 4 are those of scalar floats.
   return opcode == kOpV ||
          ((opcode == kLoadFloat || opcode == kStoreFloat) && !Within(kFunct3(instruction), 1, 4));
 }
 
-int RvvWork::Execute(uint32_t instruction) {
+int VectorWork::Execute(uint32_t instruction) {
   if (kOpcode(instruction) != kOpV) return Access(instruction);
   if (kFunct3(instruction) != kConfigure) return Arithmetic(instruction);
   SetType(instruction);
   return 1;
 }
 
-void RvvWork::SetType(uint32_t instruction) {
+void VectorWork::SetType(uint32_t instruction) {
   // vsetvl has the type in a register, which a plugin cannot read, so it counts as the dearest.
   const bool is_hidden = Field<30, 2>(instruction) == 0b10;
   const int group = is_hidden ? 3 : Field<20, 3>(instruction);
@@ -48,9 +48,9 @@ void RvvWork::SetType(uint32_t instruction) {
   log_element_bytes_ = is_hidden ? 0 : Field<23, 3>(instruction);
 }
 
-int RvvWork::Registers(int log_scale) const { return 1 << std::max(log_group_ + log_scale, 0); }
+int VectorWork::Registers(int log_scale) const { return 1 << std::max(log_group_ + log_scale, 0); }
 
-int RvvWork::Access(uint32_t instruction) const {
+int VectorWork::Access(uint32_t instruction) const {
   constexpr int kWholeRegisters = 0b01000;
   constexpr int kMask = 0b01011;
   const int fields = Field<29, 3>(instruction) + 1;
@@ -60,7 +60,7 @@ int RvvWork::Access(uint32_t instruction) const {
   return fields * Registers(Field<12, 2>(instruction) - log_element_bytes_);
 }
 
-int RvvWork::Arithmetic(uint32_t instruction) const {
+int VectorWork::Arithmetic(uint32_t instruction) const {
   const int category = kFunct3(instruction);
   const int code = kFunct6(instruction);
   const int variant = kSource1(instruction);

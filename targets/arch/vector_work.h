@@ -7,9 +7,9 @@
 namespace sylvite {
 
 // Follows the vector type that a program has set, on which the costs depend.
-class RvvWork {
+class VectorWork {
  public:
-  constexpr explicit RvvWork(int vlen) : vlen_(vlen) {}
+  constexpr explicit VectorWork(int vlen) : vlen_(vlen) {}
 
   // Whether Execute must see this instruction. Any other costs 1.
   static bool IsVector(uint32_t instruction);

@@ -11,8 +11,8 @@ constexpr uint32_t kSetHidden = 0x80b572d7;    // vsetvl t0, a0, a1
 constexpr uint32_t kMultiplyAdd = 0xb2a55457;  // vfmacc.vf v8, fa0, v10
 constexpr uint32_t kLoad32 = 0x02056407;       // vle32.v v8, (a0)
 
-TEST(RvvWork, AnInstructionCostsTheRegistersThatItTouches) {
-  RvvWork work(256);
+TEST(VectorWork, AnInstructionCostsTheRegistersThatItTouches) {
+  VectorWork work(256);
   EXPECT_EQ(work.Execute(kSetE32M2), 1);
   EXPECT_EQ(work.Execute(kMultiplyAdd), 2);
   EXPECT_EQ(work.Execute(kLoad32), 2);
@@ -24,16 +24,16 @@ TEST(RvvWork, AnInstructionCostsTheRegistersThatItTouches) {
   EXPECT_EQ(work.Execute(0x6684a057), 1);  // vmand.mm v0, v8, v9
 }
 
-TEST(RvvWork, WhatHardwareDoesByElementsCostsMore) {
-  RvvWork work(256);
+TEST(VectorWork, WhatHardwareDoesByElementsCostsMore) {
+  VectorWork work(256);
   work.Execute(kSetE32M2);
   EXPECT_EQ(work.Execute(0x0ab56407), 16);  // vlse32.v v8, (a0), a1
   EXPECT_EQ(work.Execute(0x0ea61457), 16);  // vfredosum.vs v8, v10, v12
   EXPECT_EQ(work.Execute(0x32a60457), 4);   // vrgather.vv v8, v10, v12
 }
 
-TEST(RvvWork, TheCostFollowsTheType) {
-  RvvWork work(128);
+TEST(VectorWork, TheCostFollowsTheType) {
+  VectorWork work(128);
   work.Execute(kSetE8Mf2);
   EXPECT_EQ(work.Execute(kMultiplyAdd), 1);
   EXPECT_EQ(work.Execute(kLoad32), 2);
@@ -41,9 +41,9 @@ TEST(RvvWork, TheCostFollowsTheType) {
   EXPECT_EQ(work.Execute(kMultiplyAdd), 8);
 }
 
-TEST(RvvWork, ScalarFloatsAreNotVectors) {
-  EXPECT_TRUE(RvvWork::IsVector(kLoad32));
-  EXPECT_FALSE(RvvWork::IsVector(0x00052507));  // flw fa0, 0(a0)
+TEST(VectorWork, ScalarFloatsAreNotVectors) {
+  EXPECT_TRUE(VectorWork::IsVector(kLoad32));
+  EXPECT_FALSE(VectorWork::IsVector(0x00052507));  // flw fa0, 0(a0)
 }
 
 }  // namespace

@@ -13,13 +13,13 @@ cc_library(
     hdrs = [
         "entry.h",
         "exports.h",
+        "runtime_layout.h",
     ],
     visibility = ["//targets:__subpackages__"],
     deps = [
         "//ir:dim",
         "//ir:graph",
         "//ir/memory",
-        "//runtime:call",
         "//runtime:interface",
         "//support:errors",
         "//targets",

@@ -1,13 +1,11 @@
 #include "targets/entry/exports.h"
 
 #include <array>
-#include <bit>
-#include <cstddef>
 #include <vector>
 
 #include "llvm/IR/Module.h"
-#include "runtime/call.h"
 #include "support/error.h"
+#include "targets/entry/runtime_layout.h"
 #include "targets/entry/steps.h"
 #include "targets/library/c_types.h"
 #include "targets/library/cpu_needs.h"
@@ -15,10 +13,10 @@
 namespace sylvite {
 namespace {
 
-// The structs below are written member by member, as sylvite.h declares them.
-static_assert(sizeof(sylvite_dimension) == 4 * 8 && sizeof(sylvite_port) == 6 * 8 &&
-              sizeof(sylvite_model) == 15 * 8);
+// The pointers at the start of a SylviteVariant (runtime/call.h).
+enum VariantMember : uint8_t { kTargetName, kPrepare, kRun };
 
+// Writes each struct member by member, as sylvite.h declares it. LLVM pads them as C does.
 class Exports {
  public:
   Exports(llvm::Module& module, const Signature& signature)
@@ -27,28 +25,25 @@ class Exports {
   void Emit(const std::string& targets, const std::vector<TargetEntry>& entries) {
     llvm::Type* pointer = builder_.getPtrTy();
     llvm::Type* i32 = builder_.getInt32Ty();
-    llvm::Function* measure = Declare("_workspace_bytes", builder_.getInt64Ty(), {pointer, i32});
+    llvm::Function* measure = Declare("_workspace_bytes", SizeType(), {pointer, i32});
     llvm::Function* run = Declare("_run", i32, {pointer, pointer, pointer});
     llvm::GlobalVariable* model = Describe(targets, measure, run);
     llvm::GlobalVariable* variants = Variants(entries);
-    const auto chosen = [&](size_t member) {
+    const auto chosen = [&](VariantMember member) {
       llvm::Value* variant =
           builder_.CreateCall(module_.getFunction("SylviteBestVariant"), {variants});
-      return builder_.CreateLoad(pointer,
-                                 builder_.CreatePtrAdd(variant, builder_.getInt64(member)));
+      return builder_.CreateLoad(pointer, builder_.CreateConstGEP1_64(pointer, variant, member));
     };
 
     Begin(measure);
     llvm::Value* threads = builder_.CreateSExt(measure->getArg(1), builder_.getInt64Ty());
-    ReturnCall("SylviteMeasure",
-               {measure->getArg(0), threads, model, chosen(offsetof(SylviteVariant, prepare))});
+    ReturnCall("SylviteMeasure", {measure->getArg(0), threads, model, chosen(kPrepare)});
 
     Begin(run);
-    ReturnCall("SylviteRun", {run->getArg(0), run->getArg(1), run->getArg(2), model,
-                              chosen(offsetof(SylviteVariant, run))});
+    ReturnCall("SylviteRun", {run->getArg(0), run->getArg(1), run->getArg(2), model, chosen(kRun)});
 
     Begin(Declare("_target", pointer, {}));
-    builder_.CreateRet(chosen(offsetof(SylviteVariant, target)));
+    builder_.CreateRet(chosen(kTargetName));
   }
 
  private:
@@ -57,9 +52,8 @@ class Exports {
     std::vector<llvm::Constant*> variants;
     const auto add = [&](llvm::Constant* name, llvm::Constant* prepare, llvm::Constant* run,
                          const CpuNeeds& needs) {
-      const auto words = std::bit_cast<std::array<uint32_t, sizeof(CpuNeeds) / 4>>(needs);
       variants.push_back(llvm::ConstantStruct::getAnon(
-          {name, prepare, run, llvm::ConstantDataArray::get(module_.getContext(), words)}));
+          {name, prepare, run, llvm::ConstantDataArray::get(module_.getContext(), needs.words)}));
     };
     for (const auto& [target, functions] : entries) {
       add(Text(std::string(target->name)), functions.prepare, functions.run, NeedsOf(*target));
@@ -87,6 +81,8 @@ class Exports {
   }
 
   llvm::Constant* Word(int64_t value) { return builder_.getInt64(value); }
+  llvm::IntegerType* SizeType() { return builder_.getIntPtrTy(module_.getDataLayout()); }
+  llvm::Constant* Size(int64_t value) { return llvm::ConstantInt::get(SizeType(), value); }
   llvm::Constant* Text(const std::string& text) { return StringConstant(module_, text); }
 
   llvm::GlobalVariable* Data(llvm::Constant* value) {
@@ -107,7 +103,7 @@ class Exports {
       extents.push_back(
           Word(extent.constant() ? *extent.constant() : -1 - int64_t(signature_.IndexOf(extent))));
     }
-    return Struct({Text(field.name), Word(field.offset),
+    return Struct({Text(field.name), Size(field.offset),
                    builder_.getInt32(field.shape ? SYLVITE_FIELD_POINTER : SYLVITE_FIELD_TENSOR),
                    builder_.getInt32(CTypeOf(field.dtype).code),
                    builder_.getInt32(8 * ByteSize(field.dtype)), builder_.getInt32(field.rank),
@@ -130,7 +126,7 @@ class Exports {
     for (const DimensionField& field : signature_.dimensions) {
       const Interval range = field.symbol.range();
       dimensions.push_back(
-          Struct({Text(field.name), Word(field.offset), Word(range.min), Word(range.max)}));
+          Struct({Text(field.name), Size(field.offset), Word(range.min), Word(range.max)}));
     }
     return Struct(dimensions);
   }
@@ -142,20 +138,20 @@ class Exports {
     const auto outputs = Ports(signature_.outputs, /*of_state=*/false);
     const auto states = Ports(signature_.inputs, /*of_state=*/true);
     llvm::GlobalVariable* model = Struct({
-        Word(sizeof(sylvite_model)),
+        Size(RuntimeConstant(module_, "kSylviteModelBytes")),
         Text(signature_.name),
         Text(targets),
-        Word(std::ssize(inputs)),
+        Size(std::ssize(inputs)),
         Struct(inputs),
-        Word(std::ssize(outputs)),
+        Size(std::ssize(outputs)),
         Struct(outputs),
-        Word(std::ssize(signature_.dimensions)),
+        Size(std::ssize(signature_.dimensions)),
         Dimensions(),
-        Word(signature_.inputs_bytes),
-        Word(signature_.outputs_bytes),
+        Size(signature_.inputs_bytes),
+        Size(signature_.outputs_bytes),
         measure,
         run,
-        Word(std::ssize(states)),
+        Size(std::ssize(states)),
         Struct(states),
     });
     model->setName(signature_.name + "_model");

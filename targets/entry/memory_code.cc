@@ -1,15 +1,14 @@
 #include "targets/entry/memory_code.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <span>
 #include <utility>
 
 #include "ir/memory/lifetimes.h"
 #include "llvm/IR/Module.h"
-#include "runtime/block_pool.h"
 #include "support/error.h"
 #include "targets/entry/entry.h"
+#include "targets/entry/runtime_layout.h"
 
 namespace sylvite {
 namespace {
@@ -37,7 +36,11 @@ MemoryCode::MemoryCode(llvm::Module& module, Steps& steps, const MemoryPlan& pla
       plan_(plan),
       signature_(signature),
       weights_(DeclareWeights(module)),
-      pool_word_(steps.NewWords(plan.uses_pool() ? sizeof(BlockPool) / sizeof(int64_t) : 0)),
+      pool_word_(steps.NewWords(
+          plan.uses_pool()
+              ? CeilDiv(RuntimeConstant(module, "kSylviteBlockPoolBytes"), int64_t{sizeof(int64_t)})
+                    .offset()
+              : 0)),
       first_handle_(steps.NewWords(static_cast<int64_t>(plan.handles))) {}
 
 void MemoryCode::ReserveWorkspace() {
@@ -53,7 +56,7 @@ void MemoryCode::OpenPool() {
 llvm::Value* MemoryCode::InWorkspace(const Dim& offset) {
   llvm::Value* bytes = steps_.Get(offset);
   return builder_.CreatePtrAdd(
-      steps_.LoadPointer(steps_.context(), offsetof(sylvite_context, workspace)), bytes);
+      steps_.LoadPointer(steps_.context(), steps_.OffsetOf("kSylviteWorkspaceOffset")), bytes);
 }
 
 llvm::Value* MemoryCode::InState(const TensorField& field) {
@@ -62,7 +65,6 @@ llvm::Value* MemoryCode::InState(const TensorField& field) {
 }
 
 llvm::Value* MemoryCode::Address(const Place& place) {
-  static_assert(offsetof(sylvite_tensor, data) == 0, "either kind of field starts with its data");
   switch (place.kind) {
     case Place::kInput:
       if (const TensorField& field = signature_.inputs[place.index]; field.is_state) {
@@ -210,19 +212,20 @@ void MemoryCode::RequireDeclared(const Dim& actual, const Dim& declared, const T
 void MemoryCode::Deliver(const Value* result, size_t port) {
   const TensorField& field = signature_.outputs[port];
   if (field.is_state) return Copy(InState(field), Address(result), result->type);
-  const auto store = [&](const Dim& dim, size_t offset) {
+  const auto store = [&](const Dim& dim, const char* member, size_t index) {
     llvm::Value* value = steps_.Get(dim);
-    builder_.CreateStore(value,
-                         steps_.At(steps_.outputs(), field.offset + static_cast<int64_t>(offset)));
+    const auto offset =
+        field.offset + steps_.OffsetOf(member) + static_cast<int64_t>(index * sizeof(int64_t));
+    builder_.CreateStore(value, steps_.At(steps_.outputs(), offset));
   };
   const std::vector<Dim>& late = field.late_shape;
   const Shape shape = late.empty() ? result->shape() : Shape(late.begin() + 1, late.end());
-  if (!field.shape) store(late.empty() ? field.rank : late[0], offsetof(sylvite_tensor, rank));
+  if (!field.shape) store(late.empty() ? field.rank : late[0], "kSylviteRankOffset", 0);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (field.shape) {
       RequireDeclared(shape[axis], field.shape->at(axis), field);
     } else {
-      store(shape[axis], offsetof(sylvite_tensor, dims) + axis * sizeof(int64_t));
+      store(shape[axis], "kSylviteDimsOffset", axis);
     }
   }
 

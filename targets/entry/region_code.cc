@@ -1,7 +1,6 @@
 #include "targets/entry/region_code.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <format>
 #include <memory>
 #include <optional>
@@ -120,7 +119,7 @@ class NodeEmitter {
     } else if (const auto* from_dims = node.As<FromDims>()) {
       EmitFromDims(*from_dims, node);
     } else if (node.As<Seed>() != nullptr) {
-      llvm::Value* seed = steps_.At(steps_.context(), offsetof(sylvite_context, seed));
+      llvm::Value* seed = steps_.At(steps_.context(), steps_.OffsetOf("kSylviteSeedOffset"));
       builder_.CreateStore(builder_.CreateLoad(builder_.getInt64Ty(), seed),
                            memory_.Address(node.output()));
     } else if (const auto* to_dim = node.As<ToDim>()) {
@@ -277,8 +276,13 @@ class NodeEmitter {
   // Fills the start of the frame with the buffers and then the arguments, which it points at.
   llvm::Value* PassOperands(const Node& node, const std::vector<Dim>& arguments) {
     int64_t words = 0;
-    for (const Value* input : node.inputs) steps_.Store(words++, memory_.Address(input));
-    for (const auto& output : node.outputs) steps_.Store(words++, memory_.Address(output.get()));
+    const auto pass = [&](const Value* value) {
+      llvm::Value* address = memory_.Address(value);
+      const int64_t offset = words++ * module_.getDataLayout().getPointerSize();
+      builder_.CreateStore(address, steps_.At(steps_.FrameWord(0), offset));
+    };
+    for (const Value* input : node.inputs) pass(input);
+    for (const auto& output : node.outputs) pass(output.get());
     llvm::Value* first = steps_.FrameWord(words);
     for (const Dim& argument : arguments) steps_.Store(words++, steps_.Get(argument));
     return first;

@@ -13,6 +13,7 @@
 #include "ir/dim.h"
 #include "llvm/IR/IRBuilder.h"
 #include "runtime/sylvite.h"
+#include "targets/entry/runtime_layout.h"
 #include "targets/library/signature.h"
 
 namespace sylvite {
@@ -40,6 +41,8 @@ class Steps {
   llvm::Value* outputs() const { return step_->getArg(2); }
   llvm::Value* FrameWord(int64_t index);
   llvm::Value* At(llvm::Value* base, int64_t offset);
+  // The offset of that name in runtime/layout.cc.
+  int64_t OffsetOf(const char* member) const { return RuntimeConstant(module_, member); }
   llvm::Value* LoadPointer(llvm::Value* base, int64_t offset);
   llvm::Value* Text(const std::string& text) { return StringConstant(module_, text); }
 

@@ -17,8 +17,8 @@ cc_library(
     ],
     deps = [
         "//ir:graph",
-        "//runtime:cpu",
         "//runtime:interface",
+        "//runtime/arch",
         "//support:errors",
         "//targets",
         "//targets/llvm",
@@ -49,6 +49,7 @@ cc_library(
         "//support:errors",
         "//support:system",
         "//targets",
+        "//targets:isa",
         "//targets/entry",
         "//targets/llvm",
         "@deps//:lld",

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/cpu.h"
+#include "runtime/arch/cpu_needs.h"
 #include "targets/target.h"
 
 namespace sylvite {

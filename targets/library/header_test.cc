@@ -34,7 +34,8 @@ Signature SignatureWith(const std::vector<std::string>& names, const std::string
 }
 
 // The header must compile after common ones, with the layout that the entry function assumes.
-void ExpectCompiles(const Signature& signature) {
+void ExpectCompiles(const Signature& named, const char* gcc, const FieldSizes& sizes) {
+  const Signature signature = LayOut(named, sizes);
   std::string program;
   for (const char* header : {"complex", "errno", "inttypes", "math", "signal", "stdio", "stdlib"}) {
     program += std::format("#include <{}.h>\n", header);
@@ -68,10 +69,15 @@ void ExpectCompiles(const Signature& signature) {
   const TemporaryFolder folder;
   const std::string path = folder.Write("program", program);
   for (const char* dialect : {"c -std=c99", "c -std=gnu2x", "c++ -std=gnu++20"}) {
-    const std::string command = std::format(
-        "gcc -x {} -pedantic -Wall -Wextra -Werror -fsyntax-only -Iruntime '{}'", dialect, path);
+    const std::string command =
+        std::format("{} -x {} -pedantic -Wall -Wextra -Werror -fsyntax-only -Iruntime '{}'", gcc,
+                    dialect, path);
     EXPECT_EQ(std::system(command.c_str()), 0) << dialect << "\n" << program;
   }
+}
+
+void ExpectCompiles(const Signature& signature) {
+  ExpectCompiles(signature, "gcc", {.pointer_bytes = 8, .tensor_bytes = 160, .int64_alignment = 8});
 }
 
 TEST(Header, CompilesWhateverTheNames) {

@@ -10,16 +10,16 @@
 #include "support/error.h"
 #include "targets/entry/entry.h"
 #include "targets/entry/exports.h"
+#include "targets/entry/runtime_layout.h"
 #include "targets/library/header.h"
 #include "targets/library/link.h"
+#include "targets/llvm/stack_depth.h"
 
 namespace sylvite {
 namespace {
 
 // Code reaches its data with 32-bit offsets, and the rest of the program needs room too.
 constexpr int64_t kMostNearBytes = 2'000'000'000;
-// x86-64 alone has sections that linkers keep out of that range, and code reaches with 64 bits.
-constexpr std::string_view kFarWeightsSection = ".lrodata.sylvite_weights";
 // An archive gives a member's size in ten digits.
 constexpr int64_t kMostFarBytes = 9'900'000'000;
 
@@ -36,10 +36,12 @@ std::unique_ptr<llvm::Module> ParseBitcode(std::string_view bitcode, llvm::LLVMC
   return std::move(*module);
 }
 
+// What is hidden stays open to the kernels, and is sealed in with them later.
 void Internalize(llvm::Module& module) {
   for (llvm::GlobalObject& object : module.global_objects()) {
     if (object.isDeclaration()) continue;
     object.setComdat(nullptr);
+    if (object.hasHiddenVisibility()) continue;
     object.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
 }
@@ -55,12 +57,21 @@ void Expose(llvm::Module& module, const char* name, const std::string& as,
 // Its target is the least demanding, and its plan has all the weights.
 const Variant& Last(const LibrarySource& source) { return source.variants.back(); }
 
+const Architecture& ArchitectureOf(const LibrarySource& source) {
+  return *Last(source).target.isa.architecture;
+}
+
 std::string TargetNames(const LibrarySource& source) {
   const auto name = [](const Variant& variant) { return variant.target.name; };
   return llvm::join(llvm::map_range(source.variants, name), ",");
 }
 
-// Exact on one thread, and enough on more.
+// The most that one object of a C program can take.
+int64_t MostObjectBytes(const LibrarySource& source) {
+  return llvm::maxIntN(8 * int64_t{PointerBytes(Last(source).target)});
+}
+
+// Exact on one thread, and enough on more. Nothing if no workspace can be enough for all inputs.
 std::optional<Demand> WorstCase(const LibrarySource& source) {
   Dim on_one_thread, scratch;
   for (const Variant& variant : source.variants) {
@@ -69,6 +80,7 @@ std::optional<Demand> WorstCase(const LibrarySource& source) {
     on_one_thread = Max(on_one_thread, worst->tensor_bytes + worst->scratch_bytes);
     scratch = Max(scratch, worst->scratch_bytes);
   }
+  if (on_one_thread.range().max > MostObjectBytes(source)) return std::nullopt;
   return Demand{on_one_thread - scratch, scratch};
 }
 
@@ -80,14 +92,14 @@ MachineCode Finish(llvm::Module& module, const Target& target, CodeFormat format
 }
 
 bool HasFarWeights(const LibrarySource& source) {
-  const Variant& last = Last(source);
-  return last.target.arch == Arch::kX86_64 && last.plan.weight_bytes > kMostNearBytes;
+  return !ArchitectureOf(source).far_weights_section.empty() &&
+         Last(source).plan.weight_bytes > kMostNearBytes;
 }
 
-void PutWeightsFar(llvm::Module& module) {
+void PutWeightsFar(llvm::Module& module, std::string_view section) {
   for (llvm::GlobalVariable& global : module.globals()) {
     if (std::string_view(global.getSection()) != kWeightsSection) continue;
-    global.setSection(kFarWeightsSection);
+    global.setSection(section);
     global.setCodeModel(llvm::CodeModel::Large);
   }
 }
@@ -100,7 +112,8 @@ std::string CompilePool(const LibrarySource& source) {
   const std::string& name = source.signature.name;
   Expose(*module, "SylvitePoolStart", name + "_pool_start", llvm::GlobalValue::DefaultVisibility);
   Expose(*module, "SylvitePoolStop", name + "_pool_stop", llvm::GlobalValue::DefaultVisibility);
-  return SealObject(Finish(*module, Last(source).target, CodeFormat::kObject).bytes);
+  return SealObject(Finish(*module, Last(source).target, CodeFormat::kObject).bytes,
+                    ArchitectureOf(source));
 }
 
 // `sylvite test` gives all its models one name, and the pool is a tenth of a small one's time.
@@ -121,12 +134,16 @@ MachineCode CompileEntry(const LibrarySource& source, CodeFormat format,
   Expose(*module, "SylviteCopy", "memcpy", llvm::GlobalValue::HiddenVisibility);
   Expose(*module, "SylviteMove", "memmove", llvm::GlobalValue::HiddenVisibility);
   Expose(*module, "SylviteFill", "memset", llvm::GlobalValue::HiddenVisibility);
+  for (llvm::Function& function : *module) {
+    if (function.hasHiddenVisibility()) function.addFnAttr(kHelperAttribute);
+  }
+  const Signature signature = LayOut(source.signature, FieldSizesOf(*module));
   std::vector<TargetEntry> entries;
   for (const auto& [graph, plan, target] : source.variants) {
-    entries.push_back({&target, EmitEntry(*module, graph, plan, source.signature)});
+    entries.push_back({&target, EmitEntry(*module, graph, plan, signature)});
   }
-  EmitExports(*module, source.signature, TargetNames(source), entries);
-  if (HasFarWeights(source)) PutWeightsFar(*module);
+  EmitExports(*module, signature, TargetNames(source), entries);
+  if (HasFarWeights(source)) PutWeightsFar(*module, ArchitectureOf(source).far_weights_section);
   return Finish(*module, Last(source).target, format,
                 std::max(kernel_stack_bytes, kForeignStackBytes));
 }
@@ -138,6 +155,12 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
     throw UserError("the weights take {} bytes, but a library for {} can hold at most {}",
                     weights.weight_bytes, TargetNames(source), most);
   }
+  const Dim workspace = weights.upfront.tensor_bytes + weights.upfront.scratch_bytes;
+  if (workspace.range().min > MostObjectBytes(source)) {
+    throw UserError(
+        "the workspace takes at least {} bytes, but a program for {} can allocate at most {}",
+        workspace.range().min, TargetNames(source), MostObjectBytes(source));
+  }
   int64_t deepest_kernel = 0;
   for (const MachineCode& kernel : kernels) {
     deepest_kernel = std::max(deepest_kernel, kernel.stack_bytes);
@@ -147,11 +170,12 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
   for (const MachineCode& kernel : kernels) objects.push_back(kernel.bytes);
 
   Library library;
-  std::string object = SealObject(MergeObjects(objects));
+  std::string object = SealObject(MergeObjects(objects), ArchitectureOf(source));
   library.code_bytes = LoadedBytes(object);
   library.stack_bytes =
       RoundUp(entry.stack_bytes + kRealignmentBytes, kStackAlignment).constant().value();
-  AttachWeights(object, is_far ? kFarWeightsSection : kWeightsSection, weights);
+  AttachWeights(object, is_far ? ArchitectureOf(source).far_weights_section : kWeightsSection,
+                weights);
   const std::string& name = source.signature.name;
   library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", PoolFor(source)}});
   const bool uses_pool = std::ranges::any_of(

@@ -22,7 +22,6 @@ namespace sylvite {
 namespace {
 
 namespace fs = std::filesystem;
-using Elf = llvm::object::ELF64LE;
 
 void Succeed(llvm::Error error) {
   if (error) throw InternalError("{}", llvm::toString(std::move(error)));
@@ -34,8 +33,23 @@ T Unwrap(llvm::Expected<T> expected) {
   return std::move(*expected);
 }
 
-llvm::object::ELF64LEObjectFile ParseObject(std::string_view object) {
-  return Unwrap(llvm::object::ELF64LEObjectFile::create({object, "object"}));
+std::unique_ptr<llvm::object::ELFObjectFileBase> ParseObject(std::string_view object) {
+  return llvm::cast<llvm::object::ELFObjectFileBase>(
+      Unwrap(llvm::object::ObjectFile::createELFObjectFile({object, "object"})));
+}
+
+// Makes the section of that name `bytes` long, from `start` in the file. False if there is none.
+template <typename Elf>
+bool MoveSection(std::string& object, std::string_view name, size_t start, int64_t bytes) {
+  const auto file = Unwrap(llvm::object::ELFFile<Elf>::create(object));
+  for (const auto& header : Unwrap(file.sections())) {
+    if (std::string_view(Unwrap(file.getSectionName(header))) != name) continue;
+    auto& writable = const_cast<Elf::Shdr&>(header);
+    writable.sh_offset = start;
+    writable.sh_size = bytes;
+    return true;
+  }
+  return false;
 }
 
 // lld maps its output, so a disk that fills up under it is a crash. The output is at most the
@@ -82,7 +96,7 @@ std::string MergeObjects(const std::vector<std::string_view>& objects) {
 
   std::string merged = ReadFile(folder / "merged.o");
   const auto parsed = ParseObject(merged);
-  for (const llvm::object::ELFSymbolRef symbol : parsed.symbols()) {
+  for (const llvm::object::ELFSymbolRef symbol : parsed->symbols()) {
     const bool undefined = (Unwrap(symbol.getFlags()) & symbol.SF_Undefined) != 0;
     // The linker itself defines this one, from which far weights are reached.
     if (Unwrap(symbol.getName()) == "_GLOBAL_OFFSET_TABLE_") continue;
@@ -93,51 +107,42 @@ std::string MergeObjects(const std::vector<std::string_view>& objects) {
   return merged;
 }
 
-std::string SealObject(std::string_view object) {
+std::string SealObject(std::string_view object, const Architecture& architecture) {
   llvm::objcopy::ConfigManager config;
   config.ELF.LocalizeHidden = true;
-  // GNU ld 2.40 refuses attributes that name newer RISC-V extensions. They would also claim
-  // vectors for the whole program, which must still run where there are none.
-  for (const char* section : {".riscv.attributes", ".comment"}) {
+  std::vector<std::string_view> dropped = architecture.dropped_sections;
+  dropped.emplace_back(".comment");
+  for (const std::string_view section : dropped) {
     Succeed(config.Common.ToRemove.addMatcher(llvm::objcopy::NameOrPattern::create(
         section, llvm::objcopy::MatchStyle::Literal, [](llvm::Error error) { return error; })));
   }
-  auto parsed = ParseObject(object);
   std::string sealed;
   llvm::raw_string_ostream stream(sealed);
-  Succeed(llvm::objcopy::executeObjcopyOnBinary(config, parsed, stream));
+  Succeed(llvm::objcopy::executeObjcopyOnBinary(config, *ParseObject(object), stream));
   return sealed;
 }
 
 int64_t LoadedBytes(std::string_view object) {
   const auto parsed = ParseObject(object);
   uint64_t bytes = 0;
-  for (const Elf::Shdr& section : Unwrap(parsed.getELFFile().sections())) {
-    if ((section.sh_flags & llvm::ELF::SHF_ALLOC) != 0) bytes += section.sh_size;
+  for (const llvm::object::ELFSectionRef section : parsed->sections()) {
+    if ((section.getFlags() & llvm::ELF::SHF_ALLOC) != 0) bytes += section.getSize();
   }
   return static_cast<int64_t>(bytes);
 }
 
 // A section's contents may lie anywhere in the file, so the weights go at its end, in one copy.
 void AttachWeights(std::string& object, std::string_view section, const MemoryPlan& plan) {
-  const auto file = Unwrap(llvm::object::ELFFile<Elf>::create(object));
-  for (const Elf::Shdr& header : Unwrap(file.sections())) {
-    if (std::string_view(Unwrap(file.getSectionName(header))) != section) continue;
-    const size_t start = llvm::alignTo(object.size(), kMemoryAlignment);
-    Elf::Shdr moved = header;
-    moved.sh_offset = start;
-    moved.sh_size = plan.weight_bytes;
-    std::memcpy(object.data() + (reinterpret_cast<const char*>(&header) - object.data()), &moved,
-                sizeof(moved));
-
-    object.reserve(start + plan.weight_bytes);
-    for (const Weight& weight : plan.weights) {
-      object.resize(start + weight.offset);
-      object.append(weight.value.data<char>(), weight.value.bytes().size());
-    }
-    object.resize(start + plan.weight_bytes);
-    return;
+  const size_t start = llvm::alignTo(object.size(), kMemoryAlignment);
+  const auto move = ParseObject(object)->is64Bit() ? MoveSection<llvm::object::ELF64LE>
+                                                   : MoveSection<llvm::object::ELF32LE>;
+  if (!move(object, section, start, plan.weight_bytes)) return;
+  object.reserve(start + plan.weight_bytes);
+  for (const Weight& weight : plan.weights) {
+    object.resize(start + weight.offset);
+    object.append(weight.value.data<char>(), weight.value.bytes().size());
   }
+  object.resize(start + plan.weight_bytes);
 }
 
 std::string MakeArchive(const std::vector<ArchiveMember>& members) {
@@ -157,24 +162,18 @@ std::string MakeArchive(const std::vector<ArchiveMember>& members) {
   return archive;
 }
 
-std::vector<std::string> LayoutFlags(Arch arch) {
-  if (arch == Arch::kAArch64) return {"--fix-cortex-a53-843419"};
-  return {};
-}
-
-std::string MakeSharedLibrary(std::string_view archive, const std::string& soname, Arch arch) {
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname,
+                              const Architecture& architecture) {
   const TemporaryFolder folder;
   const std::string members = folder.Write("static.a", archive);
   // Its symbols are bound when it is loaded, since the lazy binder takes much stack.
   std::vector<std::string> arguments = {"-shared", "-znow",           "-soname",
                                         soname,    "--whole-archive", members};
-  std::ranges::copy(LayoutFlags(arch), std::back_inserter(arguments));
+  std::ranges::copy(architecture.linker_flags, std::back_inserter(arguments));
   // Empty libraries of these names make it ask for the real ones. Before glibc 2.34, the functions
   // of threads are in the first.
   for (const char* needed : {"libpthread.so.0", "libc.so.6"}) {
-    const std::string emulation = arch == Arch::kX86_64    ? "elf_x86_64"
-                                  : arch == Arch::kAArch64 ? "aarch64linux"
-                                                           : "elf64lriscv";
+    const std::string emulation(architecture.linker_emulation);
     RunLinker(folder / needed, {"-shared", "-m", emulation, "-soname", needed, members});
     arguments.push_back(folder / needed);
   }

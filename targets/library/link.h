@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "ir/memory/plan_memory.h"
-#include "targets/target.h"
+#include "targets/isa.h"
 
 namespace sylvite {
 
@@ -20,7 +20,7 @@ void RunLinker(const std::filesystem::path& output, const std::vector<std::strin
 std::string MergeObjects(const std::vector<std::string_view>& objects);
 
 // Makes hidden symbols local, and drops what older linkers cannot read.
-std::string SealObject(std::string_view object);
+std::string SealObject(std::string_view object, const Architecture& architecture);
 
 // The bytes that the object takes in a running program.
 int64_t LoadedBytes(std::string_view object);
@@ -36,9 +36,7 @@ struct ArchiveMember {
 // With an index. Equal members give equal bytes.
 std::string MakeArchive(const std::vector<ArchiveMember>& members);
 
-// What the linker must be told when it lays out a program or a shared library.
-std::vector<std::string> LayoutFlags(Arch arch);
-
-std::string MakeSharedLibrary(std::string_view archive, const std::string& soname, Arch arch);
+std::string MakeSharedLibrary(std::string_view archive, const std::string& soname,
+                              const Architecture& architecture);
 
 }  // namespace sylvite

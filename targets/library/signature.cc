@@ -10,9 +10,6 @@
 namespace sylvite {
 namespace {
 
-// Every target is LP64, like the host, so pointers and int64_t are both this large.
-constexpr int64_t kWordBytes = 8;
-
 TensorField MakeField(const Port& port, const Value& value) {
   const int rank =
       port.late_shape.empty() ? value.rank() : static_cast<int>(port.late_shape.size()) - 1;
@@ -64,57 +61,57 @@ void MarkMaps(std::vector<TensorField>& inputs) {
   }
 }
 
-// The members of one struct, as they are added.
-class Members {
+// Gives the members of one struct distinct C names.
+void AssignIdentifiers(const std::vector<std::pair<Field*, std::string>>& members) {
+  std::vector<std::string> names;
+  for (const auto& [field, name] : members) names.push_back(name);
+  names = CIdentifiers(names);
+  for (size_t i = 0; i < members.size(); ++i) members[i].first->identifier = names[i];
+}
+
+void NameMembers(Signature& signature) {
+  std::vector<std::pair<Field*, std::string>> inputs, outputs, state;
+  // It is named first, so that it is `state` whatever the inputs are called.
+  if (signature.state) inputs.emplace_back(&*signature.state, signature.state->name);
+  for (TensorField& field : signature.inputs) {
+    field.is_state ? state.emplace_back(&field, field.name)
+                   : inputs.emplace_back(&field, NameWithRole(field));
+  }
+  for (DimensionField& field : signature.dimensions) inputs.emplace_back(&field, field.name);
+  for (TensorField& field : signature.outputs) {
+    if (!field.is_state) outputs.emplace_back(&field, NameWithRole(field));
+  }
+  for (const auto& members : {inputs, outputs, state}) AssignIdentifiers(members);
+}
+
+// Places the members of one struct as C does.
+class StructLayout {
  public:
-  void Add(Field& field, const std::string& name) {
-    fields_.push_back(&field);
-    names_.push_back(name);
+  explicit StructLayout(const FieldSizes& sizes) : sizes_(sizes) {}
+
+  void Add(DimensionField& field) { Place(field, sizeof(int64_t), sizes_.int64_alignment); }
+
+  void Add(TensorField& field) {
+    if (field.is_state) return;
+    field.shape ? Place(field, sizes_.pointer_bytes, sizes_.pointer_bytes)
+                : Place(field, sizes_.tensor_bytes, sizes_.int64_alignment);
   }
 
-  void Place(Field& field, int64_t bytes) {
-    field.offset = bytes_;
-    bytes_ += bytes;
+  // C has no empty structs, so the header gives those one unused int64_t.
+  int64_t bytes() const {
+    return bytes_ == 0 ? int64_t{sizeof(int64_t)} : RoundUp(bytes_, alignment_).offset();
   }
-
-  void Append(TensorField& field) {
-    Add(field, NameWithRole(field));
-    Place(field, field.shape ? kWordBytes : sizeof(sylvite_tensor));
-  }
-
-  void AssignIdentifiers() const {
-    const std::vector<std::string> identifiers = CIdentifiers(names_);
-    for (size_t i = 0; i < fields_.size(); ++i) fields_[i]->identifier = identifiers[i];
-  }
-
-  // C has no empty structs, so the header gives those one unused word.
-  int64_t bytes() const { return std::max(bytes_, kWordBytes); }
 
  private:
-  std::vector<Field*> fields_;
-  std::vector<std::string> names_;
-  int64_t bytes_ = 0;
-};
+  void Place(Field& field, int64_t bytes, int64_t alignment) {
+    field.offset = RoundUp(bytes_, alignment).offset();
+    bytes_ = field.offset + bytes;
+    alignment_ = std::max(alignment_, alignment);
+  }
 
-void LayOut(Signature& signature) {
-  Members inputs, outputs, state;
-  // It is named first, so that it is `state` whatever the inputs are called.
-  if (signature.state) inputs.Add(*signature.state, signature.state->name);
-  for (TensorField& field : signature.inputs) {
-    field.is_state ? state.Add(field, field.name) : inputs.Append(field);
-  }
-  for (DimensionField& field : signature.dimensions) {
-    inputs.Add(field, field.name);
-    inputs.Place(field, kWordBytes);
-  }
-  if (signature.state) inputs.Place(*signature.state, kWordBytes);
-  for (TensorField& field : signature.outputs) {
-    if (!field.is_state) outputs.Append(field);
-  }
-  for (const Members* members : {&inputs, &outputs, &state}) members->AssignIdentifiers();
-  signature.inputs_bytes = inputs.bytes();
-  signature.outputs_bytes = outputs.bytes();
-}
+  FieldSizes sizes_;
+  int64_t bytes_ = 0, alignment_ = 1;
+};
 
 }  // namespace
 
@@ -141,7 +138,18 @@ Signature MakeSignature(const Graph& graph, const std::string& name) {
     signature.outputs.push_back(MakeField(graph.outputs[i], *graph.body.results[i]));
   }
   signature.state = PlaceState(graph, signature);
-  LayOut(signature);
+  NameMembers(signature);
+  return signature;
+}
+
+Signature LayOut(Signature signature, const FieldSizes& sizes) {
+  StructLayout inputs(sizes), outputs(sizes);
+  for (TensorField& field : signature.inputs) inputs.Add(field);
+  for (DimensionField& field : signature.dimensions) inputs.Add(field);
+  if (signature.state) inputs.Add(*signature.state);
+  for (TensorField& field : signature.outputs) outputs.Add(field);
+  signature.inputs_bytes = inputs.bytes();
+  signature.outputs_bytes = outputs.bytes();
   return signature;
 }
 

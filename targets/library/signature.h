@@ -50,6 +50,15 @@ struct Signature {
   size_t IndexOf(const Dim& symbol) const;
 };
 
+// Only the members of the state struct get their offsets here, since those suit every target.
 Signature MakeSignature(const Graph& graph, const std::string& name);
+
+// What the target's C compiler makes of the types of the structs' members.
+struct FieldSizes {
+  int64_t pointer_bytes, tensor_bytes, int64_alignment;
+};
+
+// The signature with the offsets and sizes of its inputs and outputs structs.
+Signature LayOut(Signature signature, const FieldSizes& sizes);
 
 }  // namespace sylvite

@@ -13,11 +13,11 @@ cc_library(
         "codegen.cc",
         "kernel_object.cc",
         "stack_depth.cc",
-        "stack_depth.h",
     ],
     hdrs = [
         "codegen.h",
         "kernel_object.h",
+        "stack_depth.h",
     ],
     visibility = [
         "//driver:__subpackages__",

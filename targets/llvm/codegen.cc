@@ -11,7 +11,6 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "support/error.h"
 #include "targets/llvm/stack_depth.h"
@@ -19,65 +18,15 @@
 namespace sylvite {
 namespace {
 
-struct Architecture {
-  const char* triple;
-  const char* abi;
-  const char* baseline_cpu;
-  const char* baseline_features;
-  // What a call pushes, which LLVM does not count in the callee's frame.
-  int return_address_bytes;
-  // What all of its code needs, whatever the target.
-  const char* safety_features = "";
-  // The module flags that protect branches and returns. A linker marks a program as protected only
-  // if every object in it is.
-  std::vector<const char*> protections;
-};
-
-Architecture ArchitectureOf(const Target& target) {
-  switch (target.arch) {
-    case Arch::kX86_64:
-      return {"x86_64-unknown-linux-gnu",
-              "",
-              "x86-64",
-              "",
-              8,
-              "",
-              {"cf-protection-branch", "cf-protection-return"}};
-    case Arch::kAArch64:
-      // Android and Fuchsia keep x18 for themselves, and any of this code may meet a Cortex-A53.
-      return {"aarch64-unknown-linux-gnu",
-              "",
-              "generic",
-              "+neon",
-              0,
-              "+reserve-x18,+fix-cortex-a53-835769",
-              {"branch-target-enforcement", "sign-return-address", "guarded-control-stack"}};
-    case Arch::kRiscV64:
-      return {"riscv64-unknown-linux-gnu", "lp64d", "generic-rv64", "+m,+a,+f,+d,+c", 0};
-  }
-  throw InternalError("unknown architecture");
-}
-
-void InitializeBackEnds() {
-#define SYLVITE_INITIALIZE(name)      \
-  LLVMInitialize##name##TargetInfo(); \
-  LLVMInitialize##name##Target();     \
-  LLVMInitialize##name##TargetMC();   \
-  LLVMInitialize##name##AsmParser();  \
-  LLVMInitialize##name##AsmPrinter()
-  SYLVITE_INITIALIZE(X86);
-  SYLVITE_INITIALIZE(AArch64);
-  SYLVITE_INITIALIZE(RISCV);
-#undef SYLVITE_INITIALIZE
-}
-
 // Functions override the machine's CPU and features with their own.
 std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
   static std::once_flag initialized;
-  std::call_once(initialized, InitializeBackEnds);
+  std::call_once(initialized, [] {
+    for (const Target& each : AllTargets()) each.isa.architecture->initialize_llvm();
+  });
 
-  const Architecture architecture = ArchitectureOf(target);
-  const llvm::Triple triple(architecture.triple);
+  const Architecture& architecture = *target.isa.architecture;
+  const llvm::Triple triple{std::string(architecture.triple)};
   std::string error;
   const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, error);
   if (back_end == nullptr) throw InternalError("{}", error);
@@ -87,8 +36,8 @@ std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
   options.MCOptions.ABIName = architecture.abi;
   options.MCOptions.AsmVerbose = true;
   return std::unique_ptr<llvm::TargetMachine>(back_end->createTargetMachine(
-      triple, target.llvm_cpu, target.llvm_features, options, llvm::Reloc::PIC_, std::nullopt,
-      llvm::CodeGenOptLevel::Aggressive));
+      triple, target.isa.llvm_cpu, target.isa.llvm_features, options, llvm::Reloc::PIC_,
+      std::nullopt, llvm::CodeGenOptLevel::Aggressive));
 }
 
 // Records the frames that LLVM warns of, and keeps its errors, which would otherwise end the
@@ -111,7 +60,7 @@ struct Diagnostics : llvm::DiagnosticHandler {
     return true;
   }
 
-  // A frame's size leaves out spilt RVV registers, whose size the CPU decides.
+  // A frame's size leaves out spilt scalable registers, whose size the CPU decides.
   void AddVectorSlots(const llvm::DiagnosticInfoOptimizationBase& layout) {
     constexpr int64_t kBitsPerVscale = 64;
     for (const auto& argument : layout.getArgs()) {
@@ -137,6 +86,10 @@ std::vector<std::string> FeaturesOf(const Target& target) {
   return features;
 }
 
+int PointerBytes(const Target& target) {
+  return static_cast<int>(MakeMachine(target)->getPointerSize(0));
+}
+
 void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {
   const auto machine = MakeMachine(target);
   module.setTargetTriple(machine->getTargetTriple());
@@ -145,23 +98,21 @@ void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {
   if (llvm::NamedMDNode* flags = module.getModuleFlagsMetadata()) flags->eraseFromParent();
   module.setPICLevel(llvm::PICLevel::BigPIC);
 
-  const Architecture architecture = ArchitectureOf(target);
-  for (const char* flag : architecture.protections)
+  const Architecture& architecture = *target.isa.architecture;
+  for (const std::string_view flag : architecture.protection_flags)
     module.addModuleFlag(llvm::Module::Min, flag, 1);
   const bool baseline = level == FeatureLevel::kBaseline;
-  std::string features(baseline ? architecture.baseline_features : target.llvm_features);
-  if (*architecture.safety_features != '\0')
-    features += std::string(",") + architecture.safety_features;
+  std::string features(baseline ? architecture.baseline_features : target.isa.llvm_features);
+  if (!architecture.safety_features.empty())
+    features.append(",").append(architecture.safety_features);
   for (llvm::Function& function : module) {
     if (function.isIntrinsic()) continue;
-    function.addFnAttr("target-cpu", baseline ? architecture.baseline_cpu : target.llvm_cpu);
+    function.addFnAttr("target-cpu", baseline ? architecture.baseline_cpu : target.isa.llvm_cpu);
     function.addFnAttr("target-features", features);
-    if (target.arch == Arch::kAArch64) {
-      function.addFnAttr("branch-target-enforcement");
-      function.addFnAttr("sign-return-address", "non-leaf");
-    }
+    for (const auto& [name, value] : architecture.protection_attributes)
+      function.addFnAttr(name, value);
     function.removeFnAttr("tune-cpu");
-    if (!target.llvm_tuning.empty()) function.addFnAttr("tune-cpu", target.llvm_tuning);
+    if (!target.core.llvm_tuning.empty()) function.addFnAttr("tune-cpu", target.core.llvm_tuning);
     // The red zone would be stack that no frame accounts for.
     function.addFnAttr(llvm::Attribute::NoRedZone);
   }
@@ -197,7 +148,7 @@ MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat form
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.addFnAttr("warn-stack-size", "0");
-    handler->frames[&function] = ArchitectureOf(target).return_address_bytes;
+    handler->frames[&function] = target.isa.architecture->return_address_bytes;
   }
 
   const auto machine = MakeMachine(target);
@@ -208,7 +159,7 @@ MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat form
                                                   : llvm::CodeGenFileType::AssemblyFile;
   Ensure(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot emit code");
 
-  handler->scalable_vectors = target.min_vlen != 0;
+  handler->scalable_vectors = target.isa.min_vlen != 0;
   const Diagnostics& diagnostics = *handler;
   module.getContext().setDiagnosticHandler(std::move(handler));
   passes.run(module);

@@ -14,7 +14,7 @@ namespace sylvite {
 
 enum class CodeFormat : uint8_t { kObject, kAssembly };
 
-// Stack sizes hold for RISC-V vectors of up to this many bits.
+// Stack sizes hold for scalable vectors of up to this many bits.
 inline constexpr int64_t kStackVlen = 1024;
 
 struct MachineCode {
@@ -31,6 +31,8 @@ enum class FeatureLevel : uint8_t {
 
 // Every feature that the target's code may use, as LLVM spells it.
 std::vector<std::string> FeaturesOf(const Target& target);
+
+int PointerBytes(const Target& target);
 
 // Gives the module and its functions the target's triple, data layout, CPU and features.
 void Retarget(llvm::Module& module, const Target& target, FeatureLevel level);

@@ -10,7 +10,7 @@ namespace sylvite {
 
 // Repairs and retargets Halide's bitcode for one kernel, and compiles it. The code defines the
 // hidden function `symbol`, as Call in ir/ops.h describes it, and needs no other symbol but
-// memcpy, memmove and memset.
+// the helpers of stack_depth.h.
 MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, const Target& target,
                           CodeFormat format);
 

@@ -60,16 +60,14 @@ class Depths {
 
 int64_t StackDepth(const llvm::Module& module, const FrameSizes& frames, int64_t outside_bytes) {
   Depths depths(module, frames, outside_bytes);
-  int64_t deepest = 0, deepest_copy = 0;
+  int64_t deepest = 0, deepest_helper = 0;
   for (const llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     deepest = std::max(deepest, depths.Of(function));
-    // LLVM may call these from any function, where its IR shows no call.
-    if (llvm::is_contained({"memcpy", "memmove", "memset"}, function.getName())) {
-      deepest_copy = std::max(deepest_copy, depths.Of(function));
-    }
+    if (function.hasFnAttribute(kHelperAttribute))
+      deepest_helper = std::max(deepest_helper, depths.Of(function));
   }
-  return deepest + deepest_copy;
+  return deepest + deepest_helper;
 }
 
 }  // namespace sylvite

@@ -25,8 +25,8 @@ TEST(Fleet, RunsTheBestCodeThatTheCpuCan) {
 
   const Workbench bench(old);
   bench.Paint(RecurrentModel(), {.other_targets = {FindTarget("x86-64-v4"), &recent}});
-  EXPECT_EQ(bench.PaintOn(old.qemu_cpu).hash, old_hash);
-  EXPECT_EQ(bench.PaintOn(recent.qemu_cpu).hash, recent_hash);
+  EXPECT_EQ(bench.PaintOn(old.isa.qemu_cpu).hash, old_hash);
+  EXPECT_EQ(bench.PaintOn(recent.isa.qemu_cpu).hash, recent_hash);
   EXPECT_EQ(bench.PaintOn("qemu64").status, SYLVITE_BAD_CPU);
 }
 
@@ -38,7 +38,7 @@ TEST(Fleet, ChoosesOnTheOtherArchitectures) {
     const Workbench bench(*targets[0]);
     const uint32_t hash = bench.Paint(RecurrentModel(), {.other_targets = targets}).hash;
     for (const Target* target : targets) {
-      const Painting found = bench.PaintOn(target->qemu_cpu);
+      const Painting found = bench.PaintOn(target->isa.qemu_cpu);
       EXPECT_EQ(found.target, target->name);
       EXPECT_EQ(found.hash, hash);
     }

@@ -58,7 +58,7 @@ TEST(Hardware, AArch64CodeLeavesX18Alone) {
 // The linker refuses an object without the mark, and QEMU's `max` enforces landing pads.
 TEST(Hardware, ProgramsKeepTheirBranchProtection) {
   Target target = *FindTarget("aarch64");
-  target.qemu_cpu = "max";
+  target.isa.qemu_cpu = "max";
   const std::string libraries = " -nostdlib -static libdense.a liblookup.a";
   const Workbench arm(target);
   WriteModels(*FindTarget("aarch64"), arm.folder / "");
@@ -91,7 +91,8 @@ TEST(Hardware, ASharedLibraryIsLinkedAroundErratum843419OfTheA53) {
   )");
   ASSERT_EQ(bench.Shell("aarch64-linux-gnu-as trap.s -o trap.o"), 0);
   const std::string archive = MakeArchive({{"trap.o", ReadFile(bench.folder / "trap.o")}});
-  bench.folder.Write("trap.so", MakeSharedLibrary(archive, "trap.so", Arch::kAArch64));
+  bench.folder.Write(
+      "trap.so", MakeSharedLibrary(archive, "trap.so", *FindTarget("aarch64")->isa.architecture));
   EXPECT_THAT(OutputOf(bench, "aarch64-linux-gnu-nm trap.so"), HasSubstr("843419"));
 }
 

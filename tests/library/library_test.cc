@@ -15,7 +15,7 @@ class LibraryTest : public testing::TestWithParam<const char*> {
   void SetUp() override { WriteModels(target_, bench_.folder / ""); }
 
   const Target& target_ = ResolveTarget(GetParam());
-  const std::string_view arch_ = ArchName(target_.arch);
+  const std::string_view arch_ = target_.isa.architecture->name;
   const Workbench bench_{target_};
 };
 

@@ -24,7 +24,7 @@ class MemoryContract : public testing::TestWithParam<const char*> {
 
   Painting Paint(Graph graph, const CompileOptions& options = {}) const {
     Painting found = bench_.Paint(std::move(graph), options);
-    if (target_.min_vlen != 0) {
+    if (target_.isa.min_vlen != 0) {
       EXPECT_EQ(found.status, 0);
       found = bench_.PaintOn("rv64,v=true,vlen=1024,vext_spec=v1.0");  // The deepest stack.
     }

@@ -24,14 +24,15 @@ void Workbench::Build(const std::string& source, const std::string& flags) const
   }
   EXPECT_EQ(Shell(std::format("{}-linux-gnu-gcc -std=c99 -pedantic -Wall -Werror -O1 "
                               "-Wl,--fatal-warnings {} {} -o program",
-                              ArchName(target_.arch), source, flags)),
+                              target_.isa.architecture->name, source, flags)),
             0);
 }
 
 int Workbench::Run(std::string_view qemu_cpu) const {
   if (qemu_cpu.empty() && RunsNatively(target_)) return Shell("./program > printed");
   return Shell(std::format("qemu-{0} -L /usr/{0}-linux-gnu -cpu {1} ./program > printed",
-                           ArchName(target_.arch), qemu_cpu.empty() ? target_.qemu_cpu : qemu_cpu));
+                           target_.isa.architecture->name,
+                           qemu_cpu.empty() ? target_.isa.qemu_cpu : qemu_cpu));
 }
 
 int Workbench::BuildAndRun(const std::string& source, const std::string& flags) const {

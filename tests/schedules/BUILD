@@ -23,7 +23,10 @@ cc_library(
         name = family + "_test",
         size = "large",
         srcs = [family + "_test.cc"],
-        deps = [":differential"],
+        deps = [
+            ":differential",
+            "@deps//:gtest_main",
+        ],
     )
     for family in ("contraction", "pointwise", "rows", "stencil", "tuned", "winograd")
 ]

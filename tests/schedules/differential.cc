@@ -79,9 +79,9 @@ std::string FirstDifference(const Tensor& got, const Tensor& want) {
 std::vector<RunOptions> WaysToRun(const Target& target) {
   std::vector<RunOptions> ways = {{.threads = 1, .guard = Guard::kHigh},
                                   {.threads = 3, .guard = Guard::kLow}};
-  for (int vlen = 2 * target.min_vlen; vlen > 0 && vlen <= 1024; vlen *= 2) {
+  for (int vlen = 2 * target.isa.min_vlen; vlen > 0 && vlen <= 1024; vlen *= 2) {
     // Of two settings, QEMU takes the last.
-    ways.push_back({.qemu_cpu = std::format("{},vlen={}", target.qemu_cpu, vlen)});
+    ways.push_back({.qemu_cpu = std::format("{},vlen={}", target.isa.qemu_cpu, vlen)});
   }
   return ways;
 }
@@ -92,13 +92,13 @@ std::vector<const Target*> TestedTargets() {
   static const Target kWideOnAvx2 = [] {
     Target target = *FindTarget("x86-64-v3");
     target.name = "x86-64-v4-schedules";
-    target.vector_bytes = FindTarget("x86-64-v4")->vector_bytes;
-    target.vector_registers = FindTarget("x86-64-v4")->vector_registers;
+    target.isa.vector_bytes = FindTarget("x86-64-v4")->isa.vector_bytes;
+    target.isa.vector_registers = FindTarget("x86-64-v4")->isa.vector_registers;
     return target;
   }();
   std::vector<const Target*> targets;
   for (const Target& target : AllTargets()) {
-    if (!target.has_fma) continue;  // Its bits differ, so ONNX's suites check it.
+    if (!target.isa.has_fma) continue;  // Its bits differ, so ONNX's suites check it.
     // Nothing emulates it. inner_loop_test reads its code.
     if (target.name == "x86-64-v4-vnni" && !CanRun(target)) continue;
     targets.push_back(target.name == "x86-64-v4" && !CanRun(target) ? &kWideOnAvx2 : &target);
@@ -112,7 +112,7 @@ std::string TargetTestName(const testing::TestParamInfo<const Target*>& info) {
   return name;
 }
 
-int64_t DifferentialTest::lanes() const { return std::max(GetParam()->vector_bytes / 4, 4); }
+int64_t DifferentialTest::lanes() const { return std::max(GetParam()->isa.vector_bytes / 4, 4); }
 
 Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32_t seed) const {
   Graph graph = Rewrite(Parse(text), {}, Fixing(fixed));
@@ -138,7 +138,7 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
 ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves, std::string_view to) {
   ScheduleEntries entries;
   for (int i = 0; i < moves; ++i) {
-    const Graph fused = RunPasses(Rewrite(graph), {.integers = GetParam()->integers});
+    const Graph fused = RunPasses(Rewrite(graph), {.integers = GetParam()->isa.integers});
     for (const KernelUse& use : ScheduleKernels(fused, *GetParam(), entries).uses) {
       const auto choices = to.empty() ? use.neighbours() : std::vector{std::string(to)};
       if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];

@@ -22,20 +22,20 @@ struct Patterns {
 };
 
 Patterns PatternsFor(const Target& target) {
-  switch (target.arch) {
-    case Arch::kX86_64:
+  const Isa& isa = target.isa;
+  const std::map<std::string_view, Patterns> patterns = {
       // In AT&T syntax a destination in memory comes last.
-      return {std::regex(!target.has_fma             ? "mulps"
-                         : target.vector_bytes == 64 ? R"(vfmadd\d+ps.*%zmm)"
-                                                     : R"(vfmadd\d+ps.*%ymm)"),
-              std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")};
-    case Arch::kAArch64:
-      return {std::regex(R"(fmla\s+v\d+\.4s)"), std::regex(R"(^\s*(st\w+|bl)\s)")};
-    case Arch::kRiscV64:
-      return {std::regex(target.vector_bytes > 0 ? R"(vfm(acc|add)\.vf)" : R"(fmadd\.s)"),
-              std::regex(R"(^\s*(f?s[bhwd]|vs(e|se|[uo]xei)?\d+r?\.v|call)\s)")};
-  }
-  return {};
+      {"x86_64",
+       {std::regex(!isa.has_fma             ? "mulps"
+                   : isa.vector_bytes == 64 ? R"(vfmadd\d+ps.*%zmm)"
+                                            : R"(vfmadd\d+ps.*%ymm)"),
+        std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")}},
+      {"aarch64", {std::regex(R"(fmla\s+v\d+\.4s)"), std::regex(R"(^\s*(st\w+|bl)\s)")}},
+      {"riscv64",
+       {std::regex(isa.vector_bytes > 0 ? R"(vfm(acc|add)\.vf)" : R"(fmadd\.s)"),
+        std::regex(R"(^\s*(f?s[bhwd]|vs(e|se|[uo]xei)?\d+r?\.v|call)\s)")}},
+  };
+  return patterns.at(isa.architecture->name);
 }
 
 int64_t Count(const Lines& lines, const std::regex& pattern) {

@@ -37,7 +37,7 @@ TEST_P(TunedTest, InterleavesTheWidestVectors) {
       %y = transpose(%x) order=[1,0]
       return %y
     })";
-  const int widest = GetParam()->vector_bytes == 0 ? 1 : 64;
+  const int widest = GetParam()->isa.vector_bytes == 0 ? 1 : 64;
   Check(kText, {}, {{}}, /*moves=*/1,
         std::format("pointwise vectors=1x{} inner_axis=0 interleave=yes task_loop=0", widest));
 }

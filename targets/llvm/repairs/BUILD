@@ -1,20 +1,20 @@
 cc_library(
     name = "repairs",
     srcs = [
+        "alignments.cc",
         "emulate_fma.cc",
-        "peepholes.cc",
+        "minimum_and_maximum.cc",
         "plain_vectors.cc",
+        "prefetch_hints.cc",
         "restore_fma.cc",
+        "sink_splats.cc",
+        "split_choices.cc",
     ],
-    hdrs = [
-        "emulate_fma.h",
-        "peepholes.h",
-        "plain_vectors.h",
-        "restore_fma.h",
-    ],
+    hdrs = ["repairs.h"],
     visibility = ["//targets:__subpackages__"],
     deps = [
         "//support:errors",
+        "//targets:isa",
         "//targets/llvm:kernel_bitcode",
         "@deps//:llvm",
     ],

@@ -1,10 +1,9 @@
-#include "targets/llvm/repairs/emulate_fma.h"
-
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <utility>
+#include "targets/llvm/repairs/repairs.h"
 
 namespace sylvite {
 namespace {
@@ -46,7 +45,8 @@ Value* WithErrorTerms(llvm::IRBuilder<>& ir, Value* a, Value* b, Value* c) {
 
 }  // namespace
 
-void EmulateFma(llvm::Function& kernel) {
+void EmulateFma(llvm::Function& kernel, const Isa& isa) {
+  if (isa.has_fma) return;
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
     auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
     if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::fma) continue;

@@ -1,10 +1,9 @@
-#include "targets/llvm/repairs/plain_vectors.h"
-
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "support/error.h"
+#include "targets/llvm/repairs/repairs.h"
 
 namespace sylvite {
 namespace {
@@ -74,7 +73,7 @@ llvm::Value* Plain(llvm::CallInst& call) {
 
 }  // namespace
 
-void UsePlainVectors(llvm::Function& kernel) {
+void UsePlainVectors(llvm::Function& kernel, const Isa& /*isa*/) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
     Ensure(!instruction.getType()->isScalableTy(), "Halide made a scalable vector");
     auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());

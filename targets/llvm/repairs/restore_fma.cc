@@ -1,5 +1,3 @@
-#include "targets/llvm/repairs/restore_fma.h"
-
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,17 +9,17 @@
 
 #include "support/error.h"
 #include "targets/llvm/kernel_bitcode.h"
+#include "targets/llvm/repairs/repairs.h"
 
 namespace sylvite {
 namespace {
 
 bool IsF64(const llvm::Value* value) { return value->getType()->getScalarType()->isDoubleTy(); }
 
-// On AArch64, Halide makes a 64-bit integer from an f32 by way of an f64, which has to stay.
+// On some CPUs, Halide makes a 64-bit integer from an f32 by calling an intrinsic that takes an
+// f64, which has to stay.
 bool ConvertsToInteger(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call != nullptr && call->getCalledFunction() != nullptr &&
-         call->getCalledFunction()->getName().starts_with("llvm.aarch64.neon.fcvtz");
+  return llvm::isa<llvm::CallInst>(instruction) && instruction.getType()->isIntOrIntVectorTy(64);
 }
 
 void Replace(llvm::Instruction& old, llvm::Value* replacement) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "targets/isa.h"
+
+namespace sylvite {
+
+extern const Architecture kAArch64;
+extern const Architecture kRiscV64;
+extern const Architecture kX86_64;
+
+}  // namespace sylvite
+
+// A function that registers LLVM's back end of this name.
+#define SYLVITE_LLVM_BACK_END(name)     \
+  [] {                                  \
+    LLVMInitialize##name##TargetInfo(); \
+    LLVMInitialize##name##Target();     \
+    LLVMInitialize##name##TargetMC();   \
+    LLVMInitialize##name##AsmParser();  \
+    LLVMInitialize##name##AsmPrinter(); \
+  }

@@ -1,0 +1,77 @@
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsRISCV.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include "targets/arch/architectures.h"
+#include "targets/llvm/repairs/repairs.h"
+
+namespace sylvite {
+namespace {
+
+// Names vwmacc for each sum and product of 16-bit integers. Of several that share a factor, LLVM
+// finds only one.
+void UseWideningMultiplyAdds(llvm::Function& kernel, const Isa& isa) {
+  namespace pm = llvm::PatternMatch;
+  constexpr int kBitsPerVscale = 64;
+  constexpr int kTailAgnostic = 1;
+  if (isa.min_vlen == 0) return;
+  auto is_narrow = [&](const llvm::Value* factor) {
+    const llvm::Value* scalar = llvm::getSplatValue(factor);
+    return llvm::ComputeMaxSignificantBits(scalar != nullptr ? scalar : factor,
+                                           kernel.getDataLayout()) <= 16;
+  };
+  for (llvm::Instruction* sum : VectorInstructions(kernel)) {
+    llvm::Value *a = nullptr, *b = nullptr, *so_far = nullptr;
+    const auto product = pm::m_OneUse(pm::m_Mul(pm::m_Value(a), pm::m_Value(b)));
+    if (!pm::match(sum, pm::m_c_Add(product, pm::m_Value(so_far)))) continue;
+    const int lanes = LanesOf(sum);
+    const int per_vscale = lanes * kBitsPerVscale / isa.min_vlen;
+    const bool fits_a_group =
+        llvm::isPowerOf2_32(per_vscale) && llvm::isPowerOf2_32(lanes) && per_vscale <= 16;
+    if (!sum->getType()->isIntOrIntVectorTy(32) || !fits_a_group || !is_narrow(a) || !is_narrow(b))
+      continue;
+
+    llvm::IRBuilder<> builder(sum);
+    auto in_group = [&](llvm::Value* vector) -> llvm::Value* {
+      auto* group = llvm::ScalableVectorType::get(vector->getType()->getScalarType(), per_vscale);
+      return builder.CreateInsertVector(group, llvm::PoisonValue::get(group), vector, uint64_t{0});
+    };
+    auto narrowed = [&](llvm::Value* value) {
+      return builder.CreateTrunc(value, value->getType()->getWithNewBitWidth(16));
+    };
+    if (llvm::getSplatValue(b) != nullptr) std::swap(a, b);
+    llvm::Value* scalar = llvm::getSplatValue(a);
+    llvm::Value* wide = in_group(so_far);
+    wide = builder.CreateIntrinsic(
+        wide->getType(), llvm::Intrinsic::riscv_vwmacc,
+        {wide, scalar != nullptr ? narrowed(scalar) : in_group(narrowed(a)), in_group(narrowed(b)),
+         builder.getInt64(lanes), builder.getInt64(kTailAgnostic)});
+    sum->replaceAllUsesWith(builder.CreateExtractVector(sum->getType(), wide, uint64_t{0}));
+  }
+}
+
+}  // namespace
+
+const Architecture kRiscV64 = {
+    .name = "riscv64",
+    .emulator = "qemu-riscv64",
+    .machines = {"riscv64"},
+    .initialize_llvm = SYLVITE_LLVM_BACK_END(RISCV),
+    .triple = "riscv64-unknown-linux-gnu",
+    .abi = "lp64d",
+    .baseline_cpu = "generic-rv64",
+    .baseline_features = "+m,+a,+f,+d,+c",
+    .signs = {{"v", kHwcap, 'V' - 'A'}},
+    .has_scalable_vectors = true,
+    .early_repairs = {UsePlainVectors},
+    .late_repairs = {UseWideningMultiplyAdds},
+    .linker_emulation = "elf64lriscv",
+    // GNU ld 2.40 refuses attributes that name newer extensions. They would also claim vectors for
+    // the whole program, which must still run where there are none.
+    .dropped_sections = {".riscv.attributes"},
+};
+
+}  // namespace sylvite

@@ -1,0 +1,99 @@
+#pragma once
+
+// What code may use of a CPU: its architecture, and the instruction set within that.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ir/integer_unit.h"
+#include "runtime/arch/cpu_needs.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace sylvite {
+
+struct Isa;
+
+// A rewrite of a kernel's LLVM IR, which changes no result.
+using Repair = void (*)(llvm::Function& kernel, const Isa& isa);
+
+// A bit by which a CPU shows that it has a feature, as LLVM spells that.
+struct FeatureSign {
+  std::string_view feature;
+  CpuWord word;
+  int bit;
+};
+
+// Each is defined by a file in targets/arch.
+struct Architecture {
+  std::string_view name;  // As //toolchains spells it.
+  std::string_view emulator;
+  std::vector<std::string_view> machines;  // What `uname -m` prints on a board.
+
+  void (*initialize_llvm)();
+  std::string_view triple;
+  std::string_view abi;
+  // What every CPU has, for the code that runs before the CPU is checked.
+  std::string_view baseline_cpu;
+  std::string_view baseline_features;
+  std::vector<FeatureSign> signs;
+
+  // What all code needs, whatever its instruction set: features, module flags and attributes of
+  // functions. A linker marks a program's branches as protected only if every object has the flags.
+  std::string_view safety_features;
+  std::vector<std::string_view> protection_flags;
+  std::vector<std::pair<std::string_view, std::string_view>> protection_attributes;
+
+  // What a call pushes, which LLVM does not count in the callee's frame.
+  int return_address_bytes = 0;
+  // Whether a kernel's stack slots are aligned to its vectors, and not just to 16 bytes.
+  bool aligns_slots_to_vectors = false;
+  // Whether Halide would make vectors whose length the CPU decides, which we steer it away from.
+  bool has_scalable_vectors = false;
+
+  // In order: the repairs of Halide's bitcode, passes to add to LLVM's, and the repairs after
+  // those.
+  std::vector<Repair> early_repairs;
+  std::string extra_passes;
+  std::vector<Repair> late_repairs;
+
+  std::string_view linker_emulation;
+  std::vector<std::string> linker_flags;  // For laying out a program or a shared library.
+  std::vector<std::string_view> dropped_sections;
+  // A section for weights that 32-bit offsets cannot reach, if linkers and code know of one.
+  std::string_view far_weights_section;
+};
+
+// Where a multiply-add takes a factor from that is the same for all its lanes.
+enum class SharedFactor : uint8_t {
+  kBroadcast,  // A vector that a load has filled with it.
+  kLane,       // One lane of a vector, so that one load serves several terms.
+  kScalar,     // A scalar register.
+};
+
+struct Isa {
+  const Architecture* architecture;
+  std::string_view llvm_cpu;
+  std::string_view llvm_features;
+  std::string_view halide_target;
+  // QEMU's -cpu for a machine that just suffices, or empty if QEMU cannot emulate one.
+  std::string_view qemu_cpu;
+
+  // The vectors that schedules work with, and how many of them fit in registers. Without a vector
+  // unit, `vector_bytes` is 0 and the registers are the scalar floating-point ones.
+  int vector_bytes;
+  int vector_registers;
+  SharedFactor shared_factor;
+  IntegerUnit integers;
+  bool has_fma = true;
+  // Where the CPU decides the length of its vector registers, the least that the code is right for,
+  // in bits. Otherwise 0.
+  int min_vlen = 0;
+};
+
+}  // namespace sylvite
