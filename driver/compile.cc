@@ -27,9 +27,8 @@ namespace {
 // The choices that are made for one of a library's targets.
 struct Recipe {
   Graph Optimize(Graph graph) const {
-    return RunPasses(
-        std::move(graph),
-        {.integers = target->isa.integers, .winograd = !for_size, .large_bytes = large_bytes});
+    return RunPasses(std::move(graph),
+                     {.dots = target->isa.dots, .winograd = !for_size, .large_bytes = large_bytes});
   }
 
   // Takes the graph, so that the weights are freed once they are packed.

@@ -8,9 +8,10 @@ PROJECT = [
 ]
 
 cc_library(
-    name = "integer_unit",
-    hdrs = ["integer_unit.h"],
+    name = "dot",
+    hdrs = ["dot.h"],
     visibility = PROJECT,
+    deps = [":graph"],
 )
 
 cc_library(

@@ -191,7 +191,9 @@ struct Reduce {
 // [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma.
 struct MatMul {
   static constexpr std::string_view kName = "matmul";
-  static void Fields(auto&, auto&&) {}
+  // The target's instruction for several terms at once, if it has one (ir/dot.h). It is exact.
+  std::optional<std::string> dot;
+  static void Fields(auto& op, auto&& visit) { visit("dot", op.dot); }
   bool operator==(const MatMul&) const = default;
 };
 
@@ -216,9 +218,11 @@ struct Conv {
   static constexpr std::string_view kName = "conv";
   Sliding sliding;
   int64_t groups;
+  std::optional<std::string> dot;  // As a MatMul's.
   static void Fields(auto& op, auto&& visit) {
     Sliding::Fields(op.sliding, visit);
     visit("groups", op.groups);
+    visit("dot", op.dot);
   }
   bool operator==(const Conv&) const = default;
 };
@@ -229,8 +233,7 @@ struct Conv {
 struct Winograd {
   static constexpr std::string_view kName = "winograd";
   Sliding sliding;
-  // The Conv's own weights, for the tiles that are summed directly. Kernels that differ only in
-  // weights share their code, so the text that identifies a kernel leaves these out.
+  // The Conv's own weights, for the tiles that are summed directly.
   std::optional<Tensor> taps;
   static void Fields(auto& op, auto&& visit) {
     Sliding::Fields(op.sliding, visit);

@@ -44,6 +44,7 @@ struct PrintOptions {
   bool origins = true;
   // If false, a constant of more than a few elements shows only its type, and cannot be parsed.
   bool large_constants = true;
+  bool optional_attributes = true;
 };
 
 // The text form. Values are numbered in order, so equal graphs give equal text.

@@ -3,7 +3,7 @@
 #include <Halide.h>
 
 #include "ir/dim.h"
-#include "schedule/families/schedule.h"
+#include "schedule/settings.h"
 
 namespace sylvite {
 

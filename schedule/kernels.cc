@@ -5,108 +5,21 @@
 
 #include <algorithm>
 #include <format>
-#include <memory>
+#include <map>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "ir/rewrite.h"
 #include "ir/text.h"
-#include "schedule/families/defaults.h"
-#include "schedule/families/lean.h"
-#include "schedule/families/legality.h"
-#include "schedule/families/neighbours.h"
-#include "schedule/families/panel.h"
+#include "schedule/design.h"
 #include "schedule/halide/bitcode.h"
+#include "schedule/isolated.h"
 #include "schedule/overwrite.h"
-#include "schedule/plan.h"
-#include "schedule/settings.h"
 #include "support/error.h"
 
 namespace sylvite {
 namespace {
-
-// A kernel's region as a graph of its own, with its symbols numbered, so that kernels which differ
-// only in names, or in where their slices start, are equal.
-class Isolated {
- public:
-  explicit Isolated(const Region& region) {
-    std::unordered_map<const Value*, const Value*> copies;
-    for (const auto& parameter : region.parameters) {
-      Type type = parameter->type;
-      const bool is_filled = IsOnlyFilled(region, parameter.get());
-      for (Dim& extent : type.shape) {
-        // Which term of a Concat's length is this part's own does not matter to the copy.
-        if (is_filled && extent.terms().size() > kFewTerms) {
-          extent = NewArgument(extent);
-        } else {
-          Rename(extent);
-        }
-      }
-      graph->inputs.push_back({"", type.shape});
-      copies[parameter.get()] = graph->body.AddParameter(type);
-    }
-    // Weights are packed at compile time, so where they are sliced must stay known.
-    const bool may_pack =
-        std::ranges::any_of(region.nodes, [](const auto& node) { return IsProduct(node->op); });
-    for (const auto& node : region.nodes) {
-      Op op = node->op;
-      if (auto* tiled = std::get_if<Winograd>(&op)) taps = std::exchange(tiled->taps, std::nullopt);
-      if (auto* insert = std::get_if<Insert>(&op)) {
-        for (Dim& start : insert->starts) start = start == 0 ? start : NewArgument(start);
-      } else {
-        ForEachDim(op, [&](Dim& dim) { Rename(dim); });
-      }
-      if (auto* slice = std::get_if<Slice>(&op); slice != nullptr && !may_pack) Open(slice->starts);
-      Values inputs;
-      for (const Value* input : node->inputs) inputs.push_back(copies.at(input));
-      copies[node->output()] = graph->body.Append(op, inputs).output();
-    }
-    graph->outputs.emplace_back();
-    graph->body.results = {copies.at(region.results[0])};
-  }
-
-  // The same Dim in the caller's symbols.
-  Dim Restore(const Dim& dim) const {
-    return Substitute(dim, [&](const Dim::Atom& symbol) {
-      return originals_[std::stoul(symbol.name.substr(1))];
-    });
-  }
-
-  // Shared with the job, which outlives this.
-  std::shared_ptr<Graph> graph = std::make_shared<Graph>();
-  std::optional<Tensor> taps;  // Those of its Winograd, if it has one.
-
- private:
-  static constexpr size_t kFewTerms = 2;
-
-  // Whether the parameter is the memory that the kernel writes into, and nothing else.
-  static bool IsOnlyFilled(const Region& region, const Value* parameter) {
-    const Value* result = region.results[0];
-    return result->From<Insert>() != nullptr && result->producer->inputs[0] == parameter &&
-           FindUsers(region)[parameter].size() == 1;
-  }
-
-  Dim NewArgument(const Dim& original) {
-    originals_.push_back(original);
-    return Dim::Symbol(std::format("d{}", originals_.size() - 1));
-  }
-
-  // Makes symbols of the starts, which cost nothing as arguments.
-  void Open(std::vector<Dim>& starts) {
-    for (Dim& start : starts) {
-      if (start != 0) start = NewArgument(Restore(start));
-    }
-  }
-
-  void Rename(Dim& dim) {
-    CollectSymbols(dim, originals_);
-    dim = Substitute(dim, [&](const Dim::Atom& symbol) {
-      const auto original = std::ranges::find(originals_, Dim::Symbol(symbol.name, symbol.range));
-      return Dim::Symbol(std::format("d{}", original - originals_.begin()), symbol.range);
-    });
-  }
-
-  std::vector<Dim> originals_;
-};
 
 std::string HashOf(const std::string& text, size_t bytes) {
   const auto digest = llvm::SHA256::hash(llvm::arrayRefFromStringRef(text));
@@ -123,101 +36,149 @@ std::vector<std::string> OriginsOf(const Node& kernel) {
   return origins;
 }
 
-class Scheduler {
- public:
-  Scheduler(const Target& target, const ScheduleEntries& chosen, const Thrift& thrift)
-      : target_(target), chosen_(chosen), thrift_(thrift) {}
-
-  const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
-    const Isolated kernel(node.regions[0]);
-    const Region& body = kernel.graph->body;
-    Nest nest = BuildNest(body);
-    const Value* memory = body.results[0]->From<Insert>() != nullptr ? inputs[0] : nullptr;
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      if (passing.contains(node.inputs[i]) && FindOverwritable(nest) == body.parameters[i].get())
-        memory = inputs[i];
-    }
-    const bool in_place = memory != nullptr;
-
-    // The caller's value for each access that reads memory.
-    Values sources(nest.accesses.size(), nullptr);
-    for (size_t access = 0; access < sources.size(); ++access) {
-      for (size_t i = 0; i < inputs.size(); ++i) {
-        if (nest.accesses[access].base == body.parameters[i].get()) sources[access] = inputs[i];
+// One Kernel node with its schedule.
+struct Draft {
+  Draft(const Node& node, const Target& target)
+      : isolated(node.regions[0]), design(isolated.graph->body, target) {
+    TiledProduct* product = design.product();
+    if (product != nullptr) {
+      const Value* right = SourceOf(product->rhs, node.inputs);
+      const Constant* constant = right != nullptr ? right->From<Constant>() : nullptr;
+      product->Feed(design.nest, constant != nullptr ? &constant->value : nullptr, target.isa);
+      if (product->panel.is_packed) {
+        weights = &constant->value;
+        text = std::format("# packed by {}\n", product->dot->terms);
       }
     }
-    const Contraction* contraction = nest.contraction();
-    const Value* rhs = contraction != nullptr ? sources[contraction->rhs] : nullptr;
-    const Constant* weights = rhs != nullptr ? rhs->From<Constant>() : nullptr;
-    Packing packing = {.panels = weights != nullptr && CanPack(nest, weights->value)};
-    if (packing.panels)
-      packing.terms_per_lane = TermsPerLane(nest, weights->value, target_.isa.integers);
-    const std::string group =
-        (packing.panels ? std::format("# packed by {}\n", packing.terms_per_lane) : "") +
-        Print(*kernel.graph, {.origins = false});
-    const std::string id = HashOf(group, 6);
-    const Schedule schedule = Choose(id, nest, packing);
-    auto neighbours = [nest, schedule, packing, graph = kernel.graph, &target = target_] {
-      std::vector<std::string> texts;
-      for (const Schedule& s : Neighbours(nest, schedule, target, packing))
-        texts.push_back(ToString(s));
-      return texts;
-    };
-    if (packing.panels) {
-      const int width = schedule.tile()->columns.width();
-      Tensor packed = PackWeights(nest, weights->value, width, packing.terms_per_lane);
-      if (std::holds_alternative<WinogradTiles>(nest.family))
-        packed = AppendTaps(packed, kernel.taps.value(), width);
-      sources[contraction->rhs] = builder.Literal(packed);
-    }
-    const KernelPlan plan(std::move(nest), schedule, in_place);
+    // What is left out differs between kernels that share their code.
+    text += Print(*isolated.graph, {.origins = false, .optional_attributes = false});
+    id = HashOf(text, 6);
+  }
 
+  // Which of the node's `inputs` that access reads, or null if it reads no memory.
+  const Value* SourceOf(int access, const Values& inputs) const {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (design.nest.accesses[access].base == isolated.graph->body.parameters[i].get())
+        return inputs[i];
+    }
+    return nullptr;
+  }
+
+  Isolated isolated;
+  Design design;
+  const Tensor* weights = nullptr;  // If it packs any.
+  std::string text, id;
+};
+
+// Gives kernels that read the same weights one width of panel, so that they share one copy. It is
+// the tile's width of the kernel with the most rows, which gains most from prefetching whole
+// panels.
+void ChoosePanels(const std::vector<Design*>& readers) {
+  const auto columns = [](Design* design) { return design->product()->tile.columns; };
+  const auto claim = [&](Design* design) {
+    return std::pair(columns(design).lanes, Typical(design->nest.extent(1)));
+  };
+  const int width = columns(*std::ranges::max_element(readers, {}, claim)).width();
+  std::map<int, int64_t> counts;  // For each width.
+  for (Design* design : readers) {
+    // Only a schedule file can give a tile whose vectors would straddle two panels.
+    const int own = design->product()->panel.width =
+        width % columns(design).lanes == 0 ? width : columns(design).width();
+    const Dim covered = RoundUp(design->nest.extent(0), columns(design).width());
+    counts[own] = std::max(counts[own], CeilDiv(covered, own).constant().value());
+  }
+  for (Design* design : readers)
+    design->product()->panel.count = counts[design->product()->panel.width];
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Graph& graph, const Target& target, const ScheduleEntries& chosen,
+            const Thrift& thrift)
+      : target_(target), passing_(FindPassingValues(graph)) {
+    std::map<std::string, std::vector<Design*>> readers;
+    ForEachNode(graph.body, [&](const Node& node) {
+      if (node.As<Kernel>() == nullptr) return;
+      Draft& draft = drafts_.try_emplace(&node, node, target).first->second;
+      Design& design = draft.design;
+      design.ChooseDefault(thrift);
+      if (const auto entry = chosen.find(draft.id); entry != chosen.end())
+        Amend(design, entry->second);
+      if (draft.weights == nullptr) return;
+      // A family with more weights reads whole panels of its own width.
+      if (design.product()->more_weights != nullptr) return ChoosePanels({&design});
+      readers[Panel::Identity(design.nest, *design.product(), *draft.weights)].push_back(&design);
+    });
+    for (const auto& [identity, designs] : readers) ChoosePanels(designs);
+  }
+
+  const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
+    Draft& draft = drafts_.at(&node);
+    Design& design = draft.design;
+    const std::shared_ptr<Graph>& graph = draft.isolated.graph;
+    const std::string schedule = design.Text();
+    auto neighbours = [design, graph]() mutable { return design.Neighbours(); };
+
+    Values sources;
+    for (int access = 0; access < std::ssize(design.nest.accesses); ++access)
+      sources.push_back(draft.SourceOf(access, inputs));
+    TiledProduct* product = design.product();
+    std::string panels;
+    if (draft.weights != nullptr) {
+      const Panel& panel = product->panel;
+      sources[product->rhs] = builder.Literal(panel.Pack(design.nest, *product, *draft.weights));
+      panels = std::format("# {} panels of {} columns\n", panel.count, panel.width);
+    }
+    const Footprint footprint = design.Measure();
+    const Value* memory = graph->body.results[0]->From<Insert>() != nullptr ? inputs[0] : nullptr;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (passing_.contains(node.inputs[i]) &&
+          footprint.overwritable == graph->body.parameters[i].get())
+        memory = inputs[i];
+    }
+    const KernelPlan plan(design.nest, footprint, design.task_loop, memory != nullptr);
+
+    const Dot& dot = product != nullptr ? *product->dot : target_.isa.float_dot();
     const std::string description =
-        std::format("# target {}\n# {}{}\n{}", target_.name, ToString(schedule),
-                    in_place ? " in place" : "", group);
+        std::format("# target {}, {}\n# {}{}\n{}{}", target_.name, dot.name, schedule,
+                    memory != nullptr ? " in place" : "", panels, draft.text);
     Call call{.symbol = "sylvite_kernel_" + HashOf(description, 12),
               .result = node.output()->type,
-              .in_place = in_place,
-              .arguments = {},
-              .scratch_bytes = kernel.Restore(plan.scratch_offsets.back()),
-              .useful_tasks = kernel.Restore(UsefulTasks(plan.nest, schedule))};
-    for (const Dim& argument : plan.arguments) call.arguments.push_back(kernel.Restore(argument));
+              .in_place = memory != nullptr,
+              .scratch_bytes = draft.isolated.Restore(plan.scratch_offsets.back()),
+              .useful_tasks = draft.isolated.Restore(plan.useful_tasks)};
+    for (const Dim& argument : plan.arguments)
+      call.arguments.push_back(draft.isolated.Restore(argument));
     if (symbols_.insert(call.symbol).second) {
-      jobs.push_back({call.symbol, description, [plan, graph = kernel.graph, &target = target_] {
-                        return EmitBitcode(plan, target);
+      jobs.push_back({call.symbol, description,
+                      [plan, family = design.family, graph, &isa = target_.isa, &dot] {
+                        return EmitBitcode(plan, family, isa, dot);
                       }});
     }
+    uses.push_back({draft.id, schedule, neighbours, call.result, OriginsOf(node),
+                    draft.isolated.Restore(footprint.multiply_adds)});
 
-    uses.push_back({id, ToString(schedule), neighbours, call.result, OriginsOf(node),
-                    kernel.Restore(MultiplyAdds(plan.nest))});
-
-    Values operands(in_place ? 1 : 0, memory);
+    Values operands(call.in_place ? 1 : 0, memory);
     std::ranges::copy_if(sources, std::back_inserter(operands),
                          [](const Value* source) { return source != nullptr; });
     return builder.Emit(std::move(call), operands);
   }
 
-  std::unordered_set<const Value*> passing;  // See FindPassingValues.
   std::vector<KernelJob> jobs;
   std::vector<KernelUse> uses;
 
  private:
-  Schedule Choose(const std::string& id, const Nest& nest, Packing packing) const {
-    const Schedule standard = MakeLean(nest, DefaultSchedule(nest, target_, packing), thrift_);
-    const auto entry = chosen_.find(id);
-    if (entry == chosen_.end()) return standard;
+  static void Amend(Design& design, const ScheduleEntry& entry) {
     try {
-      const Schedule amended = Amend(standard, entry->second.schedule);
-      if (auto fault = FindFault(nest, amended, target_, packing)) throw UserError("{}", *fault);
-      return amended;
+      design.Amend(entry.schedule);
     } catch (const UserError& error) {
-      throw UserError("{}: {}", entry->second.place, error.what());
+      throw UserError("{}: {}", entry.place, error.what());
     }
   }
 
   const Target& target_;
-  const ScheduleEntries& chosen_;
-  Thrift thrift_;
+  std::unordered_set<const Value*> passing_;
+  std::unordered_map<const Node*, Draft> drafts_;
   std::set<std::string> symbols_;
 };
 
@@ -225,8 +186,7 @@ class Scheduler {
 
 ScheduledGraph ScheduleKernels(const Graph& graph, const Target& target,
                                const ScheduleEntries& chosen, const Thrift& thrift) {
-  Scheduler scheduler(target, chosen, thrift);
-  scheduler.passing = FindPassingValues(graph);
+  Scheduler scheduler(graph, target, chosen, thrift);
   Graph scheduled = Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
     if (node.As<Kernel>() != nullptr) outputs = Values{scheduler.Lower(builder, node, inputs)};

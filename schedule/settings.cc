@@ -1,10 +1,10 @@
-#include "schedule/settings.h"
-
+#include <algorithm>
 #include <charconv>
 #include <format>
 #include <set>
 #include <sstream>
 
+#include "schedule/settings.h"
 #include "support/error.h"
 #include "support/quote.h"
 
@@ -14,6 +14,11 @@ namespace {
 std::string Spell(int number) { return std::to_string(number); }
 std::string Spell(bool flag) { return flag ? "yes" : "no"; }
 std::string Spell(Vectors vectors) { return std::format("{}x{}", vectors.count, vectors.lanes); }
+
+std::string Spell(const Setting& setting) {
+  return std::format("{}={}", setting.name,
+                     std::visit([](auto* value) { return Spell(*value); }, setting.value));
+}
 
 // Each gives whether the text is well formed.
 
@@ -33,46 +38,62 @@ bool Read(std::string_view text, Vectors& vectors) {
          Read(text.substr(times + 1), vectors.lanes);
 }
 
-std::string_view FamilyOf(const Schedule& schedule) {
-  return std::visit([](const auto& s) { return s.kName; }, schedule.family);
+std::vector<bool> Moves(bool flag) { return {!flag}; }
+
+std::vector<int> Moves(int number) {
+  if (number == 0) return {1, 8};
+  if (number > 8) return {number * 2, number / 2, 0};
+  return {number * 2, number / 2, number + 1, number - 1};
+}
+
+std::vector<Vectors> Moves(Vectors vectors) {
+  const auto [lanes, count] = vectors;
+  return {{lanes, count * 2}, {lanes, count + 1}, {lanes, count - 1}, {lanes * 2, count}};
 }
 
 }  // namespace
 
-std::string ToString(const Schedule& schedule) {
-  std::string text(FamilyOf(schedule));
-  ForEachField(schedule, [&](std::string_view name, const auto& value) {
-    text += std::format(" {}={}", name, Spell(value));
-  });
+std::string ToString(const Settings& settings) {
+  std::string text(settings.family);
+  for (const Setting& setting : settings.list) text += " " + Spell(setting);
   return text;
 }
 
-Schedule Amend(Schedule schedule, std::string_view text) {
+void Amend(const Settings& settings, std::string_view text) {
   std::istringstream words{std::string(text)};
   std::string word;
-  if (words >> word; word != FamilyOf(schedule)) {
-    throw UserError("this kernel's family is {}, not {}", FamilyOf(schedule), Quote(word));
+  if (words >> word; word != settings.family) {
+    throw UserError("this kernel's family is {}, not {}", settings.family, Quote(word));
   }
   std::set<std::string> seen;
   while (words >> word) {
     const std::string given = word.substr(0, word.find('='));
     if (!seen.insert(given).second) throw UserError("{} is given twice", Quote(given));
-    std::string names;
-    bool found = false;
-    ForEachField(schedule, [&](std::string_view name, auto& value) {
-      names += std::format(" {}", name);
-      if (name != given) return;
-      found = true;
-      const std::string example = Spell(value);
-      if (word == given || !Read(word.substr(given.size() + 1), value)) {
-        throw UserError("{} is not of the form {}={}", Quote(word), name, example);
-      }
-    });
-    if (!found)
-      throw UserError("{} is not a setting of {}, which has{}", Quote(given), FamilyOf(schedule),
+    const auto setting = std::ranges::find(settings.list, given, &Setting::name);
+    if (setting == settings.list.end()) {
+      std::string names;
+      for (const Setting& each : settings.list) names += std::format(" {}", each.name);
+      throw UserError("{} is not a setting of {}, which has{}", Quote(given), settings.family,
                       names);
+    }
+    const std::string example = Spell(*setting);
+    const auto read = [&](auto* value) { return Read(word.substr(given.size() + 1), *value); };
+    if (word == given || !std::visit(read, setting->value)) {
+      throw UserError("{} is not of the form {}", Quote(word), example);
+    }
   }
-  return schedule;
+}
+
+void ForEachMove(const Settings& settings, const std::function<void()>& visit) {
+  const auto move = [&](auto* field) {
+    const auto original = *field;
+    for (const auto value : Moves(original)) {
+      *field = value;
+      visit();
+    }
+    *field = original;
+  };
+  for (const Setting& setting : settings.list) std::visit(move, setting.value);
 }
 
 }  // namespace sylvite

@@ -1,18 +1,41 @@
 #pragma once
 
-// A schedule as one line of text: its family, and then settings as NAME=VALUE.
+// A schedule is plain data and cannot change a result. It lists its settings once, and its text and
+// the tuner's moves follow from that list.
 
+#include <functional>
 #include <string>
 #include <string_view>
-
-#include "schedule/families/schedule.h"
+#include <variant>
+#include <vector>
 
 namespace sylvite {
 
-std::string ToString(const Schedule& schedule);
+// A step along the innermost axis: so many vectors of so many lanes. One lane means scalar code.
+struct Vectors {
+  int lanes = 1;
+  int count = 1;
+  int width() const { return lanes * count; }
+};
 
-// `schedule` with the settings that `text` gives. Throws UserError if the text is malformed, or is
-// for another family.
-Schedule Amend(Schedule schedule, std::string_view text);
+struct Setting {
+  std::string_view name;
+  std::variant<int*, bool*, Vectors*> value;
+};
+
+struct Settings {
+  std::string_view family;
+  std::vector<Setting> list;
+};
+
+// One line: the family, and then each setting as NAME=VALUE.
+std::string ToString(const Settings& settings);
+
+// Changes the settings that such a line gives. Throws UserError if it is malformed, or is for
+// another family.
+void Amend(const Settings& settings, std::string_view text);
+
+// Gives each setting in turn a few values near its own, and calls `visit` for each.
+void ForEachMove(const Settings& settings, const std::function<void()>& visit);
 
 }  // namespace sylvite

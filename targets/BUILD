@@ -2,9 +2,12 @@ cc_library(
     name = "isa",
     hdrs = ["isa.h"],
     target_compatible_with = ["//toolchains:is_host"],
-    visibility = ["//targets:__subpackages__"],
+    visibility = [
+        "//schedule:__subpackages__",
+        "//targets:__subpackages__",
+    ],
     deps = [
-        "//ir:integer_unit",
+        "//ir:dot",
         "//runtime/arch",
     ],
 )

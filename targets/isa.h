@@ -2,13 +2,13 @@
 
 // What code may use of a CPU: its architecture, and the instruction set within that.
 
-#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "ir/integer_unit.h"
+#include "ir/dot.h"
 #include "runtime/arch/cpu_needs.h"
 
 namespace llvm {
@@ -69,13 +69,6 @@ struct Architecture {
   std::string_view far_weights_section;
 };
 
-// Where a multiply-add takes a factor from that is the same for all its lanes.
-enum class SharedFactor : uint8_t {
-  kBroadcast,  // A vector that a load has filled with it.
-  kLane,       // One lane of a vector, so that one load serves several terms.
-  kScalar,     // A scalar register.
-};
-
 struct Isa {
   const Architecture* architecture;
   std::string_view llvm_cpu;
@@ -88,12 +81,13 @@ struct Isa {
   // unit, `vector_bytes` is 0 and the registers are the scalar floating-point ones.
   int vector_bytes;
   int vector_registers;
-  SharedFactor shared_factor;
-  IntegerUnit integers;
-  bool has_fma = true;
+  // Its multiply-adds: the one for floats, and then those for integers, with the best first.
+  std::span<const Dot> dots;
   // Where the CPU decides the length of its vector registers, the least that the code is right for,
   // in bits. Otherwise 0.
   int min_vlen = 0;
+
+  const Dot& float_dot() const { return dots.front(); }
 };
 
 }  // namespace sylvite

@@ -8,13 +8,78 @@
 namespace sylvite {
 namespace {
 
-constexpr int kKiB = 1024;
-
 // Told of vectors this long, Halide keeps ours fixed-width, and so right at every VLEN.
 constexpr std::string_view kHalideRiscV = "riscv-64-linux-rvv-vector_bits_16384";
 
-// pmaddubsw adds two products in 16 bits, which larger weights would saturate.
-constexpr IntegerUnit kSsse3 = {.pairs = true, .quad_weight_limit = 64};
+constexpr Dot IntegerDot(DType left, DType right, Dot dot) {
+  dot.left = left;
+  dot.right = right;
+  dot.sum = DType::kI32;
+  return dot;
+}
+
+using enum DType;
+using enum SharedFactor;
+
+// On x86 the broadcast takes a register. A separate multiplication takes another for its product,
+// and pmaddubsw a third for the ones with which pmaddwd then adds its pairs.
+constexpr Dot kMulps = {.name = "mulps", .shared = kBroadcast, .temporaries = 2, .fused = false};
+constexpr Dot kVfmadd = {.name = "vfmadd", .shared = kBroadcast, .temporaries = 1};
+constexpr Dot kPmaddwd =
+    IntegerDot(kI16, kI16, {.name = "pmaddwd", .terms = 2, .shared = kBroadcast, .temporaries = 2});
+constexpr Dot kPmaddubsw = IntegerDot(kU8, kI8,
+                                      {.name = "pmaddubsw",
+                                       .terms = 4,
+                                       .saturates = true,
+                                       .weight_limit = 64,
+                                       .shared = kBroadcast,
+                                       .temporaries = 3});
+constexpr Dot kVpdpwssd = IntegerDot(
+    kI16, kI16, {.name = "vpdpwssd", .terms = 2, .shared = kBroadcast, .temporaries = 1});
+constexpr Dot kVpdpbusd =
+    IntegerDot(kU8, kI8, {.name = "vpdpbusd", .terms = 4, .shared = kBroadcast, .temporaries = 1});
+constexpr std::array kSseDots = {kMulps, kPmaddubsw, kPmaddwd};
+constexpr std::array kAvxDots = {kVfmadd, kPmaddubsw, kPmaddwd};
+constexpr std::array kVnniDots = {kVfmadd, kVpdpbusd, kVpdpwssd};
+
+// NEON and scalar code load the left operands of the next rows early, into three registers.
+constexpr Dot kFmla = {.name = "fmla", .shared = kLane, .temporaries = 3};
+constexpr Dot kSmlal = IntegerDot(
+    kI16, kI16, {.name = "smlal", .shared = kLane, .temporaries = 3, .sum_registers = 2});
+constexpr Dot kSdot =
+    IntegerDot(kI8, kI8, {.name = "sdot", .terms = 4, .shared = kLane, .temporaries = 3});
+constexpr std::array kNeonDots = {kFmla, kSmlal};
+constexpr std::array kDotProdDots = {kFmla, kSdot, kSmlal};
+constexpr std::array kScalarDots = {Dot{.name = "fmadd", .shared = kScalar, .temporaries = 3}};
+constexpr std::array kRvvDots = {Dot{.name = "vfmacc", .shared = kScalar},
+                                 IntegerDot(kI16, kI16, {.name = "vwmacc", .shared = kScalar})};
+
+// The left operand is in L1 more often than the right one is.
+constexpr Core kX86Core = {.left_load_cost = 0.3,
+                           .right_load_cost = 0.6,
+                           .loop_cost = 0.5,
+                           .largest_unrolled_tile = 32,
+                           .packed_vectors = {2, 2},
+                           .overlaps_chains = false,
+                           .has_spare_issue_slots = true,
+                           .interleaves_cheaply = true};
+// One load fills two registers of the right operand. With over 14 pixels, a 3x3 window spills.
+constexpr Core kNeonCore = {.left_load_cost = 1,
+                            .right_load_cost = 0.5,
+                            .loop_cost = 3,
+                            .pixels_in_flight = 14,
+                            .longest_unrolled_epilogue = 16,
+                            .packed_vectors = {1, 32},
+                            .interleaves_cheaply = true};
+// A multiply-add on a pair of registers takes twice as long as a scalar load.
+constexpr Core kRvvCore = {.left_load_cost = 0.5, .right_load_cost = 1.5, .loop_cost = 1};
+constexpr Core kScalarCore = {.left_load_cost = 1, .right_load_cost = 1, .loop_cost = 2};
+
+constexpr Core WithCaches(Core core, int l1_kib, int l2_kib) {
+  core.l1_bytes = l1_kib * 1024;
+  core.l2_bytes = l2_kib * 1024;
+  return core;
+}
 
 // Cache sizes are those of the smaller cores that each row is met on.
 constexpr std::array kTargets = {
@@ -26,10 +91,8 @@ constexpr std::array kTargets = {
                    .qemu_cpu = "Nehalem",
                    .vector_bytes = 16,
                    .vector_registers = 16,
-                   .shared_factor = SharedFactor::kBroadcast,
-                   .integers = kSsse3,
-                   .has_fma = false},
-           .core = {.l1_bytes = 24 * kKiB, .l2_bytes = 256 * kKiB}},
+                   .dots = kSseDots},
+           .core = WithCaches(kX86Core, 24, 256)},
     Target{.name = "x86-64-v3",
            .description = "x86-64 with AVX2 and FMA",
            .isa = {.architecture = &kX86_64,
@@ -38,9 +101,8 @@ constexpr std::array kTargets = {
                    .qemu_cpu = "max",
                    .vector_bytes = 32,
                    .vector_registers = 16,
-                   .shared_factor = SharedFactor::kBroadcast,
-                   .integers = kSsse3},
-           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 512 * kKiB}},
+                   .dots = kAvxDots},
+           .core = WithCaches(kX86Core, 32, 512)},
     Target{.name = "x86-64-v4",
            .description = "x86-64 with AVX-512 (F, CD, BW, DQ, VL)",
            .isa = {.architecture = &kX86_64,
@@ -49,9 +111,8 @@ constexpr std::array kTargets = {
                    .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_skylake",
                    .vector_bytes = 64,
                    .vector_registers = 32,
-                   .shared_factor = SharedFactor::kBroadcast,
-                   .integers = kSsse3},
-           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 1024 * kKiB}},
+                   .dots = kAvxDots},
+           .core = WithCaches(kX86Core, 32, 1024)},
     // Halide knows VNNI only as a part of Zen 4. Our own stage generates the code, without the
     // rest.
     Target{.name = "x86-64-v4-vnni",
@@ -62,9 +123,8 @@ constexpr std::array kTargets = {
                    .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c-avx512-avx512_zen4",
                    .vector_bytes = 64,
                    .vector_registers = 32,
-                   .shared_factor = SharedFactor::kBroadcast,
-                   .integers = {.pairs = true, .quad_weight_limit = 128}},
-           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 1024 * kKiB}},
+                   .dots = kVnniDots},
+           .core = WithCaches(kX86Core, 32, 1024)},
     Target{.name = "aarch64",
            .description = "Armv8-A with NEON",
            .isa = {.architecture = &kAArch64,
@@ -74,22 +134,19 @@ constexpr std::array kTargets = {
                    .qemu_cpu = "cortex-a53",
                    .vector_bytes = 16,
                    .vector_registers = 32,
-                   .shared_factor = SharedFactor::kLane,
-                   .integers = {.widens = true}},
-           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
-    Target{
-        .name = "aarch64-dotprod",
-        .description = "Armv8-A with NEON and the int8 dot product",
-        .isa = {.architecture = &kAArch64,
-                .llvm_cpu = "generic",
-                .llvm_features = "+neon,+dotprod",
-                .halide_target = "arm-64-linux-arm_dot_prod",
-                .qemu_cpu = "cortex-a76",
-                .vector_bytes = 16,
-                .vector_registers = 32,
-                .shared_factor = SharedFactor::kLane,
-                .integers = {.widens = true, .quad_weight_limit = 128, .quads_are_signed = true}},
-        .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
+                   .dots = kNeonDots},
+           .core = WithCaches(kNeonCore, 32, 256)},
+    Target{.name = "aarch64-dotprod",
+           .description = "Armv8-A with NEON and the int8 dot product",
+           .isa = {.architecture = &kAArch64,
+                   .llvm_cpu = "generic",
+                   .llvm_features = "+neon,+dotprod",
+                   .halide_target = "arm-64-linux-arm_dot_prod",
+                   .qemu_cpu = "cortex-a76",
+                   .vector_bytes = 16,
+                   .vector_registers = 32,
+                   .dots = kDotProdDots},
+           .core = WithCaches(kNeonCore, 32, 256)},
     Target{.name = "rv64gc",
            .description = "RISC-V without vectors",
            .isa = {.architecture = &kRiscV64,
@@ -99,8 +156,8 @@ constexpr std::array kTargets = {
                    .qemu_cpu = "rv64",
                    .vector_bytes = 0,
                    .vector_registers = 32,
-                   .shared_factor = SharedFactor::kScalar},
-           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
+                   .dots = kScalarDots},
+           .core = WithCaches(kScalarCore, 32, 256)},
     // The RVV rows work with pairs of registers (LMUL 2), which halves the instructions.
     Target{.name = "rv64gcv",
            .description = "RISC-V with RVV 1.0, VLEN 128 and up",
@@ -112,10 +169,9 @@ constexpr std::array kTargets = {
                        "rv64,v=true,vlen=128,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
                    .vector_bytes = 32,
                    .vector_registers = 16,
-                   .shared_factor = SharedFactor::kScalar,
-                   .integers = {.widens = true},
+                   .dots = kRvvDots,
                    .min_vlen = 128},
-           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 256 * kKiB}},
+           .core = WithCaches(kRvvCore, 32, 256)},
     Target{.name = "rv64gcv-256",
            .description = "RISC-V with RVV 1.0, VLEN 256 and up",
            .isa = {.architecture = &kRiscV64,
@@ -126,10 +182,9 @@ constexpr std::array kTargets = {
                        "rv64,v=true,vlen=256,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
                    .vector_bytes = 64,
                    .vector_registers = 16,
-                   .shared_factor = SharedFactor::kScalar,
-                   .integers = {.widens = true},
+                   .dots = kRvvDots,
                    .min_vlen = 256},
-           .core = {.l1_bytes = 32 * kKiB, .l2_bytes = 512 * kKiB}},
+           .core = WithCaches(kRvvCore, 32, 512)},
 };
 
 // `name` is LLVM's for the CPU. `l2_kib` is one core's share on the boards named.
@@ -138,8 +193,7 @@ constexpr Target Cpu(std::string_view name, std::string_view instruction_set, in
   Target cpu = *std::ranges::find(kTargets, instruction_set, &Target::name);
   cpu.name = cpu.core.llvm_tuning = name;
   cpu.description = boards;
-  cpu.core.l1_bytes = l1_kib * kKiB;
-  cpu.core.l2_bytes = l2_kib * kKiB;
+  cpu.core = WithCaches(cpu.core, l1_kib, l2_kib);
   return cpu;
 }
 

@@ -14,6 +14,25 @@ struct Core {
   std::string_view llvm_tuning;
   int l1_bytes;
   int l2_bytes;
+
+  // What one trip of a product's innermost loop spends beside its multiply-adds, each of which
+  // costs 1: on an element of the left operand, on a vector of the right one, and on the loop
+  // itself.
+  double left_load_cost, right_load_cost, loop_cost;
+  // So many independent sums keep two multiply-add pipes busy, if each is four cycles deep.
+  int sums_in_flight = 8;
+  // The most pixels that a window may compute at once where they share their inputs.
+  int pixels_in_flight = 8;
+  // A register tile of more sums than this hides its loop's cost, and would spill if unrolled.
+  int largest_unrolled_tile = 16;
+  // The most operations after a product that are worth repeating for each row of its tile.
+  int longest_unrolled_epilogue = 6;
+  // How many vectors of sums, when finished together, pack into narrow integers in fewer steps.
+  Interval packed_vectors = {0, 0};
+  // Whether it starts on the next vector's long chain of operations before this one's has ended.
+  bool overlaps_chains = true;
+  bool has_spare_issue_slots = false;  // If so, a test for padding costs nothing.
+  bool interleaves_cheaply = false;
 };
 
 // One row of the target table. Adding a row adds no code.

@@ -76,7 +76,7 @@ Json Measure(const Arguments& arguments, const Target& target) {
     row["median_ms"] = timing.milliseconds[timing.milliseconds.size() / 2];
   }
   if (arguments.profile) {
-    const bool knows_peak = !timing.work && arguments.board.empty() && target.isa.has_fma;
+    const bool knows_peak = !timing.work && arguments.board.empty() && target.isa.float_dot().fused;
     row["profile"] = ProfileOf(model.steps, timing,
                                knows_peak ? MeasureMultiplyAddPeak(target) * arguments.threads : 0);
   }

@@ -73,45 +73,31 @@ cc_library(
 )
 
 cc_library(
-    name = "narrow_products",
-    srcs = ["narrow_products.cc"],
-    hdrs = ["narrow_products.h"],
+    name = "integer_products",
+    srcs = [
+        "byte_products.cc",
+        "byte_products.h",
+        "choose_products.cc",
+        "integer_ranges.cc",
+        "integer_ranges.h",
+        "narrow_products.cc",
+        "skip_zero_points.cc",
+        "skip_zero_points.h",
+    ],
+    hdrs = [
+        "choose_products.h",
+        "narrow_products.h",
+    ],
     deps = [
         ":groups",
         ":patterns",
+        "//ir:builder",
+        "//ir:dot",
         "//ir:evaluate",
         "//ir:fold",
         "//ir:graph",
-        "//ir:integer_unit",
-        "//ir:rewrite",
-    ],
-)
-
-cc_library(
-    name = "use_quads",
-    srcs = ["use_quads.cc"],
-    hdrs = ["use_quads.h"],
-    visibility = ["//schedule:__subpackages__"],
-    deps = [
-        ":patterns",
-        "//ir:evaluate",
-        "//ir:fold",
-        "//ir:graph",
-        "//ir:integer_unit",
         "//ir:rewrite",
         "//ir:sliding",
-    ],
-)
-
-cc_library(
-    name = "skip_zero_points",
-    srcs = ["skip_zero_points.cc"],
-    hdrs = ["skip_zero_points.h"],
-    deps = [
-        ":patterns",
-        "//ir:fold",
-        "//ir:graph",
-        "//ir:rewrite",
     ],
 )
 
@@ -165,11 +151,9 @@ cc_test(
     size = "small",
     srcs = ["products_test.cc"],
     deps = [
-        ":narrow_products",
+        ":integer_products",
         ":settle_operands",
-        ":skip_zero_points",
         ":tile_attention",
-        ":use_quads",
         ":use_winograd",
         "//ir:evaluate",
         "//ir:text",
@@ -239,17 +223,15 @@ cc_library(
         ":flush_denormals",
         ":fuse",
         ":hoist",
+        ":integer_products",
         ":layout",
         ":learn_from_checks",
         ":lower_copies",
-        ":narrow_products",
         ":settle_operands",
-        ":skip_zero_points",
         ":tile_attention",
-        ":use_quads",
         ":use_winograd",
+        "//ir:dot",
         "//ir:graph",
-        "//ir:integer_unit",
         "//ir:rewrite",
         "//ir:verify",
         "//support:errors",

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "ir/graph.h"
-#include "ir/integer_unit.h"
 
 namespace sylvite {
 
 // Makes the products of quantised models read narrow integers. An integer product keeps its result
 // to the bit. One of dequantised operands becomes the exact product of their integers, which is
-// then scaled once, so its result changes within rounding. No result depends on `unit`.
-Graph NarrowProducts(const Graph& graph, const IntegerUnit& unit);
+// then scaled once, so its result changes within rounding.
+Graph NarrowProducts(const Graph& graph);
 
 }  // namespace sylvite

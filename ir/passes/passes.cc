@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/passes/append_in_place.h"
+#include "ir/passes/choose_products.h"
 #include "ir/passes/compute_in_bands.h"
 #include "ir/passes/flush_denormals.h"
 #include "ir/passes/fuse.h"
@@ -14,9 +15,7 @@
 #include "ir/passes/lower_copies.h"
 #include "ir/passes/narrow_products.h"
 #include "ir/passes/settle_operands.h"
-#include "ir/passes/skip_zero_points.h"
 #include "ir/passes/tile_attention.h"
-#include "ir/passes/use_quads.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
 #include "ir/verify.h"
@@ -39,15 +38,13 @@ std::vector<Pass> RoundingPasses(const PassOptions& options) {
       {"winograd", UseWinograd, options.winograd},
       {"flush-denormals", FlushDenormalWeights},
       {"layout", SinkLayoutChanges},
-      {"narrow-products",
-       [&](const Graph& graph) { return NarrowProducts(graph, options.integers); }},
+      {"narrow-products", NarrowProducts},
   };
 }
 
 std::vector<Pass> ExactPasses(const PassOptions& options) {
   return {
-      {"use-quads", [&](const Graph& graph) { return UseQuads(graph, options.integers); }},
-      {"skip-zero-points", SkipZeroPoints},
+      {"choose-products", [&](const Graph& graph) { return ChooseProducts(graph, options.dots); }},
       {"hoist", HoistInvariants},
       {"append-in-place", AppendInPlace},
       {"tile-attention", TileAttention},

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
+#include "ir/dot.h"
 #include "ir/graph.h"
-#include "ir/integer_unit.h"
 
 namespace sylvite {
 
 struct PassOptions {
-  IntegerUnit integers;  // The target's. It changes no result.
+  std::span<const Dot> dots;  // The target's. They change no result.
   bool winograd = true;
   int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
 };

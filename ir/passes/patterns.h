@@ -11,6 +11,10 @@ inline bool Is(const Value* value, Fn fn) {
   return map != nullptr && map->fn == fn;
 }
 
+inline bool IsViewed(const Value* value) {
+  return value->producer != nullptr && IsView(value->producer->op);
+}
+
 inline const Value* Unbroadcast(const Value* value) {
   return value->From<Broadcast>() != nullptr ? value->operand() : value;
 }

@@ -10,11 +10,10 @@
 #include <random>
 
 #include "ir/evaluate.h"
+#include "ir/passes/choose_products.h"
 #include "ir/passes/narrow_products.h"
 #include "ir/passes/settle_operands.h"
-#include "ir/passes/skip_zero_points.h"
 #include "ir/passes/tile_attention.h"
-#include "ir/passes/use_quads.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -115,7 +114,20 @@ TEST(UseWinograd, ConfinesASpikeToTheWindowsThatHoldIt) {
   }
 }
 
-Graph NarrowForPairs(const Graph& graph) { return NarrowProducts(graph, {.pairs = true}); }
+Dot IntegerDot(DType left, int terms, int weight_limit = 128) {
+  return {.name = "dot",
+          .left = left,
+          .right = left == DType::kI16 ? left : DType::kI8,
+          .sum = DType::kI32,
+          .terms = terms,
+          .weight_limit = weight_limit};
+}
+
+Graph NarrowFor(const Graph& graph, const std::vector<Dot>& dots) {
+  return ChooseProducts(NarrowProducts(graph), dots);
+}
+
+Graph NarrowForPairs(const Graph& graph) { return NarrowFor(graph, {IntegerDot(DType::kI16, 2)}); }
 
 // The scale of the weights has the shape `scales`.
 std::string Dequantized(int depth, std::string_view scales) {
@@ -146,7 +158,7 @@ std::string Dequantized(int depth, std::string_view scales) {
 
 TEST(NarrowProducts, MultipliesTheIntegersOfDequantizedOperands) {
   const std::string even = Rewritten(NarrowForPairs, Dequantized(8, "6,1"), 1e-6);
-  EXPECT_THAT(even, testing::ContainsRegex(R"(matmul\([^)]*\) : i32)"));
+  EXPECT_THAT(even, testing::ContainsRegex(R"(matmul\([^)]*\) dot="dot" : i32)"));
   EXPECT_THAT(even, HasSubstr("i8[8,6]"));
   EXPECT_THAT(even, Not(HasSubstr("fn=div")));
   EXPECT_THAT(Rewritten(NarrowForPairs, Dequantized(7, "6,1"), 1e-6),
@@ -203,22 +215,23 @@ TEST(NarrowProducts, KeepsTheOrderOfAnIntegerRescaling) {
   EXPECT_THAT(text, HasSubstr("fn=div"));
 }
 
-TEST(UseQuads, TakesTheZeroPointOffTheSumsWhereTheUnitAllows) {
-  auto reads_bytes = [](IntegerUnit unit, int depth) {
-    auto passes = [&](const Graph& graph) { return UseQuads(NarrowProducts(graph, unit), unit); };
+TEST(ChooseProducts, TakesTheZeroPointOffTheSumsWhereAnInstructionReadsBytes) {
+  auto reads_bytes = [](const Dot& dot, int depth) {
+    auto passes = [&](const Graph& graph) {
+      return NarrowFor(graph, {dot, IntegerDot(DType::kI16, 2)});
+    };
     const std::string text = Rewritten(passes, Dequantized(depth, "6,1"), 1e-6);
     return text.find("fn=sub") > text.find("matmul");
   };
-  EXPECT_TRUE(reads_bytes({.pairs = true, .quad_weight_limit = 128}, 8));
-  EXPECT_TRUE(reads_bytes({.widens = true, .quad_weight_limit = 128, .quads_are_signed = true}, 8));
-  EXPECT_FALSE(reads_bytes({.pairs = true, .quad_weight_limit = 128}, 6));
-  EXPECT_FALSE(reads_bytes({.pairs = true, .quad_weight_limit = 64}, 8));
+  EXPECT_TRUE(reads_bytes(IntegerDot(DType::kU8, 4), 8));
+  EXPECT_TRUE(reads_bytes(IntegerDot(DType::kI8, 8), 8));
+  EXPECT_FALSE(reads_bytes(IntegerDot(DType::kU8, 4), 6));
+  EXPECT_FALSE(reads_bytes(IntegerDot(DType::kU8, 4, /*weight_limit=*/64), 8));
 }
 
 TEST(SkipZeroPoints, OnlyIfNothingCanWrap) {
   auto round_trip = [](int most) {
-    auto passes = [](const Graph& graph) { return SkipZeroPoints(NarrowForPairs(graph)); };
-    return Rewritten(passes, std::format(R"(
+    return Rewritten(NarrowForPairs, std::format(R"(
       graph(%x: f32[64]) {{
         %least = constant value=f32[1]{{-3}}
         %most = constant value=f32[1]{{{}}}
@@ -241,7 +254,7 @@ TEST(SkipZeroPoints, OnlyIfNothingCanWrap) {
         %y = cast(%centered) to=f32
         return %y
       }})",
-                                         most));
+                                                 most));
   };
   EXPECT_THAT(round_trip(252), Not(HasSubstr("u8")));
   EXPECT_THAT(round_trip(253), HasSubstr("u8"));

@@ -4,8 +4,8 @@
 
 namespace sylvite {
 
-// Where a quantised activation is only ever read less its zero point, as i16, does without adding
-// that in the first place. It hides the ranges of the integers, so it follows NarrowProducts.
+// A part of ChooseProducts. Where a quantised activation is only ever read as i16, less its zero
+// point, this does without adding the zero point in the first place.
 Graph SkipZeroPoints(const Graph& graph);
 
 }  // namespace sylvite

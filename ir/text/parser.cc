@@ -190,8 +190,7 @@ class Parser {
   void ReadFields(T& op) {
     std::vector<Field> fields;
     T::Fields(op, [&]<typename F>(std::string_view name, F& field) {
-      bool required =
-          name != "message" && name != "failure" && !std::is_same_v<F, std::optional<Tensor>>;
+      bool required = name != "message" && name != "failure" && !requires { field.has_value(); };
       fields.push_back({name, required, Reader<F>{this, &field}});
     });
     ReadInAnyOrder(std::move(fields));
@@ -307,7 +306,10 @@ class Parser {
     return found == ranges.end() ? Dim::Symbol(name) : Dim::Symbol(name, found->second);
   }
 
-  void Read(std::optional<Tensor>& tensor) { Read(tensor.emplace()); }
+  template <typename T>
+  void Read(std::optional<T>& field) {
+    Read(field.emplace());
+  }
 
   void Read(Tensor& tensor) {
     Type type = ReadNew<Type>();

@@ -136,8 +136,9 @@ class Printer {
     Write(field);
   }
 
-  void WriteField(std::string_view name, const std::optional<Tensor>& field) {
-    if (field) WriteField(name, *field);
+  template <typename T>
+  void WriteField(std::string_view name, const std::optional<T>& field) {
+    if (field && options_.optional_attributes) WriteField(name, *field);
   }
 
   void Write(int64_t number) { text_ += std::to_string(number); }

@@ -1,10 +1,11 @@
-#include "schedule/families/panel.h"
-
 #include <algorithm>
 #include <cstring>
+#include <format>
 #include <ranges>
 
-#include "ir/passes/use_quads.h"
+#include "schedule/families/panel.h"
+#include "schedule/families/product.h"
+#include "schedule/halide/operands.h"
 
 namespace sylvite {
 namespace {
@@ -15,107 +16,118 @@ struct Layout {
   std::vector<Dim> strides;
 };
 
-Layout LayoutOf(const Nest& nest) {
-  const Contraction& contraction = *nest.contraction();
+Layout LayoutOf(const Nest& nest, const TiledProduct& product) {
   Layout layout;
   auto add = [&](const Axis& axis) {
     layout.extents.push_back(axis.extent);
-    layout.strides.push_back(axis.strides[contraction.rhs]);
+    layout.strides.push_back(axis.strides[product.rhs]);
   };
   for (const Axis& batch : nest.axes | std::views::drop(2) | std::views::reverse) {
-    if (batch.strides[contraction.rhs] != 0) add(batch);
+    if (batch.strides[product.rhs] != 0) add(batch);
   }
-  std::ranges::for_each(contraction.sums | std::views::reverse, add);
+  std::ranges::for_each(product.sums | std::views::reverse, add);
   add(nest.axes[0]);
   return layout;
 }
 
-// Interleaves each `terms` rows of the panels, and splits the innermost sum to match.
-Tensor Interleave(Contraction& contraction, const Tensor& packed, int64_t width, int terms) {
-  Axis within = contraction.sums[0];
-  Axis& groups = contraction.sums[0];
+// Interleaves the rows of the panels that one instruction takes, and splits the innermost sum to
+// match.
+Tensor Interleave(TiledProduct& product, const Tensor& packed, int64_t width) {
+  const int terms = product.dot->terms;
+  Axis within = product.sums[0];
+  Axis& groups = product.sums[0];
   groups.extent = FloorDiv(groups.extent, terms);
   for (Dim& stride : groups.strides) stride = stride * terms;
   within.extent = terms;
-  within.strides[contraction.rhs] = 1;
-  contraction.sums.insert(contraction.sums.begin(), within);
-  contraction.terms_per_lane = terms;
+  within.strides[product.rhs] = 1;
+  product.sums.insert(product.sums.begin(), within);
   const int64_t group = terms * width;
   return packed.Strided({packed.count() / group, width, terms}, {group, 1, width}, 0)
       .Reshaped(packed.extents());
 }
 
-// Each run of `depth` rows becomes panels, side by side, whose last is filled up with zeros.
-void CopyToPanels(const Tensor& plain, int64_t depth, int panel_width, std::span<std::byte> to) {
+// Each run of `depth` rows becomes the panels, side by side.
+void CopyToPanels(const Tensor& plain, int64_t depth, const Panel& panel, std::span<std::byte> to) {
   const int64_t columns = plain.extents().back();
-  const int64_t panels = (columns + panel_width - 1) / panel_width;
   const int64_t size = ByteSize(plain.dtype());
   for (int64_t row = 0; row * columns < plain.count(); ++row) {
-    for (int64_t panel = 0; panel < panels; ++panel) {
-      const int64_t first = panel * panel_width;
-      const int64_t slot = (row / depth * panels + panel) * depth + row % depth;
-      std::memcpy(&to[slot * panel_width * size], &plain.bytes()[(row * columns + first) * size],
-                  std::min<int64_t>(panel_width, columns - first) * size);
+    for (int64_t first = 0; first < columns; first += panel.width) {
+      const int64_t slot = (row / depth * panel.count + first / panel.width) * depth + row % depth;
+      std::memcpy(&to[slot * panel.width * size], &plain.bytes()[(row * columns + first) * size],
+                  std::min<int64_t>(panel.width, columns - first) * size);
     }
   }
 }
 
 }  // namespace
 
-bool CanPack(const Nest& nest, const Tensor& weights) {
-  const Layout layout = LayoutOf(nest);
-  return nest.accesses[nest.contraction()->rhs].offset.constant() &&
-         StaticExtents(layout.strides) && StaticExtents(layout.extents) &&
-         ProvablyAtMost(Product(layout.extents), weights.count());
+bool Panel::CanPack(const Nest& nest, const TiledProduct& product, const Tensor& weights) {
+  const Layout layout = LayoutOf(nest, product);
+  return nest.accesses[product.rhs].offset.constant() && StaticExtents(layout.strides) &&
+         StaticExtents(layout.extents) && ProvablyAtMost(Product(layout.extents), weights.count());
 }
 
-int TermsPerLane(const Nest& nest, const Tensor& weights, const IntegerUnit& unit) {
-  const Contraction& contraction = *nest.contraction();
-  const Axis& inner = contraction.sums[0];
-  if (contraction.product->dtype() != DType::kI32 || inner.strides[contraction.lhs] != 1) return 1;
-  const int64_t terms = inner.extent.constant().value();
-  const DType left = nest.accesses[contraction.lhs].base->dtype();
-  if (terms % 4 == 0 && left == QuadType(unit) && SuitsQuads(weights, unit)) return 4;
-  auto is_narrow = [](DType dtype) { return dtype == DType::kI8 || dtype == DType::kI16; };
-  return unit.pairs && terms % 2 == 0 && is_narrow(left) && is_narrow(weights.dtype()) ? 2 : 1;
+std::string Panel::Identity(const Nest& nest, const TiledProduct& product, const Tensor& weights) {
+  // Weights differ early. Two that do not would only share a width, which does no harm.
+  const std::string_view start(weights.data<char>(), std::min<size_t>(weights.bytes().size(), 256));
+  const Layout layout = LayoutOf(nest, product);
+  return std::format("{} {} {} {} {}", ToString(layout.extents), ToString(layout.strides),
+                     ToString(nest.accesses[product.rhs].offset), product.dot->terms, start);
 }
 
-Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, int terms_per_lane) {
-  Contraction& contraction = *nest.contraction();
-  Access& access = nest.accesses[contraction.rhs];
-  const Layout layout = LayoutOf(nest);
+Tensor Panel::Pack(Nest& nest, TiledProduct& product, const Tensor& weights) const {
+  const Layout layout = LayoutOf(nest, product);
   const Tensor plain =
       weights.Strided(StaticExtents(layout.extents).value(), StaticExtents(layout.strides).value(),
-                      access.offset.constant().value());
-
-  access.offset = 0;
-  contraction.packed = true;
-  int64_t stride = panel_width;
+                      std::exchange(nest.accesses[product.rhs].offset, 0).constant().value());
+  int64_t stride = width;
   auto place = [&](Axis& axis, int64_t extent) {
-    axis.strides[contraction.rhs] = stride;
+    axis.strides[product.rhs] = stride;
     stride *= extent;
   };
-  for (Axis& sum : contraction.sums) place(sum, sum.extent.constant().value());
-  const int64_t depth = stride / panel_width;
-  const int64_t columns = plain.extents().back();
-  const int64_t panels = (columns + panel_width - 1) / panel_width;
-  place(nest.axes[0], panels);  // From now on, the stride from one panel to the next.
+  for (Axis& sum : product.sums) place(sum, sum.extent.constant().value());
+  const int64_t depth = stride / width;
+  place(nest.axes[0], count);  // From now on, this is the stride from one panel to the next.
   for (Axis& batch : nest.axes | std::views::drop(2)) {
-    if (batch.strides[contraction.rhs] != 0) place(batch, batch.extent.constant().value());
+    if (batch.strides[product.rhs] != 0) place(batch, batch.extent.constant().value());
   }
 
-  Tensor packed(weights.dtype(), {stride});
-  CopyToPanels(plain, depth, panel_width, packed.mutable_bytes());
-  return terms_per_lane > 1 ? Interleave(contraction, packed, panel_width, terms_per_lane) : packed;
+  const Tensor* more = product.more_weights;
+  const int64_t more_depth = more != nullptr ? more->count() / more->extents().back() : 0;
+  Tensor packed(weights.dtype(), {stride + more_depth * width * count});
+  CopyToPanels(plain, depth, *this, packed.mutable_bytes());
+  if (more != nullptr)
+    CopyToPanels(*more, more_depth, *this,
+                 packed.mutable_bytes().subspan(stride * ByteSize(weights.dtype())));
+  return product.dot->terms > 1 ? Interleave(product, packed, width) : packed;
 }
 
-Tensor AppendTaps(const Tensor& packed, const Tensor& taps, int panel_width) {
-  const int64_t depth = taps.count() / taps.extents().back();
-  Tensor both(DType::kF32,
-              {packed.count() + depth * RoundUp(taps.extents().back(), panel_width).offset()});
-  std::ranges::copy(packed.bytes(), both.mutable_bytes().begin());
-  CopyToPanels(taps, depth, panel_width, both.mutable_bytes().subspan(packed.bytes().size()));
-  return both;
+Halide::Expr Panel::Load(const Operands& operands, const TiledProduct& product,
+                         const Halide::Expr& row, const Halide::Expr& column,
+                         const Halide::Expr& position) const {
+  using Halide::Expr;
+  const Axis& columns = operands.nest().axes[0];
+  const Vectors tile = product.tile.columns;
+  const Expr stride = operands.DistanceOf(columns.strides[product.rhs]);
+  auto load = [&](const Expr& distance) { return operands.Load(product.rhs, row + distance); };
+  if (is_packed && width == tile.width())
+    return load(position * stride + column * product.dot->terms);
+  if (is_packed) {
+    // Counting in vectors shows Halide that each lies within one panel.
+    const Expr vector = position * tile.count + column / tile.lanes;
+    const int per_panel = width / tile.lanes;
+    return load(vector / per_panel * stride +
+                (vector % per_panel * tile.lanes + column % tile.lanes) * product.dot->terms);
+  }
+  const Expr wanted = position * tile.width() + column;
+  if (columns.extent == RoundUp(columns.extent, tile.width())) return load(wanted * stride);
+  const Expr extent = operands.ExprOf(columns.extent);
+  // Unlike a select, this loads only one way, so whole panels are read as whole vectors.
+  using Halide::Internal::Call;
+  const Expr clamped = load(Halide::min(wanted, extent - 1) * stride);
+  return Call::make(clamped.type(), Call::if_then_else,
+                    {position < extent / tile.width(), load(wanted * stride), clamped},
+                    Call::PureIntrinsic);
 }
 
 }  // namespace sylvite

@@ -1,25 +1,42 @@
 #pragma once
 
-// A contraction's right operand, if constant, is stored as its register tile reads it:
-// [batches..., panels, sums..., panel width], with the last panel filled out by zeros.
+#include <cstdint>
+#include <string>
 
-#include "ir/integer_unit.h"
 #include "ir/tensor.h"
 #include "schedule/nest.h"
 
+namespace Halide {
+struct Expr;
+}
+
 namespace sylvite {
 
-// Whether the nest is a contraction that reads `weights` in a way known at compile time, and no
-// element twice.
-bool CanPack(const Nest& nest, const Tensor& weights);
+class Operands;
+struct TiledProduct;
 
-// How many neighbouring terms of its sums one instruction of `unit` takes: 1, 2 or 4.
-int TermsPerLane(const Nest& nest, const Tensor& weights, const IntegerUnit& unit);
+// How a product's right operand lies in memory. Constant weights are packed when compiling, as
+// [batches..., panels, sums..., width], and columns beyond the last are zeros. For an instruction
+// of several terms, those of each column lie side by side. Any other operand is read where it is.
+struct Panel {
+  // Whether the product reads `weights` in a way that is known when compiling, and no element
+  // twice.
+  static bool CanPack(const Nest& nest, const TiledProduct& product, const Tensor& weights);
+  // Equal for products that read the same weights in the same order, and so could share one copy.
+  static std::string Identity(const Nest& nest, const TiledProduct& product, const Tensor& weights);
 
-// Gives the packed weights, and changes the nest to read them.
-Tensor PackWeights(Nest& nest, const Tensor& weights, int panel_width, int terms_per_lane);
+  // Gives the packed weights, and changes the nest and the product to read them.
+  Tensor Pack(Nest& nest, TiledProduct& product, const Tensor& weights) const;
+  // The element for one `column` of the register tile at `position` along the columns. `row` is the
+  // distance that the terms and the batches make.
+  Halide::Expr Load(const Operands& operands, const TiledProduct& product, const Halide::Expr& row,
+                    const Halide::Expr& column, const Halide::Expr& position) const;
 
-// A Winograd's packed weights, followed by its taps in panels of the same width.
-Tensor AppendTaps(const Tensor& packed, const Tensor& taps, int panel_width);
+  bool is_packed = false;
+  // Once it is packed: the columns of each panel, and how many panels there are. The width is that
+  // of the register tile, unless kernels with different tiles share the weights.
+  int width = 0;
+  int64_t count = 0;
+};
 
 }  // namespace sylvite

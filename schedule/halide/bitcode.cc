@@ -8,51 +8,22 @@
 #include <algorithm>
 #include <cstdlib>
 #include <format>
+#include <ranges>
 
-#include "schedule/families/apply.h"
 #include "schedule/halide/calling_convention.h"
 #include "schedule/halide/prefetch.h"
-#include "schedule/halide/repairs/cut_long_vectors.h"
-#include "schedule/halide/repairs/portable_vectors.h"
-#include "schedule/halide/repairs/quads_in_pairs.h"
-#include "schedule/halide/repairs/skip_stage.h"
-#include "schedule/halide/repairs/spell_fma.h"
-#include "schedule/halide/repairs/veil.h"
+#include "schedule/halide/repairs/repairs.h"
 #include "support/error.h"
 #include "targets/llvm/kernel_bitcode.h"
 
 namespace sylvite {
 namespace {
 
-Scheduled DefineAndSchedule(const KernelPlan& plan, const Operands& operands) {
-  const auto& family = plan.nest.family;
-  const auto& schedule = plan.schedule.family;
-  if (const auto* rows = std::get_if<Rows>(&family)) {
-    return Apply(std::get<RowsSchedule>(schedule), DefineRows(operands, *rows), operands);
-  }
-  if (const auto* contraction = std::get_if<Contraction>(&family)) {
-    const auto& tiling = std::get<ContractionSchedule>(schedule);
-    return Apply(tiling, DefineContraction(operands, *contraction, tiling.tile.columns.width()),
-                 operands);
-  }
-  if (const auto* tiles = std::get_if<WinogradTiles>(&family)) {
-    const auto& tiling = std::get<WinogradSchedule>(schedule);
-    return Apply(tiling, DefineWinograd(operands, *tiles, tiling.tile.columns.width()), operands);
-  }
-  if (const auto* stencil = std::get_if<Stencil>(&family)) {
-    const auto& tiling = std::get<StencilSchedule>(schedule);
-    return Apply(tiling, DefineStencil(operands, *stencil, tiling.split_borders), operands);
-  }
-  return Apply(std::get<PointwiseSchedule>(schedule), operands.Result({}), operands);
-}
-
-Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& target, bool has_fma) {
+Halide::Internal::Stmt LowerPipeline(Scheduled scheduled, const Operands& operands,
+                                     const Halide::Target& target) {
+  const KernelPlan& plan = operands.plan();
   const Shape extents = plan.nest.StoredExtents();
-  if (Product(extents) == 0) return Halide::Internal::Evaluate::make(0);
-
-  const Operands operands(plan, has_fma);
-  Scheduled scheduled = DefineAndSchedule(plan, operands);
-  scheduled.result.parallel(scheduled.outer_loops[plan.schedule.task_loop]);
+  scheduled.result.parallel(scheduled.outer_loops[plan.task_loop]);
   for (int i = 0; i < std::ssize(extents); ++i) {
     scheduled.result.output_buffer()
         .dim(i)
@@ -66,25 +37,23 @@ Halide::Internal::Stmt Lower(const KernelPlan& plan, const Halide::Target& targe
   }
   const Halide::Module lowered = scheduled.result.compile_to_module(arguments, "lowered", target);
   Halide::Internal::Stmt body = Unveil(lowered.get_conceptual_stmt());
-  if (scheduled.rare) body = SkipUnlessFlagged(body, *scheduled.rare);
+  if (scheduled.rare) body = SkipUnlessFlagged(body, scheduled.rare->stage, scheduled.rare->flag);
   if (scheduled.panels) body = PrefetchPanels(body, *scheduled.panels);
-  return AdoptCallingConvention(body, plan, operands, scheduled);
+  return AdoptCallingConvention(body, operands, scheduled, target.bits);
 }
 
-// A contraction may have a second, lower tile.
-Halide::Internal::Stmt LowerEachCase(const KernelPlan& plan, const Halide::Target& target,
-                                     bool has_fma) {
-  const auto* schedule = std::get_if<ContractionSchedule>(&plan.schedule.family);
-  if (schedule == nullptr || schedule->few_rows == 0 || schedule->few_rows >= schedule->tile.rows) {
-    return Lower(plan, target, has_fma);
+Halide::Internal::Stmt Lower(const Family& family, const Operands& operands,
+                             const Halide::Target& target) {
+  if (Product(operands.nest().StoredExtents()) == 0) return Halide::Internal::Evaluate::make(0);
+  Halide::Internal::Stmt body;
+  const Pipelines pipelines =
+      std::visit([&](const auto& each) { return each.Lower(operands); }, family);
+  for (const Scheduled& pipeline : pipelines | std::views::reverse) {
+    const Halide::Internal::Stmt lowered = LowerPipeline(pipeline, operands, target);
+    body = body.defined() ? Halide::Internal::IfThenElse::make(pipeline.condition, lowered, body)
+                          : lowered;
   }
-  KernelPlan low = plan;
-  RegisterTile& tile = std::get<ContractionSchedule>(low.schedule.family).tile;
-  tile.rows = schedule->few_rows;
-  tile.prefetch = false;
-  const Halide::Internal::Stmt usual = Lower(plan, target, has_fma);
-  return Halide::Internal::IfThenElse::make(WideValue(plan, plan.nest.axes[1].extent) > tile.rows,
-                                            usual, Lower(low, target, has_fma));
+  return body;
 }
 
 bool ComputesWithF64(const Nest& nest) {
@@ -96,20 +65,22 @@ bool ComputesWithF64(const Nest& nest) {
 
 }  // namespace
 
-std::string EmitBitcode(const KernelPlan& plan, const Target& target) {
+std::string EmitBitcode(const KernelPlan& plan, const Family& family, const Isa& isa,
+                        const Dot& dot) {
   // Only the guard may make vectors. The LLVM stage could not tell others from Halide's own.
   // Past the threshold LLVM takes all of a loop's accesses to alias, and compares them in cubic
   // time.
   setenv("HL_LLVM_ARGS", "-vectorize-slp=false -alias-set-saturation-threshold=1000000",
          /*overwrite=*/1);
-  const Halide::Target halide_target(std::format(
-      "{}-strict_float-no_runtime-no_asserts-no_bounds_query", target.isa.halide_target));
+  const Halide::Target halide_target(
+      std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", isa.halide_target));
   try {
-    Halide::Internal::Stmt body = LowerEachCase(plan, halide_target, target.isa.has_fma);
+    Halide::Internal::Stmt body =
+        Lower(family, Operands(plan, isa.float_dot().fused), halide_target);
     const bool has_f64 = ComputesWithF64(plan.nest);
-    if (target.isa.architecture->has_scalable_vectors)
+    if (isa.architecture->has_scalable_vectors)
       body = KeepVectorsPortable(CutLongVectors(body, halide_target));
-    if (target.isa.integers.quad_weight_limit < INT8_MAX) body = SumQuadsInPairs(body);
+    if (dot.saturates) body = SpellSaturatingSums(body);
     if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);

@@ -26,9 +26,12 @@ Expr Advance(const Expr& pointer, const Expr& bytes) {
 
 class Adopter : public hl::IRMutator {
  public:
-  Adopter(const KernelPlan& plan, const Operands& operands, const Scheduled& scheduled) {
+  Adopter(const Operands& operands, const Scheduled& scheduled, int pointer_bits) {
+    const KernelPlan& plan = operands.plan();
     auto buffer = [&](size_t access) {
-      return Element(Halide::Handle(), "buffers", plan.buffers[access]);
+      // To Halide a pointer in memory has 64 bits on any target.
+      const Expr address = Element(Halide::UInt(pointer_bits), "buffers", plan.buffers[access]);
+      return Halide::reinterpret(Halide::Handle(), Halide::cast<uint64_t>(address));
     };
     for (size_t i = 0; i < operands.buffers().size(); ++i) {
       if (operands.buffers()[i].defined())
@@ -112,9 +115,10 @@ std::vector<Halide::Argument> KernelArguments() {
           scalar("tasks", Halide::Int(32))};
 }
 
-Stmt AdoptCallingConvention(const Stmt& body, const KernelPlan& plan, const Operands& operands,
-                            const Scheduled& scheduled) {
-  Stmt adopted = Adopter(plan, operands, scheduled).mutate(body);
+Stmt AdoptCallingConvention(const Stmt& body, const Operands& operands, const Scheduled& scheduled,
+                            int pointer_bits) {
+  const KernelPlan& plan = operands.plan();
+  Stmt adopted = Adopter(operands, scheduled, pointer_bits).mutate(body);
   for (size_t i = 0; i < plan.arguments.size(); ++i) {
     adopted = hl::LetStmt::make(operands.arguments()[i].name(),
                                 Halide::cast<int32_t>(WideValue(plan, plan.arguments[i])), adopted);

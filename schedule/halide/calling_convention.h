@@ -7,9 +7,8 @@
 
 #include <vector>
 
-#include "schedule/families/apply.h"
 #include "schedule/halide/operands.h"
-#include "schedule/plan.h"
+#include "schedule/halide/scheduled.h"
 
 namespace sylvite {
 
@@ -18,8 +17,8 @@ std::vector<Halide::Argument> KernelArguments();
 // Rewrites a lowered pipeline to use KernelArguments alone. Its parallel loop becomes one task's
 // share of the trips, and its large allocations become parts of the scratch.
 Halide::Internal::Stmt AdoptCallingConvention(const Halide::Internal::Stmt& body,
-                                              const KernelPlan& plan, const Operands& operands,
-                                              const Scheduled& scheduled);
+                                              const Operands& operands, const Scheduled& scheduled,
+                                              int pointer_bits);
 
 // A constant or one of the plan's arguments, in 64 bits.
 Halide::Expr WideValue(const KernelPlan& plan, const Dim& dim);

@@ -4,7 +4,7 @@
 #include <format>
 #include <optional>
 
-#include "schedule/halide/repairs/veil.h"
+#include "schedule/halide/repairs/repairs.h"
 #include "schedule/halide/scalar.h"
 
 namespace sylvite {
@@ -40,8 +40,8 @@ std::optional<int> UniformDepth(const Nest& nest, const Value* value, int most) 
 
 using Halide::Expr;
 
-Operands::Operands(const KernelPlan& plan, bool has_fma)
-    : plan_(plan), has_fma_(has_fma), buffers_(plan.buffers.size()) {
+Operands::Operands(const KernelPlan& plan, bool fuses)
+    : plan_(plan), fuses_(fuses), buffers_(plan.buffers.size()) {
   for (size_t i = 0; i < nest().axes.size(); ++i) vars_.emplace_back(std::format("axis{}", i));
   for (size_t i = 0; i < plan.arguments.size(); ++i) {
     arguments_.emplace_back(std::format("argument{}", i));
@@ -52,6 +52,11 @@ Operands::Operands(const KernelPlan& plan, bool has_fma)
                                      std::format("operand{}", i));
     buffers_[i].dim(0).set_min(0);
   }
+}
+
+std::vector<Halide::Var> Operands::ThenAxes(std::vector<Halide::Var> first, int from) const {
+  first.insert(first.end(), vars_.begin() + from, vars_.end());
+  return first;
 }
 
 Expr Operands::ExprOf(const Dim& dim) const {
@@ -91,7 +96,7 @@ Expr Operands::LoadOrZero(int access, const Expr& distance, const Expr& inside) 
 }
 
 Expr Operands::MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum) const {
-  if (sum.type().is_float() && has_fma_) return ApplyFn(Fn::kFma, {a, b, sum});
+  if (sum.type().is_float() && fuses_) return ApplyFn(Fn::kFma, {a, b, sum});
   return ApplyFn(Fn::kAdd, {ApplyFn(Fn::kMul, {a, b}), sum});
 }
 

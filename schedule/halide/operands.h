@@ -15,12 +15,15 @@ using Provided = std::unordered_map<const Value*, Halide::Expr>;
 // A kernel's operands, arguments and coordinates as Halide sees them.
 class Operands {
  public:
-  Operands(const KernelPlan& plan, bool has_fma);
+  Operands(const KernelPlan& plan, bool fuses);
 
+  const KernelPlan& plan() const { return plan_; }
   const Nest& nest() const { return plan_.nest; }
   // One for each axis of the nest.
   const std::vector<Halide::Var>& vars() const { return vars_; }
   std::vector<Halide::Expr> coordinates() const { return {vars_.begin(), vars_.end()}; }
+  // `first`, and then the nest's axes from `from` outwards.
+  std::vector<Halide::Var> ThenAxes(std::vector<Halide::Var> first, int from) const;
 
   Halide::Expr ExprOf(const Dim& dim) const;
   // The same for a stride, an offset or padding. See IsLargeDistance.
@@ -50,7 +53,7 @@ class Operands {
   Halide::Expr Gathered(const Node& node, const Halide::Expr& index) const;
 
   const KernelPlan& plan_;
-  bool has_fma_;
+  bool fuses_;
   std::vector<Halide::Var> vars_;
   std::vector<Halide::ImageParam> buffers_;
   std::vector<Halide::Param<int32_t>> arguments_;

@@ -2,7 +2,7 @@
 
 #include <Halide.h>
 
-#include "schedule/families/apply.h"
+#include "schedule/halide/scheduled.h"
 
 namespace sylvite {
 

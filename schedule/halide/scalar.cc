@@ -27,13 +27,13 @@ Expr Arithmetic(const Expr& a, const Expr& b, Operator apply) {
 
 Expr IsNaN(const Expr& x) { return x != x; }
 
-// On x86 Halide turns a <= b into !(a > b), which NaN tells apart. LLVM mends this form.
+// For some CPUs Halide turns a <= b into !(a > b), which NaN tells apart. LLVM mends this form.
 Expr AtMost(const Expr& a, const Expr& b) { return a < b || a == b; }
 
 Expr MinOrMax(bool is_max, const Expr& a, const Expr& b) {
   if (a.type().is_bool()) return is_max ? a || b : a && b;
   if (!a.type().is_float()) return is_max ? Halide::max(a, b) : Halide::min(a, b);
-  // This inner form is one instruction on x86, and LLVM drops the outer one for a constant `b`.
+  // This inner form can be one instruction, and LLVM drops the outer one for a constant `b`.
   return select(IsNaN(b), b, select(is_max ? b > a : b < a, b, a));
 }
 

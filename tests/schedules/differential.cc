@@ -98,7 +98,7 @@ std::vector<const Target*> TestedTargets() {
   }();
   std::vector<const Target*> targets;
   for (const Target& target : AllTargets()) {
-    if (!target.isa.has_fma) continue;  // Its bits differ, so ONNX's suites check it.
+    if (!target.isa.float_dot().fused) continue;  // Its bits differ, so ONNX's suites check it.
     // Nothing emulates it. inner_loop_test reads its code.
     if (target.name == "x86-64-v4-vnni" && !CanRun(target)) continue;
     targets.push_back(target.name == "x86-64-v4" && !CanRun(target) ? &kWideOnAvx2 : &target);
@@ -138,7 +138,7 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
 ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves, std::string_view to) {
   ScheduleEntries entries;
   for (int i = 0; i < moves; ++i) {
-    const Graph fused = RunPasses(Rewrite(graph), {.integers = GetParam()->isa.integers});
+    const Graph fused = RunPasses(Rewrite(graph), {.dots = GetParam()->isa.dots});
     for (const KernelUse& use : ScheduleKernels(fused, *GetParam(), entries).uses) {
       const auto choices = to.empty() ? use.neighbours() : std::vector{std::string(to)};
       if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];

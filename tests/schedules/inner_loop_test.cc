@@ -26,7 +26,7 @@ Patterns PatternsFor(const Target& target) {
   const std::map<std::string_view, Patterns> patterns = {
       // In AT&T syntax a destination in memory comes last.
       {"x86_64",
-       {std::regex(!isa.has_fma             ? "mulps"
+       {std::regex(!isa.float_dot().fused   ? "mulps"
                    : isa.vector_bytes == 64 ? R"(vfmadd\d+ps.*%zmm)"
                                             : R"(vfmadd\d+ps.*%ymm)"),
         std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")}},

@@ -1,6 +1,6 @@
 #include <format>
 
-#include "schedule/families/algorithms.h"
+#include "schedule/families/contraction/algorithm.h"
 
 namespace sylvite {
 namespace {
@@ -20,28 +20,10 @@ Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr 
   return distance;
 }
 
-// `row` is the distance to the right operand's row.
-Expr LoadColumn(const Operands& operands, const Contraction& contraction, const Expr& row,
-                const Expr& column, const Expr& panel, int panel_width) {
-  const Axis& columns = operands.nest().axes[0];
-  const Expr stride = operands.DistanceOf(columns.strides[contraction.rhs]);
-  auto load = [&](const Expr& distance) { return operands.Load(contraction.rhs, row + distance); };
-  if (contraction.packed) return load(panel * stride + column * contraction.terms_per_lane);
-  const Expr wanted = panel * panel_width + column;
-  if (columns.extent == RoundUp(columns.extent, panel_width)) return load(wanted * stride);
-  const Expr count = operands.ExprOf(columns.extent);
-  // Unlike a select, this loads only one way, so whole panels are read as whole vectors.
-  using Halide::Internal::Call;
-  const Expr clamped = load(Halide::min(wanted, count - 1) * stride);
-  return Call::make(clamped.type(), Call::if_then_else,
-                    {panel < count / panel_width, load(wanted * stride), clamped},
-                    Call::PureIntrinsic);
-}
-
 }  // namespace
 
-ContractionAlgorithm DefineContraction(const Operands& operands, const Contraction& contraction,
-                                       int panel_width) {
+ContractionAlgorithm DefineContraction(const Operands& operands, const Contraction& contraction) {
+  const int panel_width = contraction.tile.columns.width();
   const Halide::Var& column = operands.vars()[0];
   const Halide::Var& row = operands.vars()[1];
   const Halide::Var panel_index("panel");
@@ -72,7 +54,7 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   const Expr rhs_row =
       batch(contraction.rhs) + operands.Distance(contraction.rhs, contraction.sums, term_vars);
   panel(arguments(column, term_vars, panel_index)) =
-      LoadColumn(operands, contraction, rhs_row, column, panel_index, panel_width);
+      contraction.panel.Load(operands, contraction, rhs_row, column, panel_index);
   const Expr lhs = operands.Load(contraction.lhs,
                                  batch(contraction.lhs) + RowDistance(operands, contraction, row) +
                                      operands.Distance(contraction.lhs, contraction.sums, term));
@@ -82,11 +64,11 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   sum(here) = Halide::Internal::make_zero(lhs.type());
   const Expr rhs = panel(arguments(column, term, panel_index));
   // Halide finds the instruction for several terms only in this plain form.
-  sum(here) = contraction.terms_per_lane > 1 ? sum(here) + lhs * rhs
-                                             : operands.MultiplyAdd(lhs, rhs, sum(here));
+  sum(here) = contraction.dot->terms > 1 ? sum(here) + lhs * rhs
+                                         : operands.MultiplyAdd(lhs, rhs, sum(here));
 
   const Expr product = sum(arguments(column % panel_width, {row}, column / panel_width));
-  return {operands.Result({{contraction.product, product}}), sum, panel, panel_index, terms};
+  return {operands.Result({{contraction.result, product}}), sum, panel, panel_index, terms};
 }
 
 }  // namespace sylvite

@@ -1,7 +1,7 @@
 #include <unordered_set>
 
-#include "schedule/families/algorithms.h"
-#include "schedule/halide/repairs/veil.h"
+#include "schedule/families/rows/algorithm.h"
+#include "schedule/halide/repairs/repairs.h"
 #include "schedule/halide/scalar.h"
 
 namespace sylvite {

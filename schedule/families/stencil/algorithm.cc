@@ -1,4 +1,4 @@
-#include "schedule/families/algorithms.h"
+#include "schedule/families/stencil/algorithm.h"
 #include "schedule/halide/scalar.h"
 
 namespace sylvite {
@@ -82,13 +82,12 @@ class Folding {
 
 }  // namespace
 
-StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil,
-                               bool split_borders) {
+StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil) {
   const Folding window(operands, stencil);
   const std::vector<Halide::Var>& vars = operands.vars();
   StencilAlgorithm a = {.folded = Halide::Func("folded"), .taps = {window.Taps()}};
   a.folded(vars) = window.Start();
-  if (split_borders) {
+  if (stencil.split_borders) {
     a.taps.push_back(window.Taps());
     a.taps[0].where(window.IsInnerRow());
     a.taps[1].where(!window.IsInnerRow());

@@ -3,7 +3,7 @@
 #include <functional>
 #include <numeric>
 
-#include "schedule/families/algorithms.h"
+#include "schedule/families/winograd/algorithm.h"
 #include "support/error.h"
 
 namespace sylvite {
@@ -94,7 +94,7 @@ void DefineLevelTest(WinogradAlgorithm& a, const Operands& operands, const Winog
   a.is_level(a.tile, image) = Halide::cast<uint8_t>(winograd::IsLevel(lowest, Greatest(windows)));
 }
 
-// The taps follow the transformed weights: see AppendTaps.
+// The taps are packed after the transformed weights.
 void DefineDirectSum(WinogradAlgorithm& a, const Operands& operands, const WinogradTiles& tiles,
                      const Line& corner, int panel_width) {
   const Halide::Var &channel = operands.vars()[0], &image = operands.vars()[3];
@@ -114,8 +114,8 @@ void DefineDirectSum(WinogradAlgorithm& a, const Operands& operands, const Winog
 
 }  // namespace
 
-WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& tiles,
-                                 int panel_width) {
+WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& tiles) {
+  const int panel_width = tiles.tile.columns.width();
   const Halide::Var& channel = operands.vars()[0];
   const Halide::Var& x = operands.vars()[1];
   const Halide::Var& y = operands.vars()[2];
@@ -166,8 +166,8 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
                                    a.direct(channel, across, down, tile, panel, image));
 
   a.result = operands.Result(
-      {{tiles.product, a.outputs(channel % panel_width, y / step * per_row + x / step, x % step,
-                                 y % step, channel / panel_width, image)}});
+      {{tiles.result, a.outputs(channel % panel_width, y / step * per_row + x / step, x % step,
+                                y % step, channel / panel_width, image)}});
   return a;
 }
 

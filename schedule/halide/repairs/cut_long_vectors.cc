@@ -1,8 +1,7 @@
-#include "schedule/halide/repairs/cut_long_vectors.h"
-
 #include <algorithm>
 #include <format>
 #include <iterator>
+#include "schedule/halide/repairs/repairs.h"
 
 namespace sylvite {
 namespace {

@@ -1,34 +1,37 @@
-#include "schedule/halide/repairs/skip_stage.h"
 
+#include "schedule/halide/repairs/repairs.h"
 #include "support/error.h"
 
 namespace sylvite {
+namespace {
 
-Halide::Internal::Stmt SkipUnlessFlagged(const Halide::Internal::Stmt& body,
-                                         const RareStage& rare) {
-  using Halide::Internal::ProducerConsumer;
-  using Halide::Internal::Stmt;
+namespace hl = Halide::Internal;
 
-  class Skipper : public Halide::Internal::IRMutator {
-   public:
-    explicit Skipper(const RareStage& rare) : rare_(rare) {}
+class Skipper : public hl::IRMutator {
+ public:
+  Skipper(const Halide::Func& stage, const Halide::Func& flag) : stage_(stage), flag_(flag) {}
 
-   private:
-    using IRMutator::visit;
+ private:
+  using IRMutator::visit;
 
-    Stmt visit(const ProducerConsumer* op) override {
-      has_flag_ |= op->name == rare_.flag.name();
-      if (!op->is_producer || op->name != rare_.stage.name()) return IRMutator::visit(op);
-      Ensure(has_flag_, "a stage comes before its flag");
-      const Halide::Expr flag = Halide::Internal::Load::make(
-          rare_.flag.type(), rare_.flag.name(), 0, {}, {}, Halide::Internal::const_true(), {});
-      return Halide::Internal::IfThenElse::make(flag != 0, op);
-    }
+  hl::Stmt visit(const hl::ProducerConsumer* op) override {
+    has_flag_ |= op->name == flag_.name();
+    if (!op->is_producer || op->name != stage_.name()) return IRMutator::visit(op);
+    Ensure(has_flag_, "a stage comes before its flag");
+    const Halide::Expr flag =
+        hl::Load::make(flag_.type(), flag_.name(), 0, {}, {}, hl::const_true(), {});
+    return hl::IfThenElse::make(flag != 0, op);
+  }
 
-    const RareStage& rare_;
-    bool has_flag_ = false;
-  };
-  return Skipper(rare).mutate(body);
+  const Halide::Func &stage_, &flag_;
+  bool has_flag_ = false;
+};
+
+}  // namespace
+
+hl::Stmt SkipUnlessFlagged(const hl::Stmt& body, const Halide::Func& stage,
+                           const Halide::Func& flag) {
+  return Skipper(stage, flag).mutate(body);
 }
 
 }  // namespace sylvite

@@ -1,8 +1,7 @@
-#include "schedule/halide/repairs/spell_fma.h"
-
 #include <format>
 #include <vector>
 
+#include "schedule/halide/repairs/repairs.h"
 #include "targets/llvm/kernel_bitcode.h"
 
 namespace sylvite {

@@ -1,4 +1,4 @@
-#include "schedule/halide/repairs/veil.h"
+#include "schedule/halide/repairs/repairs.h"
 
 namespace sylvite {
 namespace {

@@ -46,7 +46,7 @@ Value* WithErrorTerms(llvm::IRBuilder<>& ir, Value* a, Value* b, Value* c) {
 }  // namespace
 
 void EmulateFma(llvm::Function& kernel, const Isa& isa) {
-  if (isa.has_fma) return;
+  if (isa.float_dot().fused) return;
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
     auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
     if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::fma) continue;

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "ir/type.h"
+
+namespace sylvite {
+
+// Where a multiply-add takes a factor from that is the same for all its lanes.
+enum class SharedFactor : uint8_t {
+  kBroadcast,  // A vector that a load has filled with it.
+  kLane,       // One lane of a vector, so that one load serves several terms.
+  kScalar,     // A scalar register.
+};
+
+// An instruction that adds `terms` products to each lane of a sum. Those for integers are exact, so
+// the choice among them changes no result. targets/target.cc lists each instruction set's.
+struct Dot {
+  std::string_view name;
+  // The right operand, which holds the weights, may also be stored in a narrower type.
+  DType left = DType::kF32, right = DType::kF32, sum = DType::kF32;
+  int terms = 1;
+  // Whether neighbouring products are first added in 16 bits, with saturation. That is exact only
+  // if no weight's magnitude exceeds the limit.
+  bool saturates = false;
+  int weight_limit = INT16_MAX + 1;
+  SharedFactor shared;
+  int temporaries = 0;    // The registers that it needs beside the sums and the right operand.
+  int sum_registers = 1;  // How many registers of sums one register of the right operand fills.
+  bool fused = true;      // If not, a float's product is rounded before it is added.
+};
+
+}  // namespace sylvite

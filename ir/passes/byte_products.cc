@@ -1,0 +1,113 @@
+#include "ir/passes/byte_products.h"
+
+#include <algorithm>
+#include <optional>
+#include <ranges>
+
+#include "ir/evaluate.h"
+#include "ir/fold.h"
+#include "ir/passes/patterns.h"
+#include "ir/sliding.h"
+
+namespace sylvite {
+namespace {
+
+// No sum of so many products of bytes leaves 32 bits.
+constexpr int64_t kMostTerms = 1 << 16;
+constexpr int64_t kSignBit = 0x80;
+
+bool IsByte(const Value* value) {
+  return value->dtype() == DType::kU8 || value->dtype() == DType::kI8;
+}
+
+// Whether `zero` is one number, and one that `dtype` holds, so that it can serve as padding.
+bool IsZeroPoint(const Value* zero, DType dtype) {
+  if (const std::optional<Tensor> known = KnownSplat(zero)) {
+    return EvaluateOp(Cast{dtype}, {*known}).IntAt(0) == known->IntAt(0);
+  }
+  if (zero->type.count() != 1) return false;
+  while (zero->From<Reshape>() != nullptr) zero = zero->operand();
+  return zero->From<Cast>() != nullptr && zero->operand()->dtype() == dtype;
+}
+
+// What `bytes` is the Flip of, or else its own Flip.
+const Value* Flipped(Builder& b, const Value* bytes) {
+  if (bytes->From<Bitcast>() != nullptr && Is(bytes->operand(), Fn::kXor)) {
+    const std::optional<Tensor> mask = KnownSplat(bytes->operand()->operand(1));
+    if (mask && (mask->IntAt(0) & 0xff) == kSignBit) return bytes->operand()->operand();
+  }
+  return Flip(b, bytes);
+}
+
+}  // namespace
+
+std::optional<ByteProduct> MatchByteProduct(const Op& op, const Values& inputs) {
+  const bool is_conv = std::holds_alternative<Conv>(op);
+  auto peel = [](const Value* value, std::vector<const Node*>& views) {
+    for (; value->producer != nullptr; value = value->operand()) {
+      if (IsView(value->producer->op)) {
+        views.push_back(value->producer);
+      } else if (value->From<Cast>() == nullptr || !IsSignedInteger(value->dtype()) ||
+                 IsByte(value)) {
+        break;
+      }
+    }
+    return value;
+  };
+  std::vector<const Node*> weight_views;
+  const auto* weights = peel(inputs[1], weight_views)->From<Constant>();
+  const bool only_repeats = std::ranges::all_of(weight_views, [&](const Node* view) {
+    return !is_conv && view->As<Broadcast>() != nullptr &&
+           view->inputs[0]->shape().end()[-2] == inputs[1]->shape().end()[-2];
+  });
+  if (weights == nullptr || !only_repeats || weights->value.dtype() != DType::kI8)
+    return std::nullopt;
+  const Ints& extents = weights->value.extents();
+
+  ByteProduct product{.weights = weights->value};
+  if (is_conv) {
+    product.weights =
+        weights->value.Reshaped({weights->value.count() / extents.back(), extents.back()});
+  }
+  product.bytes = peel(inputs[0], product.views);
+  if (Is(product.bytes, Fn::kSub) && product.bytes->dtype() == DType::kI32 &&
+      product.bytes->operand()->From<Cast>() != nullptr) {
+    product.zero = Unbroadcast(product.bytes->operand(1));
+    product.bytes = product.bytes->operand()->operand();
+  }
+  const bool suits = IsByte(product.bytes) && product.weights.extents().end()[-2] <= kMostTerms &&
+                     (product.zero == nullptr || IsZeroPoint(product.zero, product.bytes->dtype()));
+  return suits ? std::optional(product) : std::nullopt;
+}
+
+const Value* Flip(Builder& b, const Value* bytes) {
+  return b.Emit(Bitcast{bytes->dtype() == DType::kU8 ? DType::kI8 : DType::kU8},
+                {b.Apply(Fn::kXor, {bytes, b.IntScalar(bytes->dtype(), kSignBit)})});
+}
+
+const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const Value* weights,
+                           DType dtype) {
+  const Value* bytes = product.bytes;
+  const Value* zero =
+      product.zero != nullptr ? b.Emit(Reshape{}, {product.zero}) : b.IntScalar(DType::kI32, 0);
+  if (bytes->dtype() != dtype) {
+    bytes = Flipped(b, bytes);
+    zero = b.Apply(dtype == DType::kI8 ? Fn::kSub : Fn::kAdd,
+                   {zero, b.IntScalar(DType::kI32, kSignBit)});
+  }
+  for (const Node* view : product.views | std::views::reverse) bytes = b.Emit(view->op, {bytes});
+  if (auto* conv = std::get_if<Conv>(&op)) {
+    const Shape taps(weights->shape().begin(), weights->shape().end() - 2);
+    bytes = b.Emit(TakePadding(conv->sliding, taps, bytes->shape()),
+                   {bytes, b.Emit(Cast{dtype}, {zero})});
+  }
+  const Value* sums = b.Emit(op, {b.Emit(Cast{DType::kI32}, {bytes}), weights});
+  if (const std::optional<Tensor> known = KnownSplat(zero); known && known->IntAt(0) == 0) {
+    return sums;
+  }
+  const Tensor column_sums = EvaluateOp(Reduce{Fn::kAdd, std::ssize(product.weights.extents()) - 2},
+                                        {EvaluateOp(Cast{DType::kI32}, {product.weights})});
+  return b.Apply(Fn::kSub, {sums, b.Apply(Fn::kMul, {b.Literal(column_sums), zero})});
+}
+
+}  // namespace sylvite

@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "schedule/families/contraction/family.h"
+
+namespace sylvite {
+namespace {
+
+constexpr int kFewRows = 2;
+
+// A batch or a sequence is often of one. An image, which brings a third symbol, is not.
+bool MayBeFew(const Dim& rows) {
+  std::vector<Dim> symbols;
+  CollectSymbols(rows, symbols);
+  return !symbols.empty() && symbols.size() <= 2 && rows.range().min <= kFewRows;
+}
+
+// Whether the right operand's rows are so near that a panel uses enough of the cache's sets as it
+// lies.
+bool HasNearRows(const Nest& nest, const Contraction& c) {
+  constexpr int kNearBytes = 256;
+  const std::optional<int64_t> stride = c.sums[0].strides[c.rhs].constant();
+  return c.sums.size() == 1 && stride &&
+         std::abs(*stride) <=
+             std::max(c.tile.columns.width(), kNearBytes / nest.StoredBytes(c.rhs));
+}
+
+// The tiles of a block of rows that stays in L2 while the panels stream past it. 0 means all.
+int TilesInL2(const Sizing& sizing, const Contraction& c) {
+  // Each block reads every panel again, or even copies it, which fewer rows would not repay.
+  constexpr int kFewestRows = 32, kFewestRowsPerCopy = 144;
+  const Nest& nest = sizing.nest;
+  // A convolution's rows overlap, and so take less room than their length.
+  const Dim step = c.digits.empty() ? 0 : c.digits[0].stride;
+  const int64_t new_bytes =
+      std::min(Typical(c.SumLength()), 2 * std::abs(Typical(step))) * nest.StoredBytes(c.lhs);
+  const int64_t tile_bytes =
+      (new_bytes + c.tile.columns.width() * nest.StoredBytes(Nest::kResult)) * c.tile.rows;
+  const int64_t fit =
+      std::max<int64_t>(sizing.core.l2_bytes / 2 / tile_bytes,
+                        (c.copy_panel ? kFewestRowsPerCopy : kFewestRows) / c.tile.rows);
+  if (!nest.extent(1).constant()) return static_cast<int>(fit);
+  const auto tiles = static_cast<int64_t>(Steps(nest.extent(1), c.tile.rows));
+  const int64_t blocks = (tiles + fit - 1) / fit;
+  return blocks <= 1 ? 0 : static_cast<int>((tiles + blocks - 1) / blocks);
+}
+
+}  // namespace
+
+void Contraction::Default(const Sizing& sizing) {
+  const auto& [nest, isa, core, thrift] = sizing;
+  const Dim &columns = nest.extent(0), &rows = nest.extent(1);
+  const int few = panel.is_packed && MayBeFew(rows) ? kFewRows : 0;
+  tile = BestTile(sizing, {.most_rows = AtMost(kMostTileRows, rows),
+                           .most_vectors = core.sums_in_flight,
+                           .tiles_of_rows = [&](int height) { return Steps(rows, height); },
+                           .has_terms_in_line = sums[0].strides[lhs] == 1,
+                           .few_rows = few})
+             .first;
+  const int width = tile.columns.width();
+  const int64_t depth = Typical(SumLength());
+  const bool whole_tiles = columns.constant() && Typical(columns) % width == 0;
+  const bool one_tile = rows.constant() && Typical(rows) <= tile.rows;
+  const bool contiguous = nest.axes[0].strides[rhs] == 1;
+  copy_panel =
+      !panel.is_packed && !(contiguous && whole_tiles && (one_tile || HasNearRows(nest, *this)));
+
+  const int64_t right_bytes = depth * Typical(columns) * nest.StoredBytes(rhs);
+  if (panel.is_packed && right_bytes <= core.l1_bytes * 3 / 4) {
+    tiles_per_block = 1;  // All panels stay in L1, so each row is written in one go.
+  } else {
+    tiles_per_block = TilesInL2(sizing, *this);
+    const bool streams = copy_panel && HasPlainRows(nest) && right_bytes > core.l2_bytes / 4 &&
+                         Typical(columns) > width;
+    tile.prefetch = !thrift.small_code && !one_tile && (panel.is_packed || streams);
+  }
+
+  const bool packs = nest.StoredBytes(Nest::kResult) < nest.ElementBytes() &&
+                     core.packed_vectors.min <= tile.columns.count &&
+                     tile.columns.count <= core.packed_vectors.max;
+  wide_stores = whole_tiles && (packs || (sizing.HasLongChain() && width <= 4 * sizing.Lanes()));
+  if (thrift.small_code) return;
+  few_rows = std::min(few, tile.rows - 1);
+  // After a long sum, a round trip through the stack is lost in the noise, and saves code.
+  unroll_stores = whole_tiles && rows.constant() &&
+                  std::ssize(nest.computed) <= core.longest_unrolled_epilogue && depth <= 256;
+}
+
+void Contraction::Check(const Limits& limits) const {
+  CheckTile(limits);
+  Limits::Within("tiles_per_block", tiles_per_block, 0, kMostPerBlock);
+  Limits::Within("few_rows", few_rows, 0, kMostPerBlock);
+  Limits::Require(few_rows == 0 || !limits.nest.extent(1).constant(),
+                  "few_rows is only for a number of rows that is not known when compiling");
+  Limits::Require(!copy_panel || !panel.is_packed,
+                  "copy_panel is only for weights that are not constant");
+  Limits::Require(
+      !wide_stores || tile.columns.width() <= limits.MostLanes(),
+      std::format("wide_stores is only for tiles of up to {} columns", limits.MostLanes()));
+}
+
+// The loops are the tiles of a block, the panels, any blocks, and then the batches.
+Footprint Contraction::Measure(const Nest& nest) const {
+  Shape loops = nest.StoredExtents();
+  const Dim tiles = CeilDiv(loops[1], tile.rows);
+  loops[1] = CeilDiv(loops[0], tile.columns.width());
+  loops[0] = tiles_per_block == 0 ? tiles : tiles_per_block;
+  if (tiles_per_block > 0) loops.insert(loops.begin() + 2, CeilDiv(tiles, tiles_per_block));
+  Footprint footprint = {.outer_loops = loops,
+                         .multiply_adds = Product(nest.StoredExtents()) * SumLength(),
+                         // With few rows, the time goes into reading the right operand.
+                         .work = SumLength() * (ProvablyAtMost(nest.extent(1), kFewRows) ? 4 : 1)};
+  AppendDims(sums, footprint.dims);
+  for (const Digit& digit : digits)
+    footprint.dims.insert(footprint.dims.end(), {digit.extent, digit.stride});
+  if (copy_panel)
+    footprint.scratch = {SumLength() * tile.columns.width() * ByteSize(result->dtype())};
+  return footprint;
+}
+
+}  // namespace sylvite

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "schedule/families/interface.h"
+
+namespace sylvite {
+
+// Nothing but elementwise work and gathers. Its algorithm is just Operands::Result.
+struct Pointwise {
+  static std::optional<Pointwise> Arrange(const Node* leader, NestBuilder& builder);
+  Settings Fields() {
+    return {"pointwise",
+            {{"vectors", &vectors}, {"inner_axis", &inner_axis}, {"interleave", &interleave}}};
+  }
+  void Default(const Sizing& sizing);
+  void Check(const Limits& limits) const;
+  Footprint Measure(const Nest& nest) const;
+  Pipelines Lower(const Operands& operands) const;
+
+  // Its schedule.
+  Vectors vectors;
+  // An axis whose loop goes inside that over the steps, as a transposing copy wants. 0 is none.
+  int inner_axis = 0;
+  // Whether the vectors lie along the second axis, and those of a short first one are interleaved.
+  bool interleave = false;
+};
+
+}  // namespace sylvite

@@ -1,0 +1,44 @@
+#include <format>
+
+#include "schedule/families/pointwise/family.h"
+
+namespace sylvite {
+namespace {
+
+// The most vectors that a store may interleave: enough for the four channels of an RGBA pixel.
+constexpr int64_t kMostInterleaved = 4;
+
+bool IsShort(const Dim& extent) { return extent.constant().value_or(kMaxDim) <= kMostInterleaved; }
+
+}  // namespace
+
+void Pointwise::Default(const Sizing& sizing) {
+  const Nest& nest = sizing.nest;
+  inner_axis = sizing.TransposedAxis();
+  // This is where an image's planes become its pixels.
+  interleave = inner_axis == 1 && IsShort(nest.extent(0)) &&
+               nest.axes[1].strides[Nest::kResult] == nest.extent(0) &&
+               sizing.core.interleaves_cheaply;
+  if (interleave) inner_axis = 0;
+  vectors = interleave ? Fit(sizing.Lanes(), 1, nest.extent(1))
+                       : Fit(sizing.WideLanes(), 1, nest.extent(0));
+}
+
+void Pointwise::Check(const Limits& limits) const {
+  const Nest& nest = limits.nest;
+  limits.CheckVectors("vectors", vectors);
+  Limits::Within("inner_axis", inner_axis, 0, std::ssize(nest.axes) - 1);
+  Limits::Require(
+      !interleave || (nest.axes.size() > 1 && IsShort(nest.extent(0)) && inner_axis == 0),
+      std::format("interleave is only for an innermost axis of up to {}, and no inner_axis",
+                  kMostInterleaved));
+}
+
+Footprint Pointwise::Measure(const Nest& nest) const {
+  Shape loops = nest.StoredExtents();
+  if (interleave) loops.erase(loops.begin());
+  loops[0] = CeilDiv(loops[0], vectors.width());
+  return {.outer_loops = loops};
+}
+
+}  // namespace sylvite

@@ -1,0 +1,19 @@
+cc_library(
+    name = "rows",
+    srcs = [
+        "algorithm.cc",
+        "algorithm.h",
+        "apply.cc",
+        "nest.cc",
+        "schedule.cc",
+    ],
+    hdrs = ["family.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        "//schedule:guard",
+        "//schedule/families:shared",
+        "//schedule/halide",
+        "//schedule/halide/repairs",
+        "@deps//:halide",
+    ],
+)

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <bit>
+
+#include "schedule/families/rows/algorithm.h"
+#include "schedule/guard.h"
+#include "schedule/halide/scheduled.h"
+
+namespace sylvite {
+namespace {
+
+using Halide::Func;
+using Halide::Var;
+
+Scheduled ApplyAlongRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
+  const Var& position = operands.vars()[0];
+  const Dim& length = operands.nest().axes[0].extent;
+  const Halide::LoopLevel row(algorithm.result, operands.vars()[1]);
+  algorithm.result.never_partition_all();  // As Vectorize does, for the tails within a row.
+  if (!operands.nest().folded_axis) {
+    Vectorize(algorithm.result, position, length, vectors, Overlap::kAllowed);
+  }
+  for (Func& kept : algorithm.kept) {
+    kept.compute_at(row).bound(position, 0, operands.ExprOf(length));
+    Vectorize(kept, position, length, vectors, Overlap::kAllowed);
+  }
+  for (Func& value : algorithm.per_row) value.compute_at(row);
+  auto covering = [&](int width) {
+    const int lanes = std::min(static_cast<int>(std::bit_floor<unsigned>(vectors.lanes)), width);
+    return Vectors{lanes, width / lanes};
+  };
+  for (RowsAlgorithm::Fold& fold : algorithm.folds) {
+    fold.total.compute_at(row);
+    if (fold.blocks.empty()) continue;
+    constexpr int kQuarter = kReduceLanes / 4;
+    Vectorize(fold.quarters.compute_at(row), position, kQuarter, covering(kQuarter),
+              Overlap::kForbidden);
+    Vectorize(fold.partials.compute_at(row), position, kReduceLanes, covering(kReduceLanes),
+              Overlap::kForbidden);
+    for (int i = 0; i < std::ssize(fold.blocks); ++i) {
+      const VectorLoops loops = Vectorize(fold.partials.update(i), position, kReduceLanes,
+                                          covering(kReduceLanes), Overlap::kForbidden);
+      fold.partials.update(i).reorder(loops.lane, loops.vector, fold.blocks[i].x, loops.step);
+    }
+  }
+  return {algorithm.result, operands.ThenAxes({}, 1), algorithm.kept};
+}
+
+Scheduled ApplyAcrossRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
+  const Var& across = operands.vars()[0];
+  const Var& position = operands.vars()[1];
+  const std::vector<Axis>& axes = operands.nest().axes;
+  const VectorLoops loops =
+      Vectorize(algorithm.result, across, axes[0].extent, vectors, Overlap::kAllowed);
+  algorithm.result.reorder(loops.lane, loops.vector, position, loops.step);
+  const Dim width = StepWidth(axes[0].extent, vectors.width());
+  auto per_step = [&](Func& func) {
+    func.compute_at(algorithm.result, loops.step).bound_storage(across, vectors.width());
+    Vectorize(func, across, width, vectors, Overlap::kForbidden);
+  };
+  for (Func& kept : algorithm.kept) {
+    per_step(kept.bound(position, 0, operands.ExprOf(axes[1].extent)));
+  }
+  std::ranges::for_each(algorithm.per_row, per_step);
+  for (RowsAlgorithm::Fold& fold : algorithm.folds) {
+    per_step(fold.total);
+    Vectorize(fold.total.update(), across, width, vectors, Overlap::kForbidden);
+    fold.total.update().reorder(loops.lane, loops.vector, fold.rest.x, loops.step);
+  }
+  return {algorithm.result, operands.ThenAxes({loops.step}, 2), algorithm.kept};
+}
+
+}  // namespace
+
+Pipelines Rows::Lower(const Operands& operands) const {
+  RowsAlgorithm algorithm = DefineRows(operands, *this);
+  return {(along_last ? ApplyAlongRows : ApplyAcrossRows)(vectors, algorithm, operands)};
+}
+
+}  // namespace sylvite

@@ -1,0 +1,61 @@
+#include <cmath>
+
+#include "ir/typical_extents.h"
+#include "schedule/families/sizing.h"
+
+namespace sylvite {
+
+int64_t Typical(const Dim& extent) {
+  if (const auto known = extent.constant()) return *known;
+  return std::max<int64_t>(std::min(extent.range().max, typical::kLoopExtent), 1);
+}
+
+double Steps(const Dim& extent, int step) {
+  const double exact = static_cast<double>(Typical(extent)) / step;
+  return extent.constant() ? std::ceil(exact) : exact + (step - 1) / (2.0 * step);
+}
+
+int AtMost(int limit, const Dim& extent) {
+  return static_cast<int>(std::clamp<int64_t>(Typical(extent), 1, limit));
+}
+
+Vectors Fit(int lanes, int count, const Dim& extent) {
+  if (!extent.constant()) return {lanes, count};
+  lanes = AtMost(lanes, extent);
+  return {lanes, AtMost(count, FloorDiv(extent, lanes))};
+}
+
+const Dot& SingleDot(const Nest& nest, int right, const Isa& isa) {
+  for (const Dot& dot : isa.dots) {
+    if (dot.terms == 1 && dot.sum == nest.accesses[right].dtype &&
+        nest.StoredBytes(right) <= ByteSize(dot.right))
+      return dot;
+  }
+  return isa.float_dot();
+}
+
+int Sizing::WideLanes() const {
+  const int registers =
+      nest.extent(0).constant().value_or(0) >= 16 * Lanes() ? isa.vector_registers / 8 : 2;
+  const bool pays = HasLongChain() && nest.tables.empty() && TransposedAxis() == 0 &&
+                    Typical(nest.extent(0)) >= 4 * Lanes();
+  return pays ? std::min(Lanes() * registers, kMostLanes) : Lanes();
+}
+
+bool Sizing::HasLongChain() const {
+  constexpr size_t kOperationsOfAnExponential = 20;
+  return !core.overlaps_chains && nest.computed.size() >= kOperationsOfAnExponential;
+}
+
+int Sizing::TransposedAxis() const {
+  constexpr int kFloatsPerLine = 16;
+  for (size_t access = Nest::kResult + 1; access < nest.accesses.size(); ++access) {
+    if (std::abs(Typical(nest.axes[0].strides[access])) < kFloatsPerLine) continue;
+    for (int axis = 1; axis < std::ssize(nest.axes); ++axis) {
+      if (nest.axes[axis].strides[access] == 1) return axis;
+    }
+  }
+  return 0;
+}
+
+}  // namespace sylvite

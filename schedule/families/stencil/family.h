@@ -1,0 +1,42 @@
+#pragma once
+
+#include "schedule/families/interface.h"
+#include "schedule/families/sides.h"
+
+namespace sylvite {
+
+// A Window or a depthwise Conv. The nest's axes are the channels, the spatial ones from last to
+// first, and the batch.
+struct Stencil {
+  static std::optional<Stencil> Arrange(const Node* leader, NestBuilder& builder);
+  Settings Fields() {
+    return {"stencil",
+            {{"channels", &channels},
+             {"pixels", &pixels},
+             {"unroll_taps", &unroll_taps},
+             {"unroll_stores", &unroll_stores},
+             {"split_borders", &split_borders}}};
+  }
+  void Default(const Sizing& sizing);
+  void Check(const Limits& limits) const;
+  Footprint Measure(const Nest& nest) const;
+  Pipelines Lower(const Operands& operands) const;
+
+  Dim Taps() const;  // Of the whole window.
+
+  const Value* folded;
+  Fn combine;
+  int input;
+  int weights;              // An access, or -1 for a Window.
+  std::vector<Side> sides;  // One for each spatial axis, in the nest's order.
+
+  // Its schedule. The first two make the register tile.
+  Vectors channels;
+  int pixels = 1;
+  bool unroll_taps = false;
+  bool unroll_stores = false;
+  // Whether the rows whose windows lie wholly inside get code of their own, with fewer tests.
+  bool split_borders = false;
+};
+
+}  // namespace sylvite

@@ -1,0 +1,20 @@
+cc_library(
+    name = "winograd",
+    srcs = [
+        "algorithm.cc",
+        "algorithm.h",
+        "apply.cc",
+        "nest.cc",
+        "schedule.cc",
+    ],
+    hdrs = ["family.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        "//ir:winograd",
+        "//schedule:guard",
+        "//schedule/families:shared",
+        "//schedule/halide",
+        "//support:errors",
+        "@deps//:halide",
+    ],
+)

@@ -1,0 +1,18 @@
+cc_library(
+    name = "repairs",
+    srcs = [
+        "cut_long_vectors.cc",
+        "portable_vectors.cc",
+        "saturating_sums.cc",
+        "skip_stage.cc",
+        "spell_fma.cc",
+        "veil.cc",
+    ],
+    hdrs = ["repairs.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        "//support:errors",
+        "//targets/llvm:kernel_bitcode",
+        "@deps//:halide",
+    ],
+)

@@ -1,0 +1,41 @@
+#pragma once
+
+// The faults of Halide 21 that are mended before LLVM sees a kernel, a file for each. Each Stmt is
+// a pipeline that has been lowered.
+
+#include <Halide.h>
+
+namespace sylvite {
+
+// Halide drops a loop if it can prove that its update changes nothing. It proves that as if floats
+// were real numbers, so a sum of x - x would lose its NaNs. This wraps a float in a call that
+// Halide cannot see into.
+Halide::Expr Veil(const Halide::Expr& value);
+// Halide's bounds analysis takes exponential time on long expressions that no loop changes. A value
+// that is wrapped in this call is bounded by its type alone.
+Halide::Expr VeilBounds(const Halide::Expr& value);
+// Unwraps both.
+Halide::Internal::Stmt Unveil(const Halide::Internal::Stmt& body);
+
+// Computes the stage only while its flag is set. Halide's own skipping of stages gives up on any
+// condition that it cannot lift out of the consumer's loops.
+Halide::Internal::Stmt SkipUnlessFlagged(const Halide::Internal::Stmt& body,
+                                         const Halide::Func& stage, const Halide::Func& flag);
+
+// Halide joins strided loads, and interleaved stores, into vectors longer than any schedule's.
+// Where vectors can be scalable it would make some of those so, and this cuts them into pieces.
+Halide::Internal::Stmt CutLongVectors(const Halide::Internal::Stmt& body,
+                                      const Halide::Target& target);
+
+// Steers around the parts of Halide's back end for scalable vectors that give invalid LLVM, or code
+// that is right for one vector length only. UsePlainVectors mends the rest in LLVM.
+Halide::Internal::Stmt KeepVectorsPortable(const Halide::Internal::Stmt& body);
+
+// For a Dot that saturates. Spells each sum of four products of bytes as two sums of two in 16
+// bits, which are then added. Halide finds the instructions only in that form.
+Halide::Internal::Stmt SpellSaturatingSums(const Halide::Internal::Stmt& body);
+
+// Spells the vector multiply-adds of an f32 kernel as targets/llvm/kernel_bitcode.h describes.
+Halide::Internal::Stmt SpellFmaInF64(const Halide::Internal::Stmt& body);
+
+}  // namespace sylvite
