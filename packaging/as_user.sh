@@ -5,7 +5,7 @@ set -euxo pipefail
 use_compiler() {
   local file
   cp -r "$2/examples/digits" .
-  "$1" test digits --target host --target aarch64 --target rv64gcv
+  "$1" test digits --target host --target aarch64 --target armv7 --target rv64gcv
   "$1" bench digits/model.onnx --dim batch=1 --target rv64gcv
   "$1" compile digits/model.onnx -o out --target rv64gcv
   readelf -h out/libdigits.a | grep RISC-V

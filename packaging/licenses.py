@@ -11,7 +11,7 @@ COMPILED_IN = {"cli11", "lld", "nlohmann_json", "onnx"}
 DEBIAN_PACKAGES = [
     package + suffix
     for package in ("libc6-dev", "libgcc-12-dev")
-    for suffix in ("", "-arm64-cross", "-riscv64-cross")
+    for suffix in ("", "-arm64-cross", "-armhf-cross", "-riscv64-cross")
 ]
 GNU_LICENSES = ("GPL-2", "GPL-3", "LGPL-2.1")
 

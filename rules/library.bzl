@@ -3,7 +3,7 @@
 load(":command.bzl", "OnnxModelInfo", "TOOLCHAIN", "compiler_command", "files_of", "quote", "stage_model")
 
 # Never `host`, which would make the output depend on the machine that builds it.
-_DEFAULT_TARGETS = {"aarch64": "aarch64", "riscv64": "rv64gc", "x86_64": "x86-64-v3"}
+_DEFAULT_TARGETS = {"aarch64": "aarch64", "armv7": "armv7", "riscv64": "rv64gc", "x86_64": "x86-64-v3"}
 
 def _c_name(name):
     """The compiler's rule for a model's name, which decides those of its files."""

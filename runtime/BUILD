@@ -111,6 +111,9 @@ cc_test(
     ],
 )
 
+# The arithmetic that an architecture's CPUs may lack.
+HELPERS = {"armv7": ["//runtime/arch:armv7_helpers.cc"]}
+
 # What ships inside every model.
 [
     cross_bitcode(
@@ -122,7 +125,7 @@ cc_test(
             "cpu.cc",
             "layout.cc",
             "memory.cc",
-        ] + ROUTINES + TEXT_AND_ML_ROUTINES,
+        ] + ROUTINES + TEXT_AND_ML_ROUTINES + HELPERS.get(arch, []),
         arch = arch,
         visibility = ["//driver:__subpackages__"],
         deps = [
@@ -160,5 +163,5 @@ cc_test(
         arch = arch,
         test = ":runtime_test",
     )
-    for arch in ("aarch64", "riscv64")
+    for arch in ("aarch64", "armv7", "riscv64")
 ]

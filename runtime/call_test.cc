@@ -128,7 +128,7 @@ void SpoilMode() {
   std::fesetround(FE_UPWARD);
 #if defined(__x86_64__)
   arch::WriteFloatMode(arch::ReadFloatMode() | 0x8040);
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || defined(__arm__)
   arch::WriteFloatMode(arch::ReadFloatMode() | 1 << 24);
 #endif
 }

@@ -1,10 +1,11 @@
 """The architectures that Sylvite's runtime is built for."""
 
-# `flags` choose the baseline ISA; `qemu_cpu` is an emulated CPU with nothing beyond it.
+# `triple` is Debian's, and `flags` choose the baseline ISA. `qemu` emulates a CPU with little beyond it.
 ARCHITECTURES = {
-    "aarch64": struct(flags = ["-march=armv8-a", "-mno-outline-atomics"], qemu_cpu = "cortex-a53"),
-    "riscv64": struct(flags = ["-march=rv64gc", "-mabi=lp64d"], qemu_cpu = "rv64"),
-    "x86_64": struct(flags = ["-march=x86-64"], qemu_cpu = "qemu64"),
+    "aarch64": struct(triple = "aarch64-linux-gnu", flags = ["-march=armv8-a", "-mno-outline-atomics"], qemu = "qemu-aarch64 -cpu cortex-a53"),
+    "armv7": struct(triple = "arm-linux-gnueabihf", flags = ["-march=armv7-a", "-mfpu=vfpv3-d16", "-marm"], qemu = "qemu-arm -cpu cortex-a9"),
+    "riscv64": struct(triple = "riscv64-linux-gnu", flags = ["-march=rv64gc", "-mabi=lp64d"], qemu = "qemu-riscv64 -cpu rv64"),
+    "x86_64": struct(triple = "x86_64-linux-gnu", flags = ["-march=x86-64"], qemu = "qemu-x86_64 -cpu qemu64"),
 }
 
 # For `target_compatible_with`: the target is part of the compiler, and cross builds skip it.

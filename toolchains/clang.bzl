@@ -85,7 +85,7 @@ def static_toolchain(name, arch):
         name = name,
         cpu = arch,
         constraints = [":is_" + arch, ":is_static"],
-        flags = ["--no-default-config", "--target=%s-linux-gnu" % arch, "--sysroot=/", "--gcc-toolchain=/usr"],
+        flags = ["--no-default-config", "--target=" + ARCHITECTURES[arch].triple, "--sysroot=/", "--gcc-toolchain=/usr"],
         compile_flags = ARCHITECTURES[arch].flags + ["-ffunction-sections", "-fdata-sections"],
         link_flags = ["-static", "-Wl,--gc-sections"],
         system_folders = ["/usr"],

@@ -1,6 +1,6 @@
 """Rules that build for another architecture from within a host build.
 
-`arch` is "x86_64", "aarch64" or "riscv64": the platform of that name in //toolchains, with the
+`arch` is a key of architectures.bzl: the platform of that name in //toolchains, with the
 baseline ISA and Debian's static glibc. Each rule names its outputs after itself, so all
 architectures can be in one program's `data`, at the runfiles path `sylvite/PACKAGE/OUTPUT`.
 
@@ -19,11 +19,11 @@ cross_libc(name, arch)
     There is no libm and no libstdc++, so build C++ that goes into such a program with
     -fno-exceptions -fno-rtti and without `new`. Threads are in libc.a.
 
-cross_test(name, arch, test, cpu = baseline)
-    Builds the cc_test `test` for `arch` and runs it under `qemu-ARCH -cpu CPU`, as part of a
+cross_test(name, arch, test)
+    Builds the cc_test `test` for `arch` and runs it under QEMU, as part of a
     plain `./bazelw test //...`.
 
-To choose sources by architecture, `select` on //toolchains:is_aarch64, :is_riscv64, :is_x86_64.
+To choose sources by architecture, `select` on //toolchains:is_ARCH.
 """
 
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
@@ -149,9 +149,8 @@ def cross_libc(name, arch, **kwargs):
 def _qemu_test_impl(ctx):
     test = ctx.attr.test[0][DefaultInfo]
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
-    ctx.actions.write(script, "#!/bin/sh\nexec qemu-%s -cpu '%s' '%s' \"$@\"\n" % (
-        ctx.attr.arch,
-        ctx.attr.cpu or ARCHITECTURES[ctx.attr.arch].qemu_cpu,
+    ctx.actions.write(script, "#!/bin/sh\nexec %s '%s' \"$@\"\n" % (
+        ARCHITECTURES[ctx.attr.arch].qemu,
         test.files_to_run.executable.short_path,
     ), is_executable = True)
     return [DefaultInfo(executable = script, runfiles = test.default_runfiles)]
@@ -160,7 +159,6 @@ _qemu_test = rule(
     implementation = _qemu_test_impl,
     attrs = {
         "arch": _ARCH,
-        "cpu": attr.string(),
         "test": attr.label(mandatory = True, executable = True, cfg = _to_arch),
     },
     test = True,

@@ -27,7 +27,7 @@ def _precompile_standard_headers(ctx, prefix):
 
 def _link_libc(ctx, arch):
     for name in _LIBC_FILES:
-        found = ctx.execute(["/usr/bin/%s-linux-gnu-gcc" % arch, "-print-file-name=" + name])
+        found = ctx.execute(["/usr/bin/%s-gcc" % ARCHITECTURES[arch].triple, "-print-file-name=" + name])
         path = found.stdout.strip()
         if not path.startswith("/"):
             fail("Debian's gcc for %s has no %s. %s" % (arch, name, found.stderr))

@@ -46,6 +46,7 @@ install_debian_packages() {
   local entry missing=() as_root=()
   for entry in qemu-user:/usr/bin/qemu-riscv64 g++:/usr/bin/x86_64-linux-gnu-g++ \
     g++-aarch64-linux-gnu:/usr/bin/aarch64-linux-gnu-g++ \
+    g++-arm-linux-gnueabihf:/usr/bin/arm-linux-gnueabihf-g++ \
     g++-riscv64-linux-gnu:/usr/bin/riscv64-linux-gnu-g++ googletest:/usr/src/googletest \
     qemu-system-arm:/usr/bin/qemu-system-aarch64 qemu-system-misc:/usr/bin/qemu-system-riscv64 \
     musl-dev:/usr/lib/x86_64-linux-musl/libc.a libbenchmark-dev:/usr/include/benchmark/benchmark.h \

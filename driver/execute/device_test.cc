@@ -114,7 +114,7 @@ class EachArch : public testing::TestWithParam<const char*> {
   Executable Link(const Model& model) { return Executable(model.Build(ResolveTarget(GetParam()))); }
 };
 
-INSTANTIATE_TEST_SUITE_P(Device, EachArch, testing::Values("host", "aarch64", "rv64gcv"));
+INSTANTIATE_TEST_SUITE_P(Device, EachArch, testing::Values("host", "aarch64", "armv7", "rv64gcv"));
 
 TEST_P(EachArch, RunsKernelsOnInputsAndWeights) {
   Model model = CopyTwice();
@@ -184,6 +184,7 @@ TEST(Device, AnUnfitCpuIsAStatus) {
       {"x86-64-v3", "SandyBridge"},
       {"x86-64-v3", "max,-xsave"},
       {"x86-64-v4", "max"},
+      {"armv7", "cortex-a9"},
       {"rv64gcv", "rv64"},
       {"rv64gcv-256", std::string(FindTarget("rv64gcv")->isa.qemu_cpu)}};
   for (const auto& [target, cpu] : cases) {
@@ -258,6 +259,27 @@ TEST(Device, RefusesMoreWeightsThanALibraryHolds) {
   EXPECT_THAT(
       [&] { model.Build(ResolveTarget("aarch64")); },
       ThrowsMessage<UserError>(HasSubstr("a library for aarch64 can hold at most 2000000000")));
+}
+
+// Three tensors of `bytes` are alive at once.
+Model HoldThreeCopies(const Dim& bytes) {
+  Model model;
+  const Value* x = model.Input("x", {DType::kU8, {kN}});
+  for (const Value* copy :
+       {model.Copy(x, 0, bytes), model.Copy(x, 0, bytes), model.Copy(x, 0, bytes)}) {
+    model.Output(model.Copy(copy, 0, 1));
+  }
+  return model;
+}
+
+TEST(Device, AWorkspaceBeyond32BitsIsRefusedOrAStatus) {
+  const Target& narrow = ResolveTarget("armv7");
+  EXPECT_THAT(
+      [&] { HoldThreeCopies(1'000'000'000).Build(narrow); },
+      ThrowsMessage<UserError>(HasSubstr("a program for armv7 can allocate at most 2147483647")));
+  const CompiledModel growing = HoldThreeCopies(kN * 1'500'000).Build(narrow);
+  EXPECT_THAT(growing.header, testing::Not(HasSubstr("WORKSPACE_BYTES")));
+  EXPECT_THAT([&] { Executable(growing).Run({Counting(1000)}); }, Fails(SYLVITE_BAD_ARGUMENT, ""));
 }
 
 TEST(Device, RefusesATargetThatNothingHereRuns) {

@@ -14,10 +14,12 @@ function(_sylvite_default_target result)
     set(${result} x86-64-v3 PARENT_SCOPE)
   elseif(processor MATCHES "^(aarch64|arm64)$")
     set(${result} aarch64 PARENT_SCOPE)
+  elseif(processor MATCHES "^(armv7(l|-a|a)?|armv8l|armhf)$")
+    set(${result} armv7 PARENT_SCOPE)
   elseif(processor STREQUAL "riscv64")
     set(${result} rv64gc PARENT_SCOPE)
   else()
-    message(FATAL_ERROR "Sylvite compiles for x86_64, aarch64 and riscv64, but "
+    message(FATAL_ERROR "Sylvite compiles for x86_64, aarch64, armv7 and riscv64, but "
                         "CMAKE_SYSTEM_PROCESSOR is \"${CMAKE_SYSTEM_PROCESSOR}\"")
   endif()
 endfunction()

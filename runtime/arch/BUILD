@@ -6,6 +6,7 @@ cc_library(
     ],
     textual_hdrs = [
         "aarch64.h",
+        "armv7.h",
         "hwcap.h",
         "riscv64.h",
         "x86_64.h",
@@ -14,4 +15,9 @@ cc_library(
         "//runtime:__subpackages__",
         "//targets:__subpackages__",
     ],
+)
+
+exports_files(
+    ["armv7_helpers.cc"],
+    visibility = ["//runtime:__pkg__"],
 )

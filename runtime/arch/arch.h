@@ -13,6 +13,8 @@
 #include "runtime/arch/x86_64.h"
 #elif defined(__aarch64__)
 #include "runtime/arch/aarch64.h"
+#elif defined(__arm__)
+#include "runtime/arch/armv7.h"
 #elif defined(__riscv)
 #include "runtime/arch/riscv64.h"
 #endif

@@ -86,5 +86,5 @@ cc_test(
         arch = arch,
         test = ":pool_test",
     )
-    for arch in ("aarch64", "riscv64")
+    for arch in ("aarch64", "armv7", "riscv64")
 ]

@@ -11,6 +11,7 @@ cc_library(
     name = "arch",
     srcs = [
         "aarch64.cc",
+        "armv7.cc",
         "riscv64.cc",
         "x86_64.cc",
     ],

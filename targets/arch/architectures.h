@@ -5,6 +5,7 @@
 namespace sylvite {
 
 extern const Architecture kAArch64;
+extern const Architecture kArmV7;
 extern const Architecture kRiscV64;
 extern const Architecture kX86_64;
 

@@ -78,6 +78,8 @@ void ExpectCompiles(const Signature& named, const char* gcc, const FieldSizes& s
 
 void ExpectCompiles(const Signature& signature) {
   ExpectCompiles(signature, "gcc", {.pointer_bytes = 8, .tensor_bytes = 160, .int64_alignment = 8});
+  ExpectCompiles(signature, "arm-linux-gnueabihf-gcc",
+                 {.pointer_bytes = 4, .tensor_bytes = 152, .int64_alignment = 8});
 }
 
 TEST(Header, CompilesWhateverTheNames) {

@@ -31,6 +31,7 @@ std::vector<Batch> Batches() {
   add("aarch64", 0, 20);
   add("rv64gcv", 7, 20);
   add("rv64gc", 13, 20);
+  add("armv7", 17, 20);
   add("x86-64-v2", 3, 10);
   return batches;
 }

@@ -64,7 +64,7 @@ int Main(int argc, char** argv) {
   cl::ParseCommandLineOptions(argc, argv, "Runs ONNX's backend tests.\n");
 
   std::vector<std::string> targets(given.begin(), given.end());
-  if (targets.empty()) targets = {"x86-64-v3", "aarch64", "rv64gcv", "rv64gc"};
+  if (targets.empty()) targets = {"x86-64-v3", "aarch64", "armv7", "rv64gcv", "rv64gc"};
   for (const std::string& target : targets) {
     if (target == "host" || FindTarget(target) != nullptr) continue;
     std::cerr << "error: there is no target " << target << "; see `sylvite targets`\n";

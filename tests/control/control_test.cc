@@ -214,7 +214,7 @@ TEST_P(ForeignLoop, Rotates) { Check(kRotations, GetParam()); }
 TEST_P(ForeignLoop, ChangesShapes) { Check(kChangingShapes, GetParam()); }
 TEST_P(ForeignLoop, Appends) { Check(kAppends, GetParam()); }
 
-INSTANTIATE_TEST_SUITE_P(On, ForeignLoop, testing::Values("aarch64", "rv64gcv"));
+INSTANTIATE_TEST_SUITE_P(On, ForeignLoop, testing::Values("aarch64", "armv7", "rv64gcv"));
 
 }  // namespace
 }  // namespace sylvite

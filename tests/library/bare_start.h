@@ -21,11 +21,13 @@ static inline int DeepestCall(void) {
 }
 
 /* clang-format off */
-__asm__(".text\n.globl _start\n_start:\n"
+__asm__(".text\n.globl _start\n.type _start, %function\n_start:\n"
 #if defined(__x86_64__)
         "mov stack_top(%rip), %rsp; call RunTests; mov %eax, %edi; mov $60, %eax; syscall"
 #elif defined(__aarch64__)
         "adrp x0, stack_top; ldr x0, [x0, :lo12:stack_top]; mov sp, x0; bl RunTests; mov x8, 93; svc 0"
+#elif defined(__arm__)
+        "ldr r0, =stack_top; ldr sp, [r0]; bl RunTests; mov r7, #1; svc 0; .ltorg"
 #else
         ".option push; .option norelax; lla gp, __global_pointer$; .option pop;"
         "ld sp, stack_top; call RunTests; li a7, 93; ecall"

@@ -97,14 +97,14 @@ TEST(Hardware, ASharedLibraryIsLinkedAroundErratum843419OfTheA53) {
 }
 
 TEST(Hardware, TheStackBoundHoldsWithASharedLibc) {
-  for (const char* name : {"aarch64", "rv64gc"}) {
+  for (const char* name : {"aarch64", "armv7", "rv64gc"}) {
     const Workbench bench(*FindTarget(name));
     EXPECT_EQ(bench.Paint(ShallowModel(), {}, "-Wl,-z,lazy").status, 0) << name;
   }
 }
 
 TEST(Hardware, ASharedLibraryNamesTheLibrariesThatItNeeds) {
-  for (const char* name : {"x86-64-v3", "aarch64", "rv64gc"}) {
+  for (const char* name : {"x86-64-v3", "aarch64", "armv7", "rv64gc"}) {
     const Workbench bench(*FindTarget(name));
     WriteModels(*FindTarget(name), bench.folder / "");
     EXPECT_THAT(OutputOf(bench, "readelf -d libdense.so | grep NEEDED"),

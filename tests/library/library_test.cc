@@ -15,11 +15,11 @@ class LibraryTest : public testing::TestWithParam<const char*> {
   void SetUp() override { WriteModels(target_, bench_.folder / ""); }
 
   const Target& target_ = ResolveTarget(GetParam());
-  const std::string_view arch_ = target_.isa.architecture->name;
   const Workbench bench_{target_};
 };
 
-INSTANTIATE_TEST_SUITE_P(EachArch, LibraryTest, testing::Values("host", "aarch64", "rv64gcv"));
+INSTANTIATE_TEST_SUITE_P(EachArch, LibraryTest,
+                         testing::Values("host", "aarch64", "armv7", "rv64gcv"));
 
 TEST_P(LibraryTest, TwoModelsRunWithoutLibc) {
   EXPECT_EQ(bench_.BuildAndRun("bare.c", "-nostdlib -static libdense.a liblookup.a"), 0);
@@ -37,7 +37,7 @@ TEST_P(LibraryTest, TwoPoolsLinkIntoOneProgram) {
 
 TEST_P(LibraryTest, ExportsOnlyTheModelsNames) {
   ASSERT_EQ(bench_.Shell(
-                std::format("{}-linux-gnu-nm -gj --defined-only libdense.a | sort > names", arch_)),
+                std::format("{}-nm -gj --defined-only libdense.a | sort > names", bench_.Triple())),
             0);
   EXPECT_EQ(ReadFile(bench_.folder / "names"),
             "dense_model\ndense_pool_start\ndense_pool_stop\ndense_run\ndense_target\n"

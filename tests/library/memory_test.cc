@@ -36,7 +36,8 @@ class MemoryContract : public testing::TestWithParam<const char*> {
   const Workbench bench_{target_};
 };
 
-INSTANTIATE_TEST_SUITE_P(EachArch, MemoryContract, testing::Values("host", "aarch64", "rv64gcv"));
+INSTANTIATE_TEST_SUITE_P(EachArch, MemoryContract,
+                         testing::Values("host", "aarch64", "armv7", "rv64gcv"));
 
 TEST_P(MemoryContract, HoldsForARoutine) { Paint(SortingModel()); }
 

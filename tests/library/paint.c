@@ -15,12 +15,14 @@ sylvite_status CallOnStack(sylvite_context* context, const void* inputs, void* o
                            sylvite_status (*run)(sylvite_context*, const void*, void*), void* top);
 
 /* clang-format off */
-__asm__(".text\nCallOnStack:\n"
+__asm__(".text\n.type CallOnStack, %function\nCallOnStack:\n"
 #if defined(__x86_64__)
         "push %rbp; mov %rsp, %rbp; mov %r8, %rsp; call *%rcx; leave; ret"
 #elif defined(__aarch64__)
         "stp x29, x30, [sp, -16]!; mov x29, sp; mov sp, x4; blr x3;"
         "mov sp, x29; ldp x29, x30, [sp], 16; ret"
+#elif defined(__arm__)
+        "push {r4, lr}; mov r4, sp; ldr ip, [sp, #8]; mov sp, ip; blx r3; mov sp, r4; pop {r4, pc}"
 #else
         "addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); mv s0, sp; mv sp, a4; jalr a3;"
         "mv sp, s0; ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16; ret"

@@ -12,6 +12,11 @@
 
 namespace sylvite {
 
+std::string Workbench::Triple() const {
+  const std::string_view name = target_.isa.architecture->name;
+  return name == "armv7" ? "arm-linux-gnueabihf" : std::format("{}-linux-gnu", name);
+}
+
 int Workbench::Shell(const std::string& command) const {
   const int status =
       std::system(std::format("cd '{}' && {}", (folder / "").string(), command).c_str());
@@ -22,16 +27,16 @@ void Workbench::Build(const std::string& source, const std::string& flags) const
   for (const std::string& file : {source, std::string("bare_start.h")}) {
     folder.Write(file, ReadFile(FindRunfile("tests/library/" + file)));
   }
-  EXPECT_EQ(Shell(std::format("{}-linux-gnu-gcc -std=c99 -pedantic -Wall -Werror -O1 "
+  EXPECT_EQ(Shell(std::format("{}-gcc -std=c99 -pedantic -Wall -Werror -O1 "
                               "-Wl,--fatal-warnings {} {} -o program",
-                              target_.isa.architecture->name, source, flags)),
+                              Triple(), source, flags)),
             0);
 }
 
 int Workbench::Run(std::string_view qemu_cpu) const {
   if (qemu_cpu.empty() && RunsNatively(target_)) return Shell("./program > printed");
-  return Shell(std::format("qemu-{0} -L /usr/{0}-linux-gnu -cpu {1} ./program > printed",
-                           target_.isa.architecture->name,
+  return Shell(std::format("{} -L /usr/{} -cpu {} ./program > printed",
+                           target_.isa.architecture->emulator, Triple(),
                            qemu_cpu.empty() ? target_.isa.qemu_cpu : qemu_cpu));
 }
 

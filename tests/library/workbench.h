@@ -23,6 +23,9 @@ class Workbench {
  public:
   explicit Workbench(const Target& target) : target_(target) {}
 
+  // What the names of Debian's tools for the target start with.
+  std::string Triple() const;
+
   // These give the exit status.
   int Shell(const std::string& command) const;
   int BuildAndRun(const std::string& source, const std::string& flags) const;

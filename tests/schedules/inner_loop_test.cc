@@ -31,6 +31,7 @@ Patterns PatternsFor(const Target& target) {
                                             : R"(vfmadd\d+ps.*%ymm)"),
         std::regex(R"(^\s*(push|call)|^\s*(?!cmp|test|prefetch|nop)\w+\s[^#]*\)\s*(#.*)?$)")}},
       {"aarch64", {std::regex(R"(fmla\s+v\d+\.4s)"), std::regex(R"(^\s*(st\w+|bl)\s)")}},
+      {"armv7", {std::regex(R"(vfma\.f32)"), std::regex(R"(^\s*(v?st\w+|v?push|bl)\s)")}},
       {"riscv64",
        {std::regex(isa.vector_bytes > 0 ? R"(vfm(acc|add)\.vf)" : R"(fmadd\.s)"),
         std::regex(R"(^\s*(f?s[bhwd]|vs(e|se|[uo]xei)?\d+r?\.v|call)\s)")}},
@@ -46,7 +47,7 @@ int64_t Count(const Lines& lines, const std::regex& pattern) {
 // Each stretch from a label to a branch back to it, that holds no other such stretch.
 std::vector<Lines> InnermostLoops(const std::string& assembly) {
   const std::regex label(R"(^(\.LBB\w+):)");
-  const std::regex branch(R"(^\s+\S+\s[^#/]*(\.LBB\w+)\s*$)");
+  const std::regex branch(R"(^\s+\S+\s[^#/@]*(\.LBB\w+)\s*$)");
   std::vector<Lines> loops;
   Lines lines;
   std::map<std::string, size_t> open;

@@ -1,0 +1,20 @@
+#include <llvm/Support/TargetSelect.h>
+
+#include "targets/arch/architectures.h"
+
+namespace sylvite {
+
+const Architecture kArmV7 = {
+    .name = "armv7",
+    .emulator = "qemu-arm",
+    .machines = {"armv7l", "armv8l"},
+    .initialize_llvm = SYLVITE_LLVM_BACK_END(ARM),
+    .triple = "armv7-unknown-linux-gnueabihf",
+    // This is what Debian's armhf needs. LLVM would otherwise assume NEON and 32 double registers.
+    .baseline_cpu = "generic",
+    .baseline_features = "-neon,-d32,+vfp3d16",
+    .signs = {{"vfp4d16", kHwcap, 16}},
+    .linker_emulation = "armelf_linux_eabi",
+};
+
+}  // namespace sylvite
