@@ -1,7 +1,7 @@
 """C++ toolchains: one pinned clang, for the host and for each architecture."""
 
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
-load("@deps//:paths.bzl", "HALIDE", "PRECOMPILED_HEADER", "PREFIX")
+load("@deps//:paths.bzl", "PRECOMPILED_HEADER", "PREFIX")
 load(":architectures.bzl", "ARCHITECTURES")
 load(":flags.bzl", "COMPILE_FLAGS", "CXX_FLAGS", "SANITIZER_FLAGS", "host_flags")
 
@@ -27,6 +27,7 @@ _WITH_ANY_SANITIZER = [
 ]
 
 def _clang_toolchain(name, cpu, constraints, flags, compile_flags, link_flags, system_folders, cxx_flags = []):
+    module_map = "@deps//:%s.modulemap" % name.removesuffix("_toolchain")
     cc_toolchain_config(
         name = name + "_config",
         abi_libc_version = "glibc",
@@ -48,9 +49,10 @@ def _clang_toolchain(name, cpu, constraints, flags, compile_flags, link_flags, s
     native.cc_toolchain(
         name = name + "_cc",
         all_files = ":no_files",
-        compiler_files = ":no_files",
+        compiler_files = module_map,
         dwp_files = ":no_files",
         linker_files = ":no_files",
+        module_map = module_map,
         objcopy_files = ":no_files",
         strip_files = ":no_files",
         toolchain_config = name + "_config",
@@ -74,7 +76,7 @@ def host_toolchain(name):
         constraints = [":is_host"],
         flags = host_flags(PREFIX) + select(sanitizing),
         cxx_flags = ["-include-pch", PRECOMPILED_HEADER],
-        compile_flags = ["-isystem" + PREFIX + "/include", "-isystem" + HALIDE + "/include"],
+        compile_flags = ["-isystem" + PREFIX + "/include"],
         link_flags = ["-L" + PREFIX + "/lib", "-Wl,-rpath," + PREFIX + "/lib", "-Wl,--as-needed"],
         system_folders = [],
     )

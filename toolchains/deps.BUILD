@@ -6,7 +6,7 @@ load(":paths.bzl", "ABSEIL_LIBRARIES", "HALIDE", "LIBC_FILES", "PREFIX")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["sshd"])
+exports_files(["sshd"] + glob(["*.modulemap"]))
 
 cc_library(
     name = "llvm",
@@ -27,10 +27,12 @@ cc_library(
 
 cc_library(
     name = "halide",
+    hdrs = ["halide/Halide.h"],
     defines = [
         "HALIDE_ENABLE_RTTI",
         "HALIDE_WITH_EXCEPTIONS",
     ],
+    includes = ["halide"],
     linkopts = [
         HALIDE + "/lib64/libHalide.so",
         "-Wl,-rpath," + HALIDE + "/lib64",
@@ -70,6 +72,12 @@ cc_library(
 
 cc_library(
     name = "cli11",
+    target_compatible_with = HOST_ONLY,
+)
+
+cc_library(
+    name = "miniz",
+    linkopts = ["-lminiz"],
     target_compatible_with = HOST_ONLY,
 )
 

@@ -7,6 +7,8 @@ _WHEELS = "/lib/python3.11/site-packages"
 
 _LIBC_FILES = ["crt1.o", "crti.o", "crtbeginT.o", "libc.a", "libgcc.a", "libgcc_eh.a", "crtend.o", "crtn.o"]
 
+_HOST_HEADERS = ["/include", "/lib/gcc", "/x86_64-conda-linux-gnu/sysroot/usr/include"]
+
 # Parsing these takes over half of a typical source file's time. Sources still include what they
 # use: clang-tidy runs without the precompiled header.
 _STANDARD_HEADERS = "algorithm array cmath filesystem format functional iostream map memory numeric optional random ranges set span sstream string unordered_map unordered_set variant vector"
@@ -24,6 +26,12 @@ def _precompile_standard_headers(ctx, prefix):
         if result.return_code != 0:
             fail(result.stderr)
     return precompiled
+
+def _write_module_map(ctx, name, folders):
+    """Lists the headers that layering_check lets any source of one toolchain include."""
+    found = ctx.execute(["find", "-L"] + folders + ["-type", "f", "-not", "-name", "sylvite_*"])
+    lines = ['  textual header "%s"\n' % path for path in sorted(found.stdout.splitlines())]
+    ctx.file(name + ".modulemap", 'module "crosstool" [system] {\n%s}\n' % "".join(lines))
 
 def _link_libc(ctx, arch):
     for name in _LIBC_FILES:
@@ -50,10 +58,14 @@ def _installed_dependencies_impl(ctx):
     ctx.file("paths.bzl", "".join(["%s = %r\n" % item for item in constants.items()]))
     ctx.symlink(ctx.attr._build_file, "BUILD")
     ctx.symlink(wheels + "/onnx", "onnx")
+    ctx.symlink(wheels + "/halide/include", "halide")
+    builtin = prefix + "/lib/clang/21/include"
+    _write_module_map(ctx, "host", [builtin] + [prefix + folder for folder in _HOST_HEADERS])
     ctx.symlink("/usr/src/googletest", "googletest")
     ctx.symlink(ctx.getenv("SYLVITE_SSHD"), "sshd")
     for arch in ARCHITECTURES:
         _link_libc(ctx, arch)
+        _write_module_map(ctx, arch, [builtin, "/usr/include", "/usr/%s/include" % ARCHITECTURES[arch].triple])
 
 installed_dependencies = repository_rule(
     implementation = _installed_dependencies_impl,

@@ -11,7 +11,13 @@ COMPILE_FLAGS = [
     "-Wno-missing-field-initializers",
 ]
 
-CXX_FLAGS = ["-std=c++20"]
+CXX_FLAGS = [
+    "-std=c++20",
+    # Bazel's layering_check adds this, so the precompiled header must be made with it too.
+    "-fmodules-strict-decluse",
+    # That check's module maps only say who owns a header. C++20 would try to import them.
+    "-Xclang=-fno-cxx-modules",
+]
 
 def host_flags(prefix):
     """For compiling and for linking, in the environment at `prefix`."""
