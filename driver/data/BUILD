@@ -24,6 +24,7 @@ cc_library(
         "//support:system",
         "//targets/library:signature",
         "@deps//:llvm",
+        "@deps//:miniz",
     ],
 )
 

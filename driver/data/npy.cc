@@ -1,14 +1,13 @@
 #include "driver/data/npy.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CRC.h>
-#include <llvm/Support/Compression.h>
 #include <llvm/Support/ConvertUTF.h>
-#include <llvm/Support/Error.h>
 #include <llvm/Support/Regex.h>
+#include <miniz/miniz.h>
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "frontend/file/string_tensor.h"
 #include "support/error.h"
@@ -150,50 +149,16 @@ std::string EncodeStrings(const Tensor& strings) {
   return WithHeader(std::format("<U{}", width), strings.extents(), codes);
 }
 
-// One entry of a zip file's central directory.
-struct ZipEntry {
-  std::string_view name;
-  uint64_t method, checksum, size, stored_size, offset;
-};
-
-// Reads the entry at `position`, and moves past it.
-ZipEntry ReadZipEntry(std::string_view zip, uint64_t& position) {
-  auto field = [&](uint64_t offset, size_t size) {
-    return LittleEndian(zip, position + offset, size);
+// The string grows with the data, since a damaged archive can claim any size.
+std::string Extract(mz_zip_archive& zip, mz_uint index) {
+  const auto append = [](void* to, mz_uint64 /*offset*/, const void* data, size_t bytes) {
+    static_cast<std::string*>(to)->append(static_cast<const char*>(data), bytes);
+    return bytes;
   };
-  ZipEntry entry{.name = Part(zip, position + 46, field(28, 2)),
-                 .method = field(10, 2),
-                 .checksum = field(16, 4),
-                 .size = field(24, 4),
-                 .stored_size = field(20, 4),
-                 .offset = field(42, 4)};
-  position += 46 + entry.name.size() + field(30, 2) + field(32, 2);
-  return entry;
-}
-
-std::string Extract(std::string_view zip, const ZipEntry& entry) {
-  constexpr uint64_t kStored = 0;
-  constexpr uint64_t kDeflated = 8;
-  constexpr uint64_t kBestDeflateRatio = 1032;
-  const uint64_t header =
-      30 + LittleEndian(zip, entry.offset + 26, 2) + LittleEndian(zip, entry.offset + 28, 2);
-  std::string content(Part(zip, entry.offset + header, entry.stored_size));
-  if (entry.method != kStored && entry.method != kDeflated) {
-    throw UserError("it is compressed in a way that NumPy does not use");
-  }
-  if (entry.method == kDeflated && entry.size <= content.size() * kBestDeflateRatio) {
-    // zlib wants its own header and checksum around the stream. It complains of the checksum only
-    // when all is inflated, and the archive's CRC stands in for it.
-    const std::string wrapped = "\x78\x9c" + content;
-    size_t size = entry.size;
-    content.assign(size, 0);
-    llvm::consumeError(llvm::compression::zlib::decompress(
-        llvm::arrayRefFromStringRef(wrapped), reinterpret_cast<uint8_t*>(content.data()), size));
-  }
-  if (llvm::crc32(llvm::arrayRefFromStringRef(content)) != entry.checksum) {
-    throw UserError("it is damaged");
-  }
-  return content;
+  std::string content;
+  if (mz_zip_reader_extract_to_callback(&zip, index, append, &content, 0) != 0) return content;
+  if (mz_zip_get_last_error(&zip) != MZ_ZIP_UNSUPPORTED_METHOD) throw UserError("it is damaged");
+  throw UserError("it is compressed in a way that NumPy does not use");
 }
 
 // One of NumPy's own types that holds every value of `dtype`.
@@ -233,21 +198,20 @@ Tensor DecodeNpy(std::string_view bytes) {
 }
 
 std::vector<NamedTensor> DecodeNpz(std::string_view bytes) {
-  // Beyond this, Python's zipfile moves sizes and offsets to the zip64 extension.
-  if (bytes.size() > INT32_MAX) throw UserError("a .npz file is limited to 2 GiB; use .npy files");
-  const size_t end = bytes.rfind("PK\5\6");
-  if (end == std::string_view::npos) {
+  mz_zip_archive zip = {};
+  if (mz_zip_reader_init_mem(&zip, bytes.data(), bytes.size(), 0) == 0) {
     throw UserError("this is not a NumPy .npz file, or it is truncated");
   }
+  const std::unique_ptr<mz_zip_archive, decltype(&mz_zip_reader_end)> closer(&zip,
+                                                                             mz_zip_reader_end);
   std::vector<NamedTensor> arrays;
-  uint64_t position = LittleEndian(bytes, end + 16, 4);
-  for (uint64_t left = LittleEndian(bytes, end + 10, 2); left > 0; --left) {
-    const ZipEntry entry = ReadZipEntry(bytes, position);
-    llvm::StringRef name = entry.name;
+  for (mz_uint index = 0; index < mz_zip_reader_get_num_files(&zip); ++index) {
+    std::vector<char> file(mz_zip_reader_get_filename(&zip, index, nullptr, 0));
+    mz_zip_reader_get_filename(&zip, index, file.data(), file.size());
+    llvm::StringRef name = file.data();
     name.consume_back(".npy");
     try {
-      if (entry.size > INT32_MAX) throw UserError("it is over 2 GiB; use a .npy file");
-      arrays.push_back({name.str(), DecodeNpy(Extract(bytes, entry))});
+      arrays.push_back({name.str(), DecodeNpy(Extract(zip, index))});
     } catch (const UserError& error) {
       throw UserError("array {}: {}", Quote(name), error.what());
     }

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <llvm/Support/Base64.h>
-#include <sys/mman.h>
 
 #include "frontend/file/string_tensor.h"
 #include "support/error.h"
@@ -120,18 +119,21 @@ TEST(Npy, RefusesOtherCompression) {
   EXPECT_THAT([&] { DecodeNpz(archive); }, Says("compressed in a way that NumPy does not use"));
 }
 
-TEST(Npy, RefusesArchivesOver2GiB) {
-  std::string archive = CompressedArchive();
-  constexpr size_t kTopByteOfSize = 27;
-  archive[archive.find("PK\1\2") + kTopByteOfSize] = '\x80';
-  EXPECT_THAT([&] { DecodeNpz(archive); }, Says("it is over 2 GiB; use a .npy file"));
-
-  constexpr size_t kSize = size_t{1} << 31;
-  void* untouched = mmap(nullptr, kSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  ASSERT_NE(untouched, MAP_FAILED);
-  EXPECT_THAT([&] { DecodeNpz({static_cast<const char*>(untouched), kSize}); },
-              Says("a .npz file is limited to 2 GiB"));
-  munmap(untouched, kSize);
+// Past 2 GiB, Python's zipfile moves sizes and offsets to the zip64 extension. This small archive
+// was written with that limit lowered to 8 bytes.
+TEST(Npy, ReadsZip64) {
+  const std::vector<NamedTensor> arrays = DecodeNpz(FromBase64(
+      "UEsDBC0AAAAAAAAAIQAHDvGe//////////8FABQAeC5ucHkBABAATAAAAAAAAABMAAAAAAAAAJNOVU1QWQEAPAB7"
+      "J2Rlc2NyJzogJ3x1MScsICdmb3J0cmFuX29yZGVyJzogRmFsc2UsICdzaGFwZSc6ICgyLCAzKSwgfQoBAgMEBQZQ"
+      "SwMELQAAAAAAAAAhAAcO8Z7//////////wUAFAB5Lm5weQEAEABMAAAAAAAAAEwAAAAAAAAAk05VTVBZAQA8AHsn"
+      "ZGVzY3InOiAnfHUxJywgJ2ZvcnRyYW5fb3JkZXInOiBGYWxzZSwgJ3NoYXBlJzogKDIsIDMpLCB9CgECAwQFBlBL"
+      "AQItAy0AAAAAAAAAIQAHDvGe//////////8FABQAAAAAAAAAAACAAQAAAAB4Lm5weQEAEABMAAAAAAAAAEwAAAAA"
+      "AAAAUEsBAi0DLQAAAAAAAAAhAAcO8Z7//////////wUAHAAAAAAAAAAAAIAB/////3kubnB5AQAYAEwAAAAAAAAA"
+      "TAAAAAAAAACDAAAAAAAAAFBLBgYsAAAAAAAAAC0ALQAAAAAAAAAAAAIAAAAAAAAAAgAAAAAAAACWAAAAAAAAAAYB"
+      "AAAAAAAAUEsGBwAAAACcAQAAAAAAAAEAAABQSwUGAAAAAAIAAgCWAAAABgEAAAAA"));
+  ASSERT_EQ(arrays.size(), 2);
+  EXPECT_EQ(arrays[1].name, "y");
+  EXPECT_EQ(arrays[1].tensor, OneToSix(DType::kU8));
 }
 
 }  // namespace
