@@ -26,12 +26,18 @@ std::string HashOf(const std::string& text, size_t bytes) {
   return llvm::toHex(llvm::ArrayRef(digest).take_front(bytes), /*LowerCase=*/true);
 }
 
-// That of the kernel itself comes first.
+// The ONNX nodes that the kernel computes, with its leader's first. Constants and views are shared
+// between layers, and carry the name of whichever made them first, so they count only in a plain
+// copy.
 std::vector<std::string> OriginsOf(const Node& kernel) {
-  std::vector<std::string> origins = {kernel.origin};
+  std::vector<std::string> origins;
   for (const auto& node : kernel.regions[0].nodes) {
-    if (std::ranges::find(origins, node->origin) == origins.end()) origins.push_back(node->origin);
+    const bool computes =
+        !node->inputs.empty() && !IsView(node->op) && node->As<Insert>() == nullptr;
+    if (!computes || std::ranges::count(origins, node->origin) > 0) continue;
+    origins.insert(node->origin == kernel.origin ? origins.begin() : origins.end(), node->origin);
   }
+  if (origins.empty()) origins = {kernel.origin};
   std::erase(origins, "");
   return origins;
 }

@@ -1,5 +1,6 @@
 #include "schedule/kernels.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <format>
@@ -37,6 +38,26 @@ TEST(ScheduleKernels, RowsOverwriteOnlyWhatNothingWillRead) {
   EXPECT_TRUE(WritesInPlace("%third", "%y"));
   EXPECT_FALSE(WritesInPlace("%scores", "%y"));
   EXPECT_FALSE(WritesInPlace("%third", "%y, %scores"));
+}
+
+TEST(ScheduleKernels, AKernelNamesOnlyTheNodesThatItComputes) {
+  const Graph fused = RunPasses(Parse(R"(
+    graph(%x: f32[8,8]) {
+      %zero = constant value=f32[1,1]{0} "first relu"
+      %zeros = broadcast(%zero) shape=[8,8] "first relu"
+      %a = matmul(%x, %x) "first"
+      %b = map(%a, %zeros) fn=max "first relu"
+      %c = matmul(%b, %x) "second"
+      %d = map(%c, %zeros) fn=max "second relu"
+      %e = transpose(%x) order=[1,0] "copy"
+      return %d, %e
+    })"));
+  std::vector<std::vector<std::string>> origins;
+  for (const KernelUse& use : ScheduleKernels(fused, *FindTarget("aarch64")).uses)
+    origins.push_back(use.origins);
+  using testing::ElementsAre;
+  EXPECT_THAT(origins, ElementsAre(ElementsAre("first", "first relu"),
+                                   ElementsAre("second", "second relu"), ElementsAre("copy")));
 }
 
 TEST(ScheduleKernels, AStencilThatLoadsLaneByLaneIsNotUnrolled) {
