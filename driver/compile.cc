@@ -16,6 +16,7 @@
 #include "schedule/kernels.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/quote.h"
 #include "support/runfiles.h"
 #include "targets/library/cpu_needs.h"
 #include "targets/library/library.h"
@@ -26,9 +27,11 @@ namespace {
 
 // The choices that are made for one of a library's targets.
 struct Recipe {
-  Graph Optimize(Graph graph) const {
-    return RunPasses(std::move(graph),
-                     {.dots = target->isa.dots, .winograd = !for_size, .large_bytes = large_bytes});
+  Graph Optimize(Graph graph, Remarks* remarks = nullptr) const {
+    return RunPasses(std::move(graph), {.dots = target->isa.dots,
+                                        .winograd = !for_size,
+                                        .large_bytes = large_bytes,
+                                        .remarks = remarks});
   }
 
   // Takes the graph, so that the weights are freed once they are packed.
@@ -75,6 +78,15 @@ void WarnOfUnusedSchedules(const Recipe& recipe, const ScheduledGraph& scheduled
   }
 }
 
+std::string AsComments(const Remarks& remarks) {
+  std::string text;
+  for (const auto& [reason, origins] : remarks) {
+    text += std::format("# {}\n", reason);
+    for (const std::string& origin : origins) text += std::format("#   {}\n", Escape(origin));
+  }
+  return text;
+}
+
 // A model as far as it goes without LLVM or Halide's compiler.
 struct PlannedModel {
   struct ForTarget {
@@ -89,9 +101,9 @@ struct PlannedModel {
     const std::vector<Recipe> recipes = RecipesFor(graph, options);
     for (const Recipe& recipe : recipes) {
       const bool is_last = &recipe == &recipes.back();
-      ForTarget variant = {
-          recipe.target,
-          recipe.Schedule(recipe.Optimize(is_last ? std::exchange(graph, {}) : Rewrite(graph)))};
+      ForTarget variant = {recipe.target,
+                           recipe.Schedule(recipe.Optimize(
+                               is_last ? std::exchange(graph, {}) : Rewrite(graph), &remarks))};
       WarnOfUnusedSchedules(recipe, variant.scheduled, options);
       if (options.profile) variant.steps = MarkSteps(variant.scheduled);
       variant.plan =
@@ -140,6 +152,7 @@ struct PlannedModel {
   }
 
   Signature signature;
+  Remarks remarks;
   std::vector<ForTarget> variants;
 };
 
@@ -165,7 +178,9 @@ MemoryUse MeasureMemory(Graph graph, const CompileOptions& options) {
 
 std::pair<MemoryUse, Outline> OutlineModel(Graph graph, const CompileOptions& options) {
   const PlannedModel model(std::move(graph), options);
-  return {model.Memory(), MakeOutline(model.variants[0].scheduled, model.variants[0].plan)};
+  Outline outline = MakeOutline(model.variants[0].scheduled, model.variants[0].plan);
+  outline.remarks = model.remarks;
+  return {model.Memory(), outline};
 }
 
 ScheduleEntries ListSchedules(Graph graph, const CompileOptions& options) {
@@ -181,8 +196,9 @@ std::string CompileToIr(Graph graph, const CompileOptions& options) {
   const PrintOptions brief = {.large_constants = false};
   std::vector<std::string> texts;
   for (const Recipe& recipe : RecipesFor(graph, options)) {
-    Graph fused = recipe.Optimize(Rewrite(graph));
-    texts.push_back(Print(fused, brief));
+    Remarks remarks;
+    Graph fused = recipe.Optimize(Rewrite(graph), &remarks);
+    texts.push_back(AsComments(remarks) + Print(fused, brief));
     const ScheduledGraph scheduled = recipe.Schedule(std::move(fused));
     WarnOfUnusedSchedules(recipe, scheduled, options);
     texts.push_back(Print(scheduled.graph, brief));

@@ -40,7 +40,7 @@ MemoryUse MeasureMemory(Graph graph, const CompileOptions& options);
 std::pair<MemoryUse, Outline> OutlineModel(Graph graph, const CompileOptions& options);
 // The schedule of each distinct kernel, under a comment that says which that is.
 ScheduleEntries ListSchedules(Graph graph, const CompileOptions& options);
-// The IR after passes, with the fused kernels; then after scheduling.
+// The IR after passes, with the fused kernels and under the passes' remarks; then after scheduling.
 std::string CompileToIr(Graph graph, const CompileOptions& options);
 // Each distinct kernel, then the entry function.
 std::string CompileToAssembly(Graph graph, const CompileOptions& options);

@@ -5,6 +5,7 @@ cc_library(
     visibility = ["//driver:__subpackages__"],
     deps = [
         "//ir/memory",
+        "//ir/passes:remarks",
         "//schedule",
     ],
 )

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "ir/passes/remarks.h"
+
 namespace sylvite {
 
 struct MemoryPlan;
@@ -41,6 +43,7 @@ struct Outline {
   std::vector<Stay> stays;
   int64_t tensor_bytes = 0;
   int64_t scratch_bytes = 0;
+  Remarks remarks;
 };
 
 // Each dynamic dimension is taken at its bound, or at a middling size if it has none.

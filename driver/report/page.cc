@@ -100,7 +100,7 @@ class Page {
     }
   }
 
-  std::string Sections() const { return Legend() + Memory() + Costs() + Graph(); }
+  std::string Sections() const { return Legend() + Memory() + Costs() + Declined() + Graph(); }
 
  private:
   std::string Legend() const {
@@ -177,6 +177,16 @@ class Page {
            "with no bound counts once.</p>\n" +
            Bars(work_, 140) + "<p>Weights that it uses.</p>\n" + Bars(weights_, 90) +
            "<p>The steps with the most multiply-adds.</p>\n" + Table(order, "");
+  }
+
+  std::string Declined() const {
+    std::string html;
+    for (const auto& [reason, origins] : outline_.remarks) {
+      html += std::format("<details><summary>{} ({} {})</summary><p>{}</p></details>\n",
+                          Text(reason), origins.size(), origins.size() == 1 ? "node" : "nodes",
+                          llvm::join(llvm::map_range(origins, Text), "<br>"));
+    }
+    return html.empty() ? "" : "<h2>Faster forms that did not apply</h2>\n" + html;
   }
 
   std::string Graph() const {

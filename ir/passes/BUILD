@@ -49,6 +49,7 @@ cc_library(
     srcs = ["use_winograd.cc"],
     hdrs = ["use_winograd.h"],
     deps = [
+        ":remarks",
         "//ir:dim",
         "//ir:graph",
         "//ir:rewrite",
@@ -61,9 +62,16 @@ cc_library(
     srcs = ["tile_attention.cc"],
     hdrs = ["tile_attention.h"],
     deps = [
+        ":remarks",
         "//ir:graph",
         "//ir:rewrite",
     ],
+)
+
+cc_library(
+    name = "remarks",
+    hdrs = ["remarks.h"],
+    visibility = ["//driver:__subpackages__"],
 )
 
 cc_library(
@@ -91,6 +99,7 @@ cc_library(
     deps = [
         ":groups",
         ":patterns",
+        ":remarks",
         "//ir:builder",
         "//ir:dot",
         "//ir:evaluate",
@@ -227,6 +236,7 @@ cc_library(
         ":layout",
         ":learn_from_checks",
         ":lower_copies",
+        ":remarks",
         ":settle_operands",
         ":tile_attention",
         ":use_winograd",

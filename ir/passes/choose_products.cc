@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <format>
 #include <optional>
+#include <string>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -18,18 +20,32 @@ bool IsNarrowProduct(const Node& node) {
          RangeOf(node.inputs[1]);
 }
 
-// The first integer instruction that suits the product, or null.
-const Dot* Choose(const Node& node, std::span<const Dot> dots) {
+// The first integer instruction that suits the product, or null. `why` says what is wrong with the
+// last that was passed over.
+const Dot* Choose(const Node& node, std::span<const Dot> dots, std::string& why) {
   const Value* weights = node.inputs[1];
-  if (!IsMadeOfConstants(Unbroadcast(weights))) return nullptr;
+  if (!IsMadeOfConstants(Unbroadcast(weights))) {
+    why = "its right operand is not constant";
+    return nullptr;
+  }
   const int64_t depth = weights->shape().end()[-2].constant().value_or(1);
   const int64_t magnitude = MagnitudeOf(weights);
-  const bool has_bytes = MatchByteProduct(node.op, node.inputs).has_value();
-  const auto found = std::ranges::find_if(dots, [&](const Dot& dot) {
-    return dot.sum == DType::kI32 && depth % dot.terms == 0 && magnitude <= dot.weight_limit &&
-           (has_bytes || ByteSize(dot.left) > 1);
-  });
-  return found != dots.end() ? &*found : nullptr;
+  why = "the target has no instruction for narrow integers";
+  for (const Dot& dot : dots) {
+    if (dot.sum != DType::kI32) continue;
+    if (depth % dot.terms != 0) {
+      why = std::format("{} needs a multiple of {} input channels for each result", dot.name,
+                        dot.terms);
+    } else if (magnitude > dot.weight_limit) {
+      why =
+          std::format("{} is exact only for weights within {} of zero", dot.name, dot.weight_limit);
+    } else if (ByteSize(dot.left) == 1 && !MatchByteProduct(node.op, node.inputs)) {
+      why = std::format("{} needs bytes with one zero point, and weights that fit i8", dot.name);
+    } else {
+      return &dot;
+    }
+  }
+  return nullptr;
 }
 
 // With no integer instruction, floats are faster than a 32-bit multiplication, where they are
@@ -58,13 +74,21 @@ const Value* Multiply(Builder& b, Op op, const Values& inputs, const Dot& dot) {
 
 }  // namespace
 
-Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots) {
+Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, Remarks& remarks) {
   std::unordered_map<const Node*, const Dot*> chosen;
   std::unordered_set<const Node*> in_floats, flipped;
   ForEachNode(graph.body, [&](const Node& node) {
     if (!IsNarrowProduct(node)) return;
-    const Dot* dot = Choose(node, dots);
+    std::string why;
+    const Dot* dot = Choose(node, dots, why);
     if (dot == nullptr && SuitsFloats(node)) in_floats.insert(&node);
+    if (dot == nullptr || dot != &*std::ranges::find(dots, DType::kI32, &Dot::sum)) {
+      const std::string_view way = dot != nullptr              ? dot->name
+                                   : in_floats.contains(&node) ? "exact f32"
+                                                               : "plain i32";
+      remarks[std::format("A quantised product is computed with {}: {}.", way, why)].push_back(
+          node.origin);
+    }
     if (dot == nullptr) return;
     chosen[&node] = dot;
     if (ByteSize(dot->left) > 1) return;

@@ -1,6 +1,7 @@
 #include "ir/passes/narrow_products.h"
 
 #include <algorithm>
+#include <format>
 #include <optional>
 #include <span>
 
@@ -21,9 +22,17 @@ struct Factor {
   const Value* scale = nullptr;
 };
 
+// Whether the floats are integers times a scale.
+bool IsDequantized(const Value* floats) {
+  while (IsViewed(floats)) floats = floats->operand();
+  return floats->dtype() == DType::kF32 && Is(floats, Fn::kMul) &&
+         floats->operand()->From<Cast>() != nullptr && RangeOf(floats->operand()->operand());
+}
+
 class Narrower {
  public:
-  explicit Narrower(Builder& builder) : b_(builder) {}
+  Narrower(Builder& builder, const std::string& origin, Remarks& remarks)
+      : b_(builder), origin_(origin), remarks_(remarks) {}
 
   const Value* Rewritten(const Op& op, const Values& inputs) {
     if (std::holds_alternative<MatMul>(op) || std::holds_alternative<Conv>(op)) {
@@ -57,11 +66,8 @@ class Narrower {
   }
 
   std::optional<Factor> Undequantized(const Value* floats) {
+    if (!IsDequantized(floats)) return std::nullopt;
     if (IsViewed(floats)) return Viewed(floats, Undequantized(floats->operand()));
-    if (floats->dtype() != DType::kF32 || !Is(floats, Fn::kMul) ||
-        floats->operand()->From<Cast>() == nullptr) {
-      return std::nullopt;
-    }
     std::optional<Factor> factor = Narrowed(floats->operand()->operand());
     if (factor) factor->scale = floats->operand(1);
     return factor;
@@ -94,18 +100,30 @@ class Narrower {
     return varying == 1 ? scale : nullptr;
   }
 
+  void LeaveInF32(std::string_view reason) {
+    remarks_[std::format("A quantised product is left in f32: {}.", reason)].push_back(origin_);
+  }
+
   const Value* ScaledProduct(const Op& op, const Values& inputs) {
     const std::optional<Factor> right = Undequantized(inputs[1]);
     const Value* right_scale = right ? CommonScale(op, *right, /*is_left=*/false) : nullptr;
-    if (right_scale == nullptr) return nullptr;
+    if (right_scale == nullptr) {
+      if (right)
+        LeaveInF32("the scale of its right operand changes along each sum, as with blocks");
+      if (!right && IsDequantized(inputs[0])) LeaveInF32("only its left operand is quantised");
+      return nullptr;
+    }
     const std::optional<Factor> left = Undequantized(inputs[0]);
     const Value* left_scale = left ? CommonScale(op, *left, /*is_left=*/true) : nullptr;
     if (left_scale == nullptr) {
+      LeaveInF32(left ? "the scale of its left operand changes along each sum"
+                      : "only its right operand is quantised");
       return b_.Apply(Fn::kMul,
                       {Multiply(op, DType::kF32, inputs[0], right->integers), right_scale});
     }
     const bool is_exact = MostSum(op, right->integers, left->magnitude * right->magnitude) <=
                           (FavoursIntegers(right->integers) ? INT32_MAX : kExactInF32);
+    if (!is_exact) LeaveInF32("its sums could grow too large to be exact");
     const Value* sums =
         Multiply(op, is_exact ? DType::kI32 : DType::kF32, left->integers, right->integers);
     const Value* scale = b_.Emit(Map{Fn::kMul}, {b_.BroadcastTo(left_scale, sums->shape()),
@@ -131,13 +149,15 @@ class Narrower {
   }
 
   Builder& b_;
+  const std::string& origin_;
+  Remarks& remarks_;
 };
 
 }  // namespace
 
-Graph NarrowProducts(const Graph& graph) {
+Graph NarrowProducts(const Graph& graph, Remarks& remarks) {
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
-    const Value* value = Narrower(builder).Rewritten(node.op, inputs);
+    const Value* value = Narrower(builder, node.origin, remarks).Rewritten(node.op, inputs);
     return value != nullptr ? std::optional(Values{value}) : std::nullopt;
   });
 }

@@ -31,23 +31,25 @@ struct Pass {
 };
 
 // No later pass changes a bit of a result.
-std::vector<Pass> RoundingPasses(const PassOptions& options) {
+std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
   return {
       {"fold", [](const Graph& graph) { return Rewrite(graph); }},
       {"learn-from-checks", LearnFromChecks},
-      {"winograd", UseWinograd, options.winograd},
+      {"winograd", [&](const Graph& graph) { return UseWinograd(graph, remarks); },
+       options.winograd},
       {"flush-denormals", FlushDenormalWeights},
       {"layout", SinkLayoutChanges},
-      {"narrow-products", NarrowProducts},
+      {"narrow-products", [&](const Graph& graph) { return NarrowProducts(graph, remarks); }},
   };
 }
 
-std::vector<Pass> ExactPasses(const PassOptions& options) {
+std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
   return {
-      {"choose-products", [&](const Graph& graph) { return ChooseProducts(graph, options.dots); }},
+      {"choose-products",
+       [&](const Graph& graph) { return ChooseProducts(graph, options.dots, remarks); }},
       {"hoist", HoistInvariants},
       {"append-in-place", AppendInPlace},
-      {"tile-attention", TileAttention},
+      {"tile-attention", [&](const Graph& graph) { return TileAttention(graph, remarks); }},
       {"compute-in-bands",
        [&](const Graph& graph) { return ComputeInBands(graph, options.large_bytes); },
        options.large_bytes != INT64_MAX},
@@ -57,8 +59,9 @@ std::vector<Pass> ExactPasses(const PassOptions& options) {
   };
 }
 
-Graph Run(Graph graph, const std::vector<Pass>& passes) {
-  for (const Pass& pass : passes) {
+Graph Run(Graph graph, decltype(RoundingPasses) list, const PassOptions& options) {
+  Remarks unwanted;
+  for (const Pass& pass : list(options, options.remarks != nullptr ? *options.remarks : unwanted)) {
     if (!pass.wanted) continue;
     try {
       graph = pass.run(graph);
@@ -74,11 +77,11 @@ Graph Run(Graph graph, const std::vector<Pass>& passes) {
 
 Graph SettleRounding(Graph graph, const PassOptions& options) {
   Verify(graph);
-  return Run(std::move(graph), RoundingPasses(options));
+  return Run(std::move(graph), RoundingPasses, options);
 }
 
 Graph RunPasses(Graph graph, const PassOptions& options) {
-  return Run(SettleRounding(std::move(graph), options), ExactPasses(options));
+  return Run(SettleRounding(std::move(graph), options), ExactPasses, options);
 }
 
 }  // namespace sylvite

@@ -5,6 +5,7 @@
 
 #include "ir/dot.h"
 #include "ir/graph.h"
+#include "ir/passes/remarks.h"
 
 namespace sylvite {
 
@@ -12,6 +13,7 @@ struct PassOptions {
   std::span<const Dot> dots;  // The target's. They change no result.
   bool winograd = true;
   int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
+  Remarks* remarks = nullptr;       // Gets those of every pass, unless it is null.
 };
 
 // Takes an imported graph through every pass, verifying after each. In the result all arithmetic

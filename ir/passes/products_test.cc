@@ -63,6 +63,18 @@ std::string Rewritten(const std::function<Graph(const Graph&)>& pass, std::strin
   return Print(after, {.large_constants = false});
 }
 
+Remarks remarks;
+
+// The reasons that passes have given since this was last called.
+std::string TakeRemarks() {
+  std::string text;
+  for (const auto& [reason, origins] : std::exchange(remarks, {})) text += reason;
+  return text;
+}
+
+Graph WithWinograd(const Graph& graph) { return UseWinograd(graph, remarks = {}); }
+Graph InTiles(const Graph& graph) { return TileAttention(graph, remarks = {}); }
+
 // With no `suffix` on their digits, the weights are whole numbers.
 std::string Convolution(std::string_view size, int channels, int dilation = 1,
                         const std::string& suffix = ".3") {
@@ -76,27 +88,28 @@ std::string Convolution(std::string_view size, int channels, int dilation = 1,
 }
 
 TEST(UseWinograd, TakesLargerTilesForLargerImages) {
-  EXPECT_THAT(Rewritten(UseWinograd, Convolution("19", 32), 3e-6), HasSubstr("f32[6,6,32,32]"));
-  EXPECT_THAT(Rewritten(UseWinograd, Convolution("n", 32), 3e-6), HasSubstr("f32[6,6,32,32]"));
-  EXPECT_THAT(Rewritten(UseWinograd, Convolution("6", 96), 1e-6), HasSubstr("f32[4,4,96,96]"));
+  EXPECT_THAT(Rewritten(WithWinograd, Convolution("19", 32), 3e-6), HasSubstr("f32[6,6,32,32]"));
+  EXPECT_THAT(Rewritten(WithWinograd, Convolution("n", 32), 3e-6), HasSubstr("f32[6,6,32,32]"));
+  EXPECT_THAT(Rewritten(WithWinograd, Convolution("6", 96), 1e-6), HasSubstr("f32[4,4,96,96]"));
 }
 
 TEST(UseWinograd, LeavesWhatItWouldNotSpeedUp) {
   for (const std::string& text :
        {Convolution("19", 8), Convolution("2", 32), Convolution("19", 32, /*dilation=*/2)}) {
-    EXPECT_THAT(Rewritten(UseWinograd, text), Not(HasSubstr("winograd")));
+    EXPECT_THAT(Rewritten(WithWinograd, text), Not(HasSubstr("winograd")));
   }
 }
 
 TEST(UseWinograd, LeavesWeightsThatCount) {
   for (const char* suffix : {"", ".5", ".125"}) {
-    EXPECT_THAT(Rewritten(UseWinograd, Convolution("19", 32, 1, suffix)),
+    EXPECT_THAT(Rewritten(WithWinograd, Convolution("19", 32, 1, suffix)),
                 Not(HasSubstr("winograd")));
+    EXPECT_THAT(TakeRemarks(), HasSubstr("multiples of 1/256"));
   }
 }
 
 TEST(UseWinograd, ConfinesASpikeToTheWindowsThatHoldIt) {
-  const Graph direct = Parse(Convolution("19", 32)), tiled = UseWinograd(direct);
+  const Graph direct = Parse(Convolution("19", 32)), tiled = WithWinograd(direct);
   std::mt19937 random(1);
   Tensor image(DType::kF32, {2, 19, 19, 32});
   std::generate_n(image.mutable_data<float>(), image.count(),
@@ -124,7 +137,7 @@ Dot IntegerDot(DType left, int terms, int weight_limit = 128) {
 }
 
 Graph NarrowFor(const Graph& graph, const std::vector<Dot>& dots) {
-  return ChooseProducts(NarrowProducts(graph), dots);
+  return ChooseProducts(NarrowProducts(graph, remarks = {}), dots, remarks);
 }
 
 Graph NarrowForPairs(const Graph& graph) { return NarrowFor(graph, {IntegerDot(DType::kI16, 2)}); }
@@ -161,12 +174,15 @@ TEST(NarrowProducts, MultipliesTheIntegersOfDequantizedOperands) {
   EXPECT_THAT(even, testing::ContainsRegex(R"(matmul\([^)]*\) dot="dot" : i32)"));
   EXPECT_THAT(even, HasSubstr("i8[8,6]"));
   EXPECT_THAT(even, Not(HasSubstr("fn=div")));
+  EXPECT_EQ(TakeRemarks(), "");
   EXPECT_THAT(Rewritten(NarrowForPairs, Dequantized(7, "6,1"), 1e-6),
               testing::ContainsRegex(R"(matmul\([^)]*\) : f32)"));
+  EXPECT_THAT(TakeRemarks(), HasSubstr("exact f32: dot needs a multiple of 2"));
 }
 
 TEST(NarrowProducts, LeavesAScaleThatVariesAlongTheSum) {
   EXPECT_THAT(Rewritten(NarrowForPairs, Dequantized(6, "1,6")), HasSubstr("fn=div"));
+  EXPECT_THAT(TakeRemarks(), HasSubstr("left in f32: the scale of its right operand changes"));
 }
 
 TEST(NarrowProducts, UsesFloatsForIntegersOnlyWhereTheyAreExact) {
@@ -227,6 +243,7 @@ TEST(ChooseProducts, TakesTheZeroPointOffTheSumsWhereAnInstructionReadsBytes) {
   EXPECT_TRUE(reads_bytes(IntegerDot(DType::kI8, 8), 8));
   EXPECT_FALSE(reads_bytes(IntegerDot(DType::kU8, 4), 6));
   EXPECT_FALSE(reads_bytes(IntegerDot(DType::kU8, 4, /*weight_limit=*/64), 8));
+  EXPECT_THAT(TakeRemarks(), HasSubstr("only for weights within 64 of zero"));
 }
 
 TEST(SkipZeroPoints, OnlyIfNothingCanWrap) {
@@ -277,18 +294,19 @@ std::string Attention(std::string_view length, std::string_view results = "%y") 
 }
 
 TEST(TileAttention, CutsLargeScoresByHeadsAndRows) {
-  EXPECT_THAT(Rewritten(TileAttention, Attention("513")), HasSubstr("f32[1,132,513]"));
-  EXPECT_THAT(Rewritten(TileAttention, Attention("n"), 0, /*run_time_extent=*/150),
-              HasSubstr("loop"));
+  EXPECT_THAT(Rewritten(InTiles, Attention("513")), HasSubstr("f32[1,132,513]"));
+  EXPECT_THAT(Rewritten(InTiles, Attention("n"), 0, /*run_time_extent=*/150), HasSubstr("loop"));
 }
 
 TEST(TileAttention, LeavesScoresThatAreSmallOrWanted) {
-  EXPECT_THAT(Rewritten(TileAttention, Attention("200")), Not(HasSubstr("loop")));
-  EXPECT_THAT(Rewritten(TileAttention, Attention("n", "%y, %masked")), Not(HasSubstr("loop")));
+  EXPECT_THAT(Rewritten(InTiles, Attention("200")), Not(HasSubstr("loop")));
+  EXPECT_EQ(TakeRemarks(), "");
+  EXPECT_THAT(Rewritten(InTiles, Attention("n", "%y, %masked")), Not(HasSubstr("loop")));
+  EXPECT_THAT(TakeRemarks(), HasSubstr("another node or an output reads them too"));
 }
 
 TEST(SettleOperands, TransposesKeysBeforeALoopOnly) {
-  auto in_tiles = [](const Graph& graph) { return SettleOperands(TileAttention(graph)); };
+  auto in_tiles = [](const Graph& graph) { return SettleOperands(InTiles(graph)); };
   const std::string text = Rewritten(in_tiles, Attention("n"));
   EXPECT_LT(text.find("insert"), text.find("loop"));
   EXPECT_THAT(Rewritten(SettleOperands, Attention("n")), Not(HasSubstr("insert")));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "ir/rewrite.h"
@@ -40,6 +41,18 @@ bool IsWeight(const Value* value) {
   return value->From<Constant>() != nullptr;
 }
 
+// Whether a tile of the node's result follows from the same tile of its operands.
+bool KeepsRows(const Node& node, Cut cut) {
+  const Shape& shape = node.output()->shape();
+  const auto* reduce = node.As<Reduce>();
+  const bool only_regroups_batches =
+      node.As<Reshape>() != nullptr && Has(node.inputs[0], cut) && Has(node.output(), cut) &&
+      std::equal(shape.rbegin(), shape.rbegin() + static_cast<int>(cut),
+                 node.inputs[0]->shape().rbegin());
+  return IsElementwise(node.op) || node.As<Broadcast>() != nullptr || only_regroups_batches ||
+         (reduce != nullptr && reduce->axis == std::ssize(shape) - 1);
+}
+
 // The values on the way from the first product to the left operand of the second.
 class Scores {
  public:
@@ -71,18 +84,9 @@ class Scores {
 
   bool Follows(const Node& node) {
     if (node.outputs.size() != 1) return false;
-    const Shape& shape = node.output()->shape();
     if (node.As<MatMul>() != nullptr)
-      return shape.back() == last_->shape().back() && !IsWeight(node.inputs[1]);
-    const auto* reduce = node.As<Reduce>();
-    const bool only_regroups_batches =
-        node.As<Reshape>() != nullptr && Has(node.inputs[0], cut_) &&
-        std::equal(shape.rbegin(), shape.rbegin() + static_cast<int>(cut_),
-                   node.inputs[0]->shape().rbegin());
-    const bool keeps_rows = IsElementwise(node.op) || node.As<Broadcast>() != nullptr ||
-                            only_regroups_batches ||
-                            (reduce != nullptr && reduce->axis == std::ssize(shape) - 1);
-    return keeps_rows &&
+      return node.output()->shape().back() == last_->shape().back() && !IsWeight(node.inputs[1]);
+    return KeepsRows(node, cut_) &&
            std::ranges::count_if(node.inputs, [&](const Value* input) { return Visit(input); }) > 0;
   }
 
@@ -184,14 +188,53 @@ bool IsWorthCutting(const Value* scores, Cut cut) {
          ProvablyAtMost(kFewScores, rows * scores->shape().back());
 }
 
-Graph CutScores(const Graph& graph, Cut cut, int& loops) {
+// The nodes from a product of two activations to `value`, by any work that leaves as many elements
+// as `count`. It is empty if there is no such way.
+std::vector<const Node*> WayFromProduct(const Value* value, const Dim& count,
+                                        std::unordered_set<const Value*>& seen) {
+  const Node* node = value->producer;
+  if (node == nullptr || !node->regions.empty() || value->type.count() != count ||
+      !seen.insert(value).second)
+    return {};
+  if (IsProduct(node->op))
+    return IsWeight(node->inputs[1]) ? std::vector<const Node*>() : std::vector{node};
+  for (const Value* input : node->inputs) {
+    std::vector<const Node*> way = WayFromProduct(input, count, seen);
+    if (way.empty()) continue;
+    way.push_back(node);
+    return way;
+  }
+  return {};
+}
+
+// For large scores that are left whole.
+void Explain(const Node& product, Remarks& remarks) {
+  std::unordered_set<const Value*> seen;
+  const Value* scores = product.inputs[0];
+  const std::vector<const Node*> way = WayFromProduct(scores, scores->type.count(), seen);
+  if (way.empty()) return;
+  const auto obstacle = std::find_if(
+      way.begin() + 1, way.end(), [](const Node* node) { return !KeepsRows(*node, Cut::kRows); });
+  const std::string reason =
+      obstacle == way.end() ? "another node or an output reads them too"
+      : (*obstacle)->As<Reshape>() != nullptr
+          ? "a reshape regroups their rows, as where several heads share their keys"
+          : std::format("a {} moves their rows", NameOf((*obstacle)->op));
+  remarks[std::format("Attention is not tiled, so its scores are stored whole: {}.", reason)]
+      .push_back(product.origin);
+}
+
+Graph CutScores(const Graph& graph, Cut cut, int& loops, Remarks& remarks) {
   const Users users = FindUsers(graph.body);
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
-    if (node.As<MatMul>() != nullptr && !IsWeight(node.inputs[1]) &&
-        IsWorthCutting(node.inputs[0], cut) &&
-        Scores(node.inputs[0], cut).AreUsedOnlyBy(node, users)) {
+    if (node.As<MatMul>() == nullptr || IsWeight(node.inputs[1]) ||
+        !IsWorthCutting(node.inputs[0], cut))
+      return outputs;
+    if (Scores(node.inputs[0], cut).AreUsedOnlyBy(node, users)) {
       outputs = Values{InTiles(builder, node, inputs, cut, loops++)};
+    } else if (cut == Cut::kRows) {
+      Explain(node, remarks);
     }
     return outputs;
   });
@@ -199,9 +242,9 @@ Graph CutScores(const Graph& graph, Cut cut, int& loops) {
 
 }  // namespace
 
-Graph TileAttention(const Graph& graph) {
+Graph TileAttention(const Graph& graph, Remarks& remarks) {
   int loops = 0;
-  return CutScores(CutScores(graph, Cut::kHeads, loops), Cut::kRows, loops);
+  return CutScores(CutScores(graph, Cut::kHeads, loops, remarks), Cut::kRows, loops, remarks);
 }
 
 }  // namespace sylvite

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "ir/graph.h"
+#include "ir/passes/remarks.h"
 
 namespace sylvite {
 
 // Finds a MatMul, work along the rows of its result, and a MatMul of that, and puts them in loops
 // over heads and tiles of rows. So attention's scores stay in the cache, and take memory that is
 // linear in the length. No bit of a result changes.
-Graph TileAttention(const Graph& graph);
+Graph TileAttention(const Graph& graph, Remarks& remarks);
 
 }  // namespace sylvite

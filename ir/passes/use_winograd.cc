@@ -70,13 +70,22 @@ bool Suits(const Conv& conv, const Value* images, const Tensor& weights) {
   });
 }
 
-const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs) {
+const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
+                     const std::string& origin, Remarks& remarks) {
   const auto* weights = inputs[1]->From<Constant>();
   if (weights == nullptr || !Suits(conv, inputs[0], weights->value)) return nullptr;
   const int side = std::ranges::min({3, 4, 6}, {}, [&](int candidate) {
     return Cost(conv.sliding, weights->value.extents(), candidate);
   });
-  if (side == 3 || !SurvivesTransform(weights->value)) return nullptr;
+  if (side == 3) return nullptr;
+  if (!SurvivesTransform(weights->value)) {
+    remarks
+        ["A 3x3 convolution is summed directly, without Winograd's method, which could spoil the "
+         "results of "
+         "a filter that holds only multiples of 1/256, or a weight beyond 2^32."]
+            .push_back(origin);
+    return nullptr;
+  }
   return builder.Emit(
       Winograd{conv.sliding, weights->value},
       {inputs[0], builder.Literal(winograd::TransformWeights(weights->value, side))});
@@ -84,10 +93,11 @@ const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs) {
 
 }  // namespace
 
-Graph UseWinograd(const Graph& graph) {
-  return Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
+Graph UseWinograd(const Graph& graph, Remarks& remarks) {
+  return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     const auto* conv = node.As<Conv>();
-    const Value* replaced = conv != nullptr ? Replace(builder, *conv, inputs) : nullptr;
+    const Value* replaced =
+        conv != nullptr ? Replace(builder, *conv, inputs, node.origin, remarks) : nullptr;
     return replaced != nullptr ? std::optional(Values{replaced}) : std::nullopt;
   });
 }

@@ -70,6 +70,16 @@ TEST_F(Schedules, AnIllegalOneIsRefusedWithItsLine) {
   }
 }
 
+TEST_F(Schedules, APassThatDeclinesSaysWhy) {
+  const std::string grouped = Save("m.onnx", SerializeModel(R"(
+      <ir_version: 11, opset_import: ["": 23]>
+      g (float[1,4,n,8] q, float[1,2,n,8] k) => (y) { ["<heads>"] y = Attention(q, k, k) })"));
+  EXPECT_THAT(Emit("ir"),
+              ContainsRegex("^# Attention is not tiled.*share their keys.\n#   .*<heads>"));
+  EXPECT_THAT(Succeeds({"inspect", grouped, "--html"}),
+              ContainsRegex("<summary>Attention is not tiled[^\n]*&lt;heads&gt;"));
+}
+
 TEST_F(Schedules, WhatMatchesNothingGetsAWarning) {
   Emit("ir",
        {"--schedules", Save("s.txt", "sylvite-schedules 1\ntarget x86-64-v3\nkernel abc rows\n")});
