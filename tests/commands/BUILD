@@ -58,9 +58,12 @@ cc_test(
 cc_test(
     name = "schedules_test",
     srcs = ["schedules_test.cc"],
+    data = ["version_1.schedules"],
     deps = [
         ":fixture",
+        "//support:system",
         "@deps//:gtest_main",
+        "@deps//:llvm",
     ],
 )
 

@@ -1,9 +1,12 @@
 // Schedule files and `tune`, from the command line.
 
 #include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
 
+#include <format>
 #include <regex>
 
+#include "support/runfiles.h"
 #include "tests/commands/fixture.h"
 
 namespace sylvite {
@@ -47,6 +50,36 @@ TEST_F(Schedules, WhatIsWrittenReadsBack) {
   EXPECT_EQ(last.err, "");
 }
 
+// The released compiler wrote the file, with settings that are not the defaults, for every family.
+TEST_F(Schedules, AFileOfVersion1StillApplies) {
+  const auto repeated = [](const char* element, size_t count) {
+    return llvm::join(std::vector<std::string>(count, element), ",");
+  };
+  Save("m.onnx", SerializeModel(std::format(R"(
+      g (float[1,32,20,20] x, uint8[n,32] bytes) => (y, z)
+        <float[32,32,3,3] dense = {{{}}}, float[32,1,3,3] depthwise = {{{}}},
+         int8[32,48] matrix = {{{}}}> {{
+        a = Conv<pads = [1,1,1,1]>(x, dense)
+        b = Conv<group = 32>(a, depthwise)
+        y = Softmax<axis = 1>(b)
+        z = MatMulInteger(bytes, matrix)
+      }})",
+                                            repeated("0.3", 9216), repeated("0.3", 288),
+                                            repeated("100", 1536))));
+  const std::string file = FindRunfile("tests/commands/version_1.schedules");
+  const auto settings = [](const std::string& text) {
+    return std::regex_replace(text, std::regex("#.*"), "");
+  };
+  // The file lists its targets in the order that they are printed in.
+  EXPECT_NE(settings(Emit("schedules", {"--target", "aarch64-dotprod"})), settings(ReadFile(file)));
+  EXPECT_EQ(settings(Emit("schedules", {"--target", "aarch64-dotprod", "--schedules", file})),
+            settings(ReadFile(file)));
+  EXPECT_EQ(last.err, "");
+  Emit("ir", {"--schedules", file});
+  EXPECT_EQ(last.status, 0);
+  EXPECT_EQ(last.err, "");
+}
+
 TEST_F(Schedules, AnEditChangesTheKernel) {
   const std::string file = FileWith("contraction rows=2 columns=1x8");
   EXPECT_THAT(Emit("schedules", {"--schedules", file}), HasSubstr("columns=1x8 rows=2"));
@@ -72,8 +105,8 @@ TEST_F(Schedules, AnIllegalOneIsRefusedWithItsLine) {
 
 TEST_F(Schedules, APassThatDeclinesSaysWhy) {
   const std::string grouped = Save("m.onnx", SerializeModel(R"(
-      <ir_version: 11, opset_import: ["": 23]>
-      g (float[1,4,n,8] q, float[1,2,n,8] k) => (y) { ["<heads>"] y = Attention(q, k, k) })"));
+      g (float[1,4,n,8] q, float[1,2,n,8] k) => (y) { ["<heads>"] y = Attention(q, k, k) })",
+                                                            /*opset=*/23));
   EXPECT_THAT(Emit("ir"),
               ContainsRegex("^# Attention is not tiled.*share their keys.\n#   .*<heads>"));
   EXPECT_THAT(Succeeds({"inspect", grouped, "--html"}),

@@ -28,7 +28,7 @@ cc_library(
             "@deps//:gtest_main",
         ],
     )
-    for family in ("contraction", "pointwise", "rows", "stencil", "tuned", "winograd")
+    for family in ("pointwise", "rows", "stencil", "tuned", "winograd")
 ]
 
 cc_test(
@@ -65,6 +65,20 @@ cc_test(
         "//driver",
         "//driver/execute",
         "//ir:text",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "contraction_test",
+    size = "large",
+    srcs = ["contraction_test.cc"],
+    deps = [
+        ":differential",
+        "//driver",
+        "//ir:text",
+        "//ir/passes",
+        "//schedule",
         "@deps//:gtest_main",
     ],
 )

@@ -1,5 +1,13 @@
-#include <format>
+#include <gmock/gmock.h>
 
+#include <array>
+#include <format>
+#include <regex>
+
+#include "driver/compile.h"
+#include "ir/passes/passes.h"
+#include "ir/text.h"
+#include "schedule/kernels.h"
 #include "tests/schedules/differential.h"
 
 namespace sylvite {
@@ -97,6 +105,56 @@ TEST_P(ContractionTest, BytesLessAZeroPoint) {
         return %y
       }})",
                             type, weights, 2 * lanes() + 1));
+  }
+}
+
+// No CPU has this instruction, so it shows that a row of the table is all that a new one needs.
+TEST_P(ContractionTest, AnInstructionOfEightTerms) {
+  Dot eight = target_.isa.float_dot();
+  eight.name = "made-up";
+  eight.left = eight.right = DType::kI8;
+  eight.sum = DType::kI32;
+  eight.terms = 8;
+  const std::array dots = {target_.isa.float_dot(), eight};
+  target_.isa.dots = dots;
+  constexpr std::string_view kText = R"(
+    graph(%special: u8[m,48]) {
+      %weights = constant value=i8[48,19]{-128}
+      %wide = cast(%special) to=i32
+      %wide_weights = cast(%weights) to=i32
+      %y = matmul(%wide, %wide_weights)
+      return %y
+    })";
+  ASSERT_THAT(
+      ScheduleKernels(RunPasses(Parse(kText), {.dots = dots}), target_).jobs.back().description,
+      testing::HasSubstr("packed by 8"));
+  Check(R"(
+    graph(%special: u8[1,5,w,16], %weights_special: i8[3,2,16,19]) {
+      %x = cast(%special) to=i32
+      %w = cast(%weights_special) to=i32
+      %y = conv(%x, %w) strides=[1,1] dilations=[1,1] before=[1,1] extents=[5,w] groups=1
+      return %y
+    })",
+        {}, {{{"w", 1}}, {{"w", 7}}});
+}
+
+TEST_P(ContractionTest, KernelsWithDifferentTilesShareOneCopyOfAMatrix) {
+  constexpr std::string_view kText = R"(
+    graph(%one: TYPE[1,40], %many: TYPE[128,40], %weights: TYPE[40,n]) {
+      %right = cast(%weights) to=SUM
+      %wide_one = cast(%one) to=SUM
+      %wide_many = cast(%many) to=SUM
+      %a = matmul(%wide_one, %right)
+      %b = matmul(%wide_many, %right)
+      return %a, %b
+    })";
+  for (const auto& [type, sum, bytes] : {std::tuple("f32", "f32", 4), {"i8", "i32", 1}}) {
+    const std::string text = std::regex_replace(
+        std::regex_replace(std::string(kText), std::regex("TYPE"), type), std::regex("SUM"), sum);
+    const Extents extents = {{"n", 33 * lanes() - 1}};
+    CheckStatic(text, extents);
+    EXPECT_LT(MeasureMemory(Load(text, extents, 1), {.target = &target_}).weight_bytes,
+              40 * extents.at("n") * bytes * 3 / 2);
   }
 }
 

@@ -112,7 +112,7 @@ std::string TargetTestName(const testing::TestParamInfo<const Target*>& info) {
   return name;
 }
 
-int64_t DifferentialTest::lanes() const { return std::max(GetParam()->isa.vector_bytes / 4, 4); }
+int64_t DifferentialTest::lanes() const { return std::max(target_.isa.vector_bytes / 4, 4); }
 
 Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32_t seed) const {
   Graph graph = Rewrite(Parse(text), {}, Fixing(fixed));
@@ -138,8 +138,8 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
 ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves, std::string_view to) {
   ScheduleEntries entries;
   for (int i = 0; i < moves; ++i) {
-    const Graph fused = RunPasses(Rewrite(graph), {.dots = GetParam()->isa.dots});
-    for (const KernelUse& use : ScheduleKernels(fused, *GetParam(), entries).uses) {
+    const Graph fused = RunPasses(Rewrite(graph), {.dots = target_.isa.dots});
+    for (const KernelUse& use : ScheduleKernels(fused, target_, entries).uses) {
       const auto choices = to.empty() ? use.neighbours() : std::vector{std::string(to)};
       if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];
     }
@@ -151,8 +151,8 @@ void DifferentialTest::Check(std::string_view text, const Extents& fixed,
                              const std::vector<Extents>& runs, int moves, std::string_view to) {
   const auto seed = static_cast<uint32_t>(random_());
   const Graph graph = Load(text, fixed, seed);
-  const CompileOptions chosen = {.target = GetParam(), .schedules = Wander(graph, moves, to)};
-  SCOPED_TRACE(PrintScheduleFile({{std::string(GetParam()->name), chosen.schedules}}));
+  const CompileOptions chosen = {.target = &target_, .schedules = Wander(graph, moves, to)};
+  SCOPED_TRACE(PrintScheduleFile({{std::string(target_.name), chosen.schedules}}));
   const Executable executable(Compile(Load(text, fixed, seed), chosen));
   for (const Extents& extents : runs) {
     SCOPED_TRACE(testing::PrintToString(fixed) + " " + testing::PrintToString(extents));
@@ -163,7 +163,7 @@ void DifferentialTest::Check(std::string_view text, const Extents& fixed,
                                     StaticExtents(Fixed(type.shape, extents)).value(), random_));
     }
     const std::vector<Tensor> want = Evaluate(graph, inputs);
-    for (const RunOptions& options : WaysToRun(*GetParam())) {
+    for (const RunOptions& options : WaysToRun(target_)) {
       SCOPED_TRACE(options.qemu_cpu);
       const std::vector<Tensor> got = executable.Run(inputs, options);
       ASSERT_EQ(got.size(), want.size());

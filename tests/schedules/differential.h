@@ -42,8 +42,11 @@ class DifferentialTest : public testing::TestWithParam<const Target*> {
   void Check(std::string_view text, const Extents& fixed, const std::vector<Extents>& runs,
              int moves = 0, std::string_view to = {});
 
- private:
   Graph Load(std::string_view text, const Extents& fixed, uint32_t seed) const;
+
+  Target target_ = *GetParam();  // A test may change it.
+
+ private:
   ScheduleEntries Wander(const Graph& graph, int moves, std::string_view to);
 
   std::mt19937 random_{20261225};
