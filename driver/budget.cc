@@ -22,7 +22,7 @@ int64_t MostWorkspace(const MemoryPlan& plan, int threads) {
   if (plan.worst_case) {
     return (plan.worst_case->tensor_bytes + threads * plan.worst_case->scratch_bytes).range().max;
   }
-  if (plan.uses_pool()) {
+  if (plan.uses_arena()) {
     throw UserError(
         "--max-workspace cannot be promised: the workspace depends on the inputs' values; "
         "--max-trips or --fix may bound it");

@@ -140,7 +140,7 @@ struct PlannedModel {
       const MemoryPlan& plan = variant.plan;
       use.tensor_bytes = Max(use.tensor_bytes, plan.upfront.tensor_bytes);
       use.scratch_bytes = Max(use.scratch_bytes, plan.upfront.scratch_bytes);
-      use.depends_on_data |= plan.uses_pool();
+      use.depends_on_data |= plan.uses_arena();
       if (const auto& worst = plan.worst_case; worst && use.workspace_bound) {
         use.workspace_bound =
             Max(*use.workspace_bound, worst->tensor_bytes + worst->scratch_bytes).constant();

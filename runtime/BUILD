@@ -37,13 +37,13 @@ cc_library(
 cc_library(
     name = "call",
     srcs = [
+        "arena.cc",
         "arguments.cc",
-        "block_pool.cc",
         "call.cc",
     ],
     hdrs = [
+        "arena.h",
         "arguments.h",
-        "block_pool.h",
         "call.h",
         "float_mode.h",
     ],
@@ -119,8 +119,8 @@ HELPERS = {"armv7": ["//runtime/arch:armv7_helpers.cc"]}
     cross_bitcode(
         name = "runtime_" + arch,
         srcs = [
+            "arena.cc",
             "arguments.cc",
-            "block_pool.cc",
             "call.cc",
             "cpu.cc",
             "layout.cc",
@@ -142,7 +142,7 @@ cc_test(
     name = "runtime_test",
     size = "small",
     srcs = [
-        "block_pool_test.cc",
+        "arena_test.cc",
         "call_test.cc",
         "memory_test.cc",
     ],

@@ -2,7 +2,7 @@
 // from the runtime's bitcode, since the machine that it runs on may lay the structs out
 // differently.
 
-#include "runtime/block_pool.h"
+#include "runtime/arena.h"
 #include "runtime/call.h"
 
 extern "C" {
@@ -12,7 +12,7 @@ extern const int64_t kSylviteRankOffset = offsetof(sylvite_tensor, rank);
 extern const int64_t kSylviteDimsOffset = offsetof(sylvite_tensor, dims);
 extern const int64_t kSylviteTensorBytes = sizeof(sylvite_tensor);
 extern const int64_t kSylviteModelBytes = sizeof(sylvite_model);
-extern const int64_t kSylviteBlockPoolBytes = sizeof(sylvite::BlockPool);
+extern const int64_t kSylviteArenaBytes = sizeof(sylvite::Arena);
 }
 
 // The entry code takes either kind of field, a pointer or a tensor, to start with its data.

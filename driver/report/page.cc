@@ -153,7 +153,7 @@ class Page {
     }
     return std::format(
         "<h2>Memory over time</h2>\n<p>Each block is a tensor at its offset in the workspace. The "
-        "peak is {0}, at <a href='#step{1}'>step {1}</a>. Tensors in the pool are not shown.</p>\n"
+        "peak is {0}, at <a href='#step{1}'>step {1}</a>. Tensors in the arena are not shown.</p>\n"
         "{2}",
         RoundedBytes(alive_.most), std::ranges::max_element(alive_.values) - alive_.values.begin(),
         Chart(blocks, 260, top, RoundedBytes));

@@ -20,7 +20,7 @@ struct Tenant {
 
 struct MemoryMap {
   std::vector<const Node*> steps;  // The Calls and Routines, as they are written.
-  // Those that are live at one step do not overlap. Tensors in the pool are left out.
+  // Those that are live at one step do not overlap. Tensors in the arena are left out.
   std::vector<Tenant> tenants;
 };
 

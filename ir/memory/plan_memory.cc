@@ -43,7 +43,7 @@ class Planner {
   }
 
   MemoryPlan Plan() && {
-    MakeHomes(FindPooled());
+    MakeHomes(FindInArena());
     for (const Crossing& crossing : lifetimes_.crossings) Coalesce(crossing);
     for (size_t port = 0; port < graph_.body.results.size(); ++port) PlaceOutput(port);
     std::vector<std::vector<Transfer>> transfers;
@@ -59,7 +59,7 @@ class Planner {
 
     const std::optional<int64_t> tensors = WorstCase(plan_.upfront.tensor_bytes);
     const std::optional<int64_t> scratch = WorstCase(plan_.upfront.scratch_bytes);
-    if (tensors && scratch && !plan_.uses_pool()) {
+    if (tensors && scratch && !plan_.uses_arena()) {
       plan_.worst_case = {RoundUp(*tensors, kMemoryAlignment), RoundUp(*scratch, kMemoryAlignment)};
     }
     return std::move(plan_);
@@ -68,10 +68,10 @@ class Planner {
  private:
   size_t BufferOf(const Value* value) const { return lifetimes_.buffer_of.at(value); }
   Home& HomeOf(size_t buffer) { return homes_[home_of_[buffer]]; }
-  bool IsPooled(size_t buffer) { return HomeOf(buffer).place.kind == Place::kPool; }
+  bool IsInArena(size_t buffer) { return HomeOf(buffer).place.kind == Place::kArena; }
 
-  // What a Reserve makes stays in the pool wherever it is passed, lest each trip copy it.
-  std::vector<bool> FindPooled() const {
+  // What a Reserve makes stays in the arena wherever it is passed, lest each trip copy it.
+  std::vector<bool> FindInArena() const {
     const std::vector<Buffer>& buffers = lifetimes_.buffers;
     std::vector<std::vector<size_t>> passed_to(buffers.size());
     for (const Crossing& crossing : lifetimes_.crossings) {
@@ -82,19 +82,19 @@ class Planner {
       if (const auto& parameter = buffers[i].carried_in) passed_to[*parameter].push_back(i);
       if (buffers[i].value->From<Reserve>() != nullptr) pending.push_back(i);
     }
-    std::vector<bool> pooled(buffers.size());
+    std::vector<bool> in_arena(buffers.size());
     while (!pending.empty()) {
       const size_t buffer = pending.back();
       pending.pop_back();
-      if (pooled[buffer]) continue;
-      pooled[buffer] = true;
+      if (in_arena[buffer]) continue;
+      in_arena[buffer] = true;
       pending.insert(pending.end(), passed_to[buffer].begin(), passed_to[buffer].end());
     }
-    for (size_t i = 0; i < buffers.size(); ++i) pooled[i] = pooled[i] || !buffers[i].room;
-    return pooled;
+    for (size_t i = 0; i < buffers.size(); ++i) in_arena[i] = in_arena[i] || !buffers[i].room;
+    return in_arena;
   }
 
-  void MakeHomes(const std::vector<bool>& pooled) {
+  void MakeHomes(const std::vector<bool>& in_arena) {
     for (size_t i = 0; i < lifetimes_.buffers.size(); ++i) {
       const Buffer& buffer = lifetimes_.buffers[i];
       home_of_.push_back(i);
@@ -106,10 +106,10 @@ class Planner {
         place = {.kind = Place::kWeights, .offset = AddWeight(constant->value)};
       } else if (buffer.carried_in) {
         Join(*buffer.carried_in, i);
-      } else if (pooled[i]) {
-        place = {Place::kPool, plan_.handles++};
+      } else if (in_arena[i]) {
+        place = {Place::kArena, plan_.handles++};
       }
-      Ensure(!buffer.written_in_place || place.kind == Place::kWorkspace || IsPooled(i),
+      Ensure(!buffer.written_in_place || place.kind == Place::kWorkspace || IsInArena(i),
              "a call would write over an input or a constant");
     }
   }
@@ -153,7 +153,7 @@ class Planner {
     const Value* result = graph_.body.results[port];
     const std::optional<Shape>& declared = graph_.outputs[port].shape;
     Home& home = HomeOf(BufferOf(result));
-    Ensure(home.place.kind == Place::kWorkspace || home.place.kind == Place::kPool || declared,
+    Ensure(home.place.kind == Place::kWorkspace || home.place.kind == Place::kArena || declared,
            "an output has no memory of its own");
     if (home.place.kind != Place::kWorkspace) return;
     const bool fits = home.buffers.size() == 1 &&
@@ -169,8 +169,8 @@ class Planner {
     std::vector<Transfer> ordered, pending;
     for (const auto& [source, destination] : crossing.arrivals) {
       const size_t from = home_of_[BufferOf(source)], to = home_of_[destination];
-      if (IsPooled(destination)) {
-        ordered.push_back({WayIntoPool(crossing, source, destination), from, to, source->type});
+      if (IsInArena(destination)) {
+        ordered.push_back({WayIntoArena(crossing, source, destination), from, to, source->type});
       } else if (from != to) {
         pending.push_back({Move::kCopy, from, to, source->type});
         homes_[to].piece.live.Add(crossing.time, crossing.time);
@@ -196,9 +196,9 @@ class Planner {
     return ordered;
   }
 
-  Move::Kind WayIntoPool(const Crossing& crossing, const Value* source, size_t destination) {
+  Move::Kind WayIntoArena(const Crossing& crossing, const Value* source, size_t destination) {
     const size_t buffer = BufferOf(source);
-    if (!IsPooled(buffer)) return Move::kCopy;
+    if (!IsInArena(buffer)) return Move::kCopy;
     const auto readers = std::ranges::count_if(
         crossing.arrivals, [&](const auto& arrival) { return BufferOf(arrival.first) == buffer; });
     if (readers == 1 && lifetimes_.buffers[buffer].dies == crossing.time) {
@@ -229,7 +229,7 @@ class Planner {
     Largest largest;
     for (const auto& [node, room] : lifetimes_.scratch) {
       if (!room) {
-        plan_.pooled_scratch.insert(node);
+        plan_.arena_scratch.insert(node);
       } else {
         const bool is_exact = *room == node->As<Call>()->scratch_bytes;
         largest.Add(is_exact ? *room : RoundUp(*room, kMemoryAlignment));
@@ -240,7 +240,7 @@ class Planner {
 
   void RecordReleases() {
     for (size_t i = 0; i < lifetimes_.buffers.size(); ++i) {
-      if (!IsPooled(i) || handed_over_.contains(i)) continue;
+      if (!IsInArena(i) || handed_over_.contains(i)) continue;
       const int time = lifetimes_.buffers[i].dies;
       const auto node = lifetimes_.node_ending_at.find(time);
       (node != lifetimes_.node_ending_at.end() ? plan_.releases[node->second] : dying_at_[time])

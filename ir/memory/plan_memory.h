@@ -12,10 +12,10 @@
 namespace sylvite {
 
 struct Place {
-  enum Kind : uint8_t { kInput, kOutput, kWeights, kWorkspace, kPool };
+  enum Kind : uint8_t { kInput, kOutput, kWeights, kWorkspace, kArena };
   Kind kind = kWorkspace;
-  // The port of an input or output. In the pool, the handle: a variable that points at a block, and
-  // holds one reference to it.
+  // The port of an input or output. In the arena, the handle: a variable that points at a block,
+  // and holds one reference to it.
   size_t index = 0;
   // Into the weights or the workspace. An output whose port has no shape has room at this offset
   // in the workspace too, for a caller who asks for a view.
@@ -24,7 +24,7 @@ struct Place {
 
 struct Move {
   enum Kind : uint8_t {
-    kCopy,      // Into a new block, if the destination is in the pool.
+    kCopy,      // Into a new block, if the destination is in the arena.
     kShare,     // The destination takes a new reference to the source's block.
     kHandOver,  // It takes the source's own.
   };
@@ -56,7 +56,7 @@ struct MemoryPlan {
   std::vector<Weight> weights;  // In order.
   int64_t weight_bytes = 0;
 
-  // What the inputs' shapes decide. The pool has the rest of the workspace.
+  // What the inputs' shapes decide. The arena has the rest of the workspace.
   Demand upfront;
   // Constants that no call exceeds, if there are any.
   std::optional<Demand> worst_case;
@@ -66,14 +66,14 @@ struct MemoryPlan {
 
   size_t handles = 0;
   std::unordered_map<const Node*, std::vector<size_t>> releases;  // Of handles, after the node.
-  std::unordered_set<const Node*> pooled_scratch;
+  std::unordered_set<const Node*> arena_scratch;
 
-  bool uses_pool() const { return handles != 0 || !pooled_scratch.empty(); }
+  bool uses_arena() const { return handles != 0 || !arena_scratch.empty(); }
 };
 
 // Places each value of a scheduled graph, so that no two that are live at once overlap. The
 // workspace holds, going up: tensors of static size; those that the inputs' shapes size or bound;
-// scratch; and the pool. A result of the graph whose place is not its port's is copied there last.
+// scratch; and the arena. A result of the graph whose place is not its port's is copied there last.
 // The weights start with `earlier` ones, those of another plan, and equal bytes are stored once.
 MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier = {});
 

@@ -151,10 +151,10 @@ class Simulator {
     for (const auto& parameter : graph.body.parameters) Produce(parameter.get());
     Run(graph.body);
     for (const Value* result : graph.body.results) Read(result);
-    // Only results may be left in the pool.
+    // Only results may be left in the arena.
     for (const Value* result : graph.body.results) {
       const Place& place = plan_.places.at(result);
-      if (place.kind == Place::kPool) references_.erase(handles_.at(place.index));
+      if (place.kind == Place::kArena) references_.erase(handles_.at(place.index));
     }
     EXPECT_TRUE(references_.empty());
   }
@@ -173,7 +173,7 @@ class Simulator {
 
   // Each port and each block has a stretch of addresses to itself.
   int64_t AddressOf(const Place& place) const {
-    if (place.kind == Place::kPool) return handles_.at(place.index);
+    if (place.kind == Place::kArena) return handles_.at(place.index);
     if (place.kind == Place::kWorkspace) return ValueOf(place.offset);
     return -static_cast<int64_t>(2 * place.index + (place.kind == Place::kInput ? 1 : 2)) * 4096;
   }
@@ -229,11 +229,11 @@ class Simulator {
       int64_t to = from;
       if (move.kind == Move::kShare) ++references_.at(from);
       if (move.kind == Move::kCopy) {
-        to = move.to.kind == Place::kPool ? NewBlock() : AddressOf(move.to);
+        to = move.to.kind == Place::kArena ? NewBlock() : AddressOf(move.to);
         EXPECT_GE(std::abs(to - from), bytes);
         Write(move.to, to, Load(move.from, bytes));
       }
-      if (move.to.kind == Place::kPool) handles[move.to.index] = to;
+      if (move.to.kind == Place::kArena) handles[move.to.index] = to;
     }
     Release(edge.releases);
     handles_ = handles;
@@ -265,9 +265,9 @@ class Simulator {
     }
     const Place& place = plan_.places.at(node.output());
     const bool in_place = AliasedOperand(node) != nullptr;
-    if (place.kind == Place::kPool && !in_place) handles_[place.index] = NewBlock();
+    if (place.kind == Place::kArena && !in_place) handles_[place.index] = NewBlock();
     // A block that came by way of an If may be shared, but the IR then forbids writing into it.
-    const bool is_shared = place.kind == Place::kPool && references_.at(AddressOf(place)) > 1;
+    const bool is_shared = place.kind == Place::kArena && references_.at(AddressOf(place)) > 1;
     if (is_shared) {
       expected_[node.output()] = expected_.at(node.inputs[0]);
     } else {
@@ -275,7 +275,7 @@ class Simulator {
     }
     for (const Value* input : std::span(node.inputs).subspan(in_place ? 1 : 0)) Read(input);
     const auto* call = node.As<Call>();
-    if (call != nullptr && !plan_.pooled_scratch.contains(&node)) {
+    if (call != nullptr && !plan_.arena_scratch.contains(&node)) {
       EXPECT_LE(ValueOf(call->scratch_bytes), ValueOf(plan_.upfront.scratch_bytes));
     }
   }

@@ -110,7 +110,7 @@ TEST(PlanMemory, ALoopFillsTheCallersOutputWithNoCopy) {
   EXPECT_EQ(planned.Copies(), 0);
 }
 
-TEST(PlanMemory, AGrowingBufferIsCopiedOnlyIntoThePool) {
+TEST(PlanMemory, AGrowingBufferIsCopiedOnlyIntoTheArena) {
   const Planned planned(R"(symbols i, trips, old, room=0..4096, last
   graph(%x: u8[4], %c: bool[]) {
     %y = loop(%c, %x) max_trips=2147483647 trip=i trips=trips results=[u8[last]] (%part: u8[old]) {
@@ -141,9 +141,9 @@ std::string GrowingWithTrips(const std::string& max_trips) {
 
 TEST(PlanMemory, PlansForABoundUnlessItIsAbsurd) {
   EXPECT_EQ(Planned(GrowingWithTrips("10")).plan.worst_case.value().tensor_bytes, 640);
-  EXPECT_FALSE(Planned(GrowingWithTrips("n")).plan.uses_pool());
-  EXPECT_TRUE(Planned(GrowingWithTrips("100000000")).plan.uses_pool());
-  EXPECT_TRUE(Planned(GrowingWithTrips("2147483647")).plan.uses_pool());
+  EXPECT_FALSE(Planned(GrowingWithTrips("n")).plan.uses_arena());
+  EXPECT_TRUE(Planned(GrowingWithTrips("100000000")).plan.uses_arena());
+  EXPECT_TRUE(Planned(GrowingWithTrips("2147483647")).plan.uses_arena());
 }
 
 TEST(UpperBounds, StopGrowingAlongAChain) {

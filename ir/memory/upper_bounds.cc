@@ -7,7 +7,7 @@
 namespace sylvite {
 namespace {
 
-// Above this, a size that may well not be reached is left to the pool.
+// Above this, a size that may well not be reached is left to the arena.
 constexpr double kMostSpareBytes = 256 << 20;
 
 // A range that reaches this far comes from the limit on all extents, and bounds nothing.

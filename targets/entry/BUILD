@@ -7,8 +7,8 @@ cc_library(
         "memory_code.h",
         "region_code.cc",
         "region_code.h",
-        "steps.cc",
-        "steps.h",
+        "writer.cc",
+        "writer.h",
     ],
     hdrs = [
         "entry.h",

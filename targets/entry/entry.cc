@@ -5,7 +5,7 @@
 #include "ir/memory/upper_bounds.h"
 #include "targets/entry/memory_code.h"
 #include "targets/entry/region_code.h"
-#include "targets/entry/steps.h"
+#include "targets/entry/writer.h"
 
 namespace sylvite {
 namespace {
@@ -28,17 +28,17 @@ bool IsUpfrontCheck(const Graph& graph, const Node& node) {
 }
 
 // Sizes mean something only once the checks before them have passed, so those come first.
-void CheckUpfront(Steps& steps, const Graph& graph) {
+void CheckUpfront(EntryWriter& writer, const Graph& graph) {
   for (const Precondition& precondition : graph.preconditions) {
-    steps.AllowBreak();
-    EmitCheck(steps, precondition.check, precondition.origin);
+    writer.AllowBreak();
+    EmitCheck(writer, precondition.check, precondition.origin);
   }
   for (const auto& node : graph.body.nodes) {
-    steps.AllowBreak();
-    if (IsUpfrontCheck(graph, *node)) EmitCheck(steps, *node->As<Check>(), node->origin);
+    writer.AllowBreak();
+    if (IsUpfrontCheck(graph, *node)) EmitCheck(writer, *node->As<Check>(), node->origin);
     for (const auto& output : node->outputs) {
       const Dim count = output->type.count();
-      if (KnownUpfront(graph, count)) steps.CheckCount(count, node->origin);
+      if (KnownUpfront(graph, count)) writer.CheckCount(count, node->origin);
     }
   }
 }
@@ -47,25 +47,25 @@ void CheckUpfront(Steps& steps, const Graph& graph) {
 
 EntryFunctions EmitEntry(llvm::Module& module, const Graph& graph, const MemoryPlan& plan,
                          const Signature& signature) {
-  Steps steps(module, signature, LongestArgumentList(graph.body));
-  MemoryCode memory(module, steps, plan, signature);
-  CheckUpfront(steps, graph);
+  EntryWriter writer(module, signature, LongestArgumentList(graph.body));
+  MemoryCode memory(module, writer, plan, signature);
+  CheckUpfront(writer, graph);
   memory.ReserveWorkspace();
-  llvm::Function* prepare = steps.MakeBody("prepare");
+  llvm::Function* prepare = writer.MakeBody("prepare");
 
-  memory.OpenPool();
+  memory.OpenArena();
   for (const auto& node : graph.body.nodes) {
-    if (!IsUpfrontCheck(graph, *node)) EmitNode(module, steps, memory, *node);
+    if (!IsUpfrontCheck(graph, *node)) EmitNode(module, writer, memory, *node);
   }
   // State goes last, when nothing can fail any more.
   for (const bool is_state : {false, true}) {
     for (size_t port = 0; port < graph.body.results.size(); ++port) {
-      steps.AllowBreak();
+      writer.AllowBreak();
       if (signature.outputs[port].is_state == is_state)
         memory.Deliver(graph.body.results[port], port);
     }
   }
-  return {prepare, steps.MakeBody("run")};
+  return {prepare, writer.MakeBody("run")};
 }
 
 }  // namespace sylvite

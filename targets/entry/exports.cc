@@ -6,7 +6,7 @@
 #include "llvm/IR/Module.h"
 #include "support/error.h"
 #include "targets/entry/runtime_layout.h"
-#include "targets/entry/steps.h"
+#include "targets/entry/writer.h"
 #include "targets/library/c_types.h"
 #include "targets/library/cpu_needs.h"
 

@@ -29,39 +29,40 @@ llvm::GlobalVariable* DeclareWeights(llvm::Module& module) {
 
 }  // namespace
 
-MemoryCode::MemoryCode(llvm::Module& module, Steps& steps, const MemoryPlan& plan,
+MemoryCode::MemoryCode(llvm::Module& module, EntryWriter& writer, const MemoryPlan& plan,
                        const Signature& signature)
-    : steps_(steps),
-      builder_(steps.builder()),
+    : writer_(writer),
+      builder_(writer.builder()),
       plan_(plan),
       signature_(signature),
       weights_(DeclareWeights(module)),
-      pool_word_(steps.NewWords(
-          plan.uses_pool()
-              ? CeilDiv(RuntimeConstant(module, "kSylviteBlockPoolBytes"), int64_t{sizeof(int64_t)})
+      arena_word_(writer.NewWords(
+          plan.uses_arena()
+              ? CeilDiv(RuntimeConstant(module, "kSylviteArenaBytes"), int64_t{sizeof(int64_t)})
                     .offset()
               : 0)),
-      first_handle_(steps.NewWords(static_cast<int64_t>(plan.handles))) {}
+      first_handle_(writer.NewWords(static_cast<int64_t>(plan.handles))) {}
 
 void MemoryCode::ReserveWorkspace() {
-  steps_.Propagate(steps_.CallRuntime("SylviteReserve",
-                                      {steps_.context(), steps_.Get(plan_.upfront.tensor_bytes),
-                                       steps_.Get(plan_.upfront.scratch_bytes), steps_.Text("")}));
+  writer_.Propagate(writer_.CallRuntime(
+      "SylviteReserve", {writer_.context(), writer_.Get(plan_.upfront.tensor_bytes),
+                         writer_.Get(plan_.upfront.scratch_bytes), writer_.Text("")}));
 }
 
-void MemoryCode::OpenPool() {
-  if (plan_.uses_pool()) steps_.CallRuntime("SylviteOpenPool", {Pool(), steps_.context()});
+void MemoryCode::OpenArena() {
+  if (plan_.uses_arena())
+    writer_.CallRuntime("SylviteOpenArena", {ArenaAddress(), writer_.context()});
 }
 
 llvm::Value* MemoryCode::InWorkspace(const Dim& offset) {
-  llvm::Value* bytes = steps_.Get(offset);
+  llvm::Value* bytes = writer_.Get(offset);
   return builder_.CreatePtrAdd(
-      steps_.LoadPointer(steps_.context(), steps_.OffsetOf("kSylviteWorkspaceOffset")), bytes);
+      writer_.LoadPointer(writer_.context(), writer_.OffsetOf("kSylviteWorkspaceOffset")), bytes);
 }
 
 llvm::Value* MemoryCode::InState(const TensorField& field) {
-  return steps_.At(steps_.LoadPointer(steps_.inputs(), signature_.state.value().offset),
-                   field.offset);
+  return writer_.At(writer_.LoadPointer(writer_.inputs(), signature_.state.value().offset),
+                    field.offset);
 }
 
 llvm::Value* MemoryCode::Address(const Place& place) {
@@ -70,60 +71,60 @@ llvm::Value* MemoryCode::Address(const Place& place) {
       if (const TensorField& field = signature_.inputs[place.index]; field.is_state) {
         return InState(field);
       }
-      return steps_.LoadPointer(steps_.inputs(), signature_.inputs[place.index].offset);
+      return writer_.LoadPointer(writer_.inputs(), signature_.inputs[place.index].offset);
     case Place::kOutput:
       if (signature_.outputs[place.index].is_state) return InWorkspace(place.offset);
-      return steps_.LoadPointer(steps_.outputs(), signature_.outputs[place.index].offset);
+      return writer_.LoadPointer(writer_.outputs(), signature_.outputs[place.index].offset);
     case Place::kWeights:
-      return steps_.At(weights_, place.offset.constant().value());
+      return writer_.At(weights_, place.offset.constant().value());
     case Place::kWorkspace:
       return InWorkspace(place.offset);
-    case Place::kPool:
-      return steps_.LoadPointer(steps_.FrameWord(HandleWord(place.index)), 0);
+    case Place::kArena:
+      return writer_.LoadPointer(writer_.FrameWord(HandleWord(place.index)), 0);
   }
   throw InternalError("unknown place");
 }
 
 llvm::Value* MemoryCode::Allocate(std::string_view function, std::vector<llvm::Value*> arguments,
                                   const std::string& origin) {
-  arguments.insert(arguments.begin(), Pool());
-  arguments.push_back(steps_.Text(origin));
-  llvm::Value* block = steps_.CallRuntime(function, arguments);
-  steps_.Propagate(builder_.CreateSelect(builder_.CreateIsNull(block),
-                                         builder_.getInt32(SYLVITE_WORKSPACE_TOO_SMALL),
-                                         builder_.getInt32(SYLVITE_OK)));
+  arguments.insert(arguments.begin(), ArenaAddress());
+  arguments.push_back(writer_.Text(origin));
+  llvm::Value* block = writer_.CallRuntime(function, arguments);
+  writer_.Propagate(builder_.CreateSelect(builder_.CreateIsNull(block),
+                                          builder_.getInt32(SYLVITE_WORKSPACE_TOO_SMALL),
+                                          builder_.getInt32(SYLVITE_OK)));
   return block;
 }
 
 void MemoryCode::Release(const std::vector<size_t>& handles) {
   for (const size_t handle : handles) {
-    steps_.CallRuntime("SylviteRelease", {Pool(), Address(Place{Place::kPool, handle})});
+    writer_.CallRuntime("SylviteRelease", {ArenaAddress(), Address(Place{Place::kArena, handle})});
   }
 }
 
 void MemoryCode::Copy(llvm::Value* to, llvm::Value* from, const Type& type) {
   const llvm::Align alignment(ByteSize(type.dtype));
-  llvm::Value* bytes = steps_.Get(type.bytes());
+  llvm::Value* bytes = writer_.Get(type.bytes());
   builder_.CreateMemCpy(to, alignment, from, alignment, bytes);
 }
 
 void MemoryCode::MakeRoom(const Node& node) {
   for (const auto& value : node.outputs) {
-    steps_.CheckCount(value->type.count(), node.origin);
+    writer_.CheckCount(value->type.count(), node.origin);
     if (AliasedOperand(node) != nullptr) continue;
     const Place& place = plan_.places.at(value.get());
-    if (place.kind == Place::kPool) {
-      steps_.Store(HandleWord(place.index),
-                   Allocate("SylviteAllocate", {steps_.Get(value->type.bytes())}, node.origin));
+    if (place.kind == Place::kArena) {
+      writer_.Store(HandleWord(place.index),
+                    Allocate("SylviteAllocate", {writer_.Get(value->type.bytes())}, node.origin));
     } else if (place.kind == Place::kOutput && !signature_.outputs[place.index].is_state) {
       const TensorField& field = signature_.outputs[place.index];
       if (!field.shape) {
         PlaceOutput(field, InWorkspace(place.offset), value->type);
       } else if (const Dim room = Type{field.dtype, *field.shape}.bytes();
                  !ProvablyAtMost(value->type.bytes(), room)) {
-        llvm::Value* bytes = steps_.Get(value->type.bytes());
-        steps_.Require(builder_.CreateICmpSLE(bytes, steps_.Get(room)), SYLVITE_BAD_ARGUMENT,
-                       field.name, kNotAsDeclared);
+        llvm::Value* bytes = writer_.Get(value->type.bytes());
+        writer_.Require(builder_.CreateICmpSLE(bytes, writer_.Get(room)), SYLVITE_BAD_ARGUMENT,
+                        field.name, kNotAsDeclared);
       }
     }
   }
@@ -131,33 +132,33 @@ void MemoryCode::MakeRoom(const Node& node) {
 
 void MemoryCode::Widen(const Reserve& reserve, const Node& node) {
   const Value* operand = node.inputs[0];
-  steps_.CheckCount(node.output()->type.count(), node.origin);
+  writer_.CheckCount(node.output()->type.count(), node.origin);
   const int64_t result = HandleWord(plan_.places.at(node.output()).index);
   const auto widen = [&](std::string_view function) {
     const std::span<const Dim> shape = operand->shape();
     const Dim stride = Product(shape.subspan(reserve.axis + 1)) * ByteSize(operand->dtype());
     return Allocate(
         function,
-        {Address(operand), steps_.Get(Product(shape.first(reserve.axis))),
-         steps_.Get(shape[reserve.axis] * stride), steps_.Get(reserve.capacity * stride)},
+        {Address(operand), writer_.Get(Product(shape.first(reserve.axis))),
+         writer_.Get(shape[reserve.axis] * stride), writer_.Get(reserve.capacity * stride)},
         node.origin);
   };
-  const auto copy = [&] { steps_.Store(result, widen("SylviteAllocateWider")); };
+  const auto copy = [&] { writer_.Store(result, widen("SylviteAllocateWider")); };
   // Any other memory is the caller's, read-only, or planned to be used again.
   const Place& old = plan_.places.at(operand);
-  if (old.kind != Place::kPool) return copy();
+  if (old.kind != Place::kArena) return copy();
 
   const auto share = [&] {
-    steps_.CallRuntime("SylviteRetain", {Address(operand)});
-    steps_.Store(result, Address(operand));
+    writer_.CallRuntime("SylviteRetain", {Address(operand)});
+    writer_.Store(result, Address(operand));
   };
-  llvm::Value* extent = steps_.Get(operand->shape()[reserve.axis]);
-  llvm::Value* fits = builder_.CreateICmpEQ(extent, steps_.Get(reserve.capacity));
+  llvm::Value* extent = writer_.Get(operand->shape()[reserve.axis]);
+  llvm::Value* fits = builder_.CreateICmpEQ(extent, writer_.Get(reserve.capacity));
   const auto dying = plan_.releases.find(&node);
   if (dying == plan_.releases.end() || std::ranges::count(dying->second, old.index) == 0) {
-    return steps_.Branch(fits, share, copy);
+    return writer_.Branch(fits, share, copy);
   }
-  steps_.Branch(fits, [] {}, [&] { steps_.Store(HandleWord(old.index), widen("SylviteWiden")); });
+  writer_.Branch(fits, [] {}, [&] { writer_.Store(HandleWord(old.index), widen("SylviteWiden")); });
   share();
 }
 
@@ -169,12 +170,13 @@ void MemoryCode::Finish(const Node& node) {
 
 llvm::Value* MemoryCode::TakeScratch(const Call& call, const Node& node) {
   if (call.scratch_bytes == 0) return llvm::ConstantPointerNull::get(builder_.getPtrTy());
-  if (!plan_.pooled_scratch.contains(&node)) return InWorkspace(plan_.upfront.tensor_bytes);
-  return Allocate("SylviteAllocateScratch", {steps_.Get(Max(call.scratch_bytes, 0))}, node.origin);
+  if (!plan_.arena_scratch.contains(&node)) return InWorkspace(plan_.upfront.tensor_bytes);
+  return Allocate("SylviteAllocateScratch", {writer_.Get(Max(call.scratch_bytes, 0))}, node.origin);
 }
 
 void MemoryCode::ReturnScratch(llvm::Value* scratch, const Node& node) {
-  if (plan_.pooled_scratch.contains(&node)) steps_.CallRuntime("SylviteRelease", {Pool(), scratch});
+  if (plan_.arena_scratch.contains(&node))
+    writer_.CallRuntime("SylviteRelease", {ArenaAddress(), scratch});
 }
 
 void MemoryCode::Cross(const Edge& edge, const std::string& origin) {
@@ -183,40 +185,40 @@ void MemoryCode::Cross(const Edge& edge, const std::string& origin) {
     llvm::Value* from = Address(move.from);
     llvm::Value* to = from;
     if (move.kind == Move::kCopy) {
-      to = move.to.kind == Place::kPool
-               ? Allocate("SylviteAllocate", {steps_.Get(move.type.bytes())}, origin)
+      to = move.to.kind == Place::kArena
+               ? Allocate("SylviteAllocate", {writer_.Get(move.type.bytes())}, origin)
                : Address(move.to);
       Copy(to, from, move.type);
     } else if (move.kind == Move::kShare) {
-      steps_.CallRuntime("SylviteRetain", {from});
+      writer_.CallRuntime("SylviteRetain", {from});
     }
-    if (move.to.kind == Place::kPool) handles.emplace_back(move.to.index, to);
+    if (move.to.kind == Place::kArena) handles.emplace_back(move.to.index, to);
   }
   Release(edge.releases);
-  for (const auto& [handle, block] : handles) steps_.Store(HandleWord(handle), block);
+  for (const auto& [handle, block] : handles) writer_.Store(HandleWord(handle), block);
 }
 
 void MemoryCode::PlaceOutput(const TensorField& field, llvm::Value* view, const Type& type) {
-  steps_.Propagate(steps_.CallRuntime(
-      "SylvitePlaceOutput", {steps_.context(), steps_.At(steps_.outputs(), field.offset), view,
-                             steps_.Get(type.bytes()), steps_.Text(field.name)}));
+  writer_.Propagate(writer_.CallRuntime(
+      "SylvitePlaceOutput", {writer_.context(), writer_.At(writer_.outputs(), field.offset), view,
+                             writer_.Get(type.bytes()), writer_.Text(field.name)}));
 }
 
 void MemoryCode::RequireDeclared(const Dim& actual, const Dim& declared, const TensorField& field) {
   if (actual == declared) return;
-  llvm::Value* extent = steps_.Get(actual);
-  steps_.Require(builder_.CreateICmpEQ(extent, steps_.Get(declared)), SYLVITE_BAD_ARGUMENT,
-                 field.name, kNotAsDeclared);
+  llvm::Value* extent = writer_.Get(actual);
+  writer_.Require(builder_.CreateICmpEQ(extent, writer_.Get(declared)), SYLVITE_BAD_ARGUMENT,
+                  field.name, kNotAsDeclared);
 }
 
 void MemoryCode::Deliver(const Value* result, size_t port) {
   const TensorField& field = signature_.outputs[port];
   if (field.is_state) return Copy(InState(field), Address(result), result->type);
   const auto store = [&](const Dim& dim, const char* member, size_t index) {
-    llvm::Value* value = steps_.Get(dim);
+    llvm::Value* value = writer_.Get(dim);
     const auto offset =
-        field.offset + steps_.OffsetOf(member) + static_cast<int64_t>(index * sizeof(int64_t));
-    builder_.CreateStore(value, steps_.At(steps_.outputs(), offset));
+        field.offset + writer_.OffsetOf(member) + static_cast<int64_t>(index * sizeof(int64_t));
+    builder_.CreateStore(value, writer_.At(writer_.outputs(), offset));
   };
   const std::vector<Dim>& late = field.late_shape;
   const Shape shape = late.empty() ? result->shape() : Shape(late.begin() + 1, late.end());
@@ -237,7 +239,7 @@ void MemoryCode::Deliver(const Value* result, size_t port) {
   if (field.shape) return copy();
   PlaceOutput(field, Address(place), result->type);
   llvm::Value* given = Address(Place{Place::kOutput, port});
-  steps_.Branch(builder_.CreateICmpNE(given, Address(place)), copy, [] {});
+  writer_.Branch(builder_.CreateICmpNE(given, Address(place)), copy, [] {});
 }
 
 }  // namespace sylvite

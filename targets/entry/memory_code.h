@@ -4,23 +4,23 @@
 #include <vector>
 
 #include "ir/memory/plan_memory.h"
-#include "targets/entry/steps.h"
+#include "targets/entry/writer.h"
 
 namespace sylvite {
 
 // Writes the code that carries out a memory plan.
 class MemoryCode {
  public:
-  MemoryCode(llvm::Module& module, Steps& steps, const MemoryPlan& plan,
+  MemoryCode(llvm::Module& module, EntryWriter& writer, const MemoryPlan& plan,
              const Signature& signature);
 
   // Fails unless the workspace holds all that is planned.
   void ReserveWorkspace();
-  void OpenPool();
+  void OpenArena();
 
   llvm::Value* Address(const Value* value) { return Address(plan_.places.at(value)); }
   // Computes beforehand what Address will need, so that a loop does not.
-  void Locate(const Value* value) { steps_.Get(plan_.places.at(value).offset); }
+  void Locate(const Value* value) { writer_.Get(plan_.places.at(value).offset); }
 
   // Gives a node's results memory to be written in.
   void MakeRoom(const Node& node);
@@ -44,10 +44,10 @@ class MemoryCode {
   llvm::Value* Address(const Place& place);
   llvm::Value* InWorkspace(const Dim& offset);
   llvm::Value* InState(const TensorField& field);
-  llvm::Value* Pool() { return steps_.FrameWord(pool_word_); }
+  llvm::Value* ArenaAddress() { return writer_.FrameWord(arena_word_); }
   int64_t HandleWord(size_t handle) const { return first_handle_ + static_cast<int64_t>(handle); }
 
-  // Calls one of the pool's functions that give a block, and fails if it gives none.
+  // Calls one of the arena's functions that give a block, and fails if it gives none.
   llvm::Value* Allocate(std::string_view function, std::vector<llvm::Value*> arguments,
                         const std::string& origin);
   void Release(const std::vector<size_t>& handles);
@@ -56,12 +56,12 @@ class MemoryCode {
   void PlaceOutput(const TensorField& field, llvm::Value* view, const Type& type);
   void RequireDeclared(const Dim& actual, const Dim& declared, const TensorField& field);
 
-  Steps& steps_;
+  EntryWriter& writer_;
   llvm::IRBuilder<>& builder_;
   const MemoryPlan& plan_;
   const Signature& signature_;
   llvm::GlobalVariable* weights_;
-  int64_t pool_word_;
+  int64_t arena_word_;
   int64_t first_handle_;
 };
 

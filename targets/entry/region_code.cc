@@ -30,13 +30,15 @@ sylvite_status StatusOf(Failure failure) {
 // arrive in those values.
 class ArrivingExtents {
  public:
-  ArrivingExtents(Steps& steps, const std::vector<std::unique_ptr<Value>>& values) : steps_(steps) {
+  ArrivingExtents(EntryWriter& writer, const std::vector<std::unique_ptr<Value>>& values)
+      : writer_(writer) {
     for (size_t i = 0; i < values.size(); ++i) {
       for (int axis = 0; axis < values[i]->rank(); ++axis) {
         const Dim& extent = values[i]->shape()[axis];
-        if (extent.symbol() == nullptr || steps.IsInScope(*extent.symbol())) continue;
+        if (extent.symbol() == nullptr || writer.IsInScope(*extent.symbol())) continue;
         auto known = std::ranges::find(symbols_, extent, &Symbol::dim);
-        if (known == symbols_.end()) known = symbols_.insert(known, {extent, steps.NewWords(), {}});
+        if (known == symbols_.end())
+          known = symbols_.insert(known, {extent, writer.NewWords(), {}});
         known->uses.emplace_back(i, axis);
       }
     }
@@ -44,25 +46,25 @@ class ArrivingExtents {
 
   // Checks the extents, lets `move` bring the tensors, and only then changes the symbols.
   void Arrive(const std::vector<Shape>& shapes, const std::string& origin,
-              const Steps::Writer& move) const {
-    llvm::IRBuilder<>& builder = steps_.builder();
+              const EntryWriter::Callback& move) const {
+    llvm::IRBuilder<>& builder = writer_.builder();
     std::vector<llvm::Value*> values;
     for (const Symbol& symbol : symbols_) {
       const Dim& extent = shapes[symbol.uses[0].first][symbol.uses[0].second];
-      llvm::Value* value = values.emplace_back(steps_.Get(extent));
+      llvm::Value* value = values.emplace_back(writer_.Get(extent));
       RequireInRange(value, extent.range(), symbol.dim, origin);
       for (const auto& [i, axis] : symbol.uses) {
         if (shapes[i][axis] == extent) continue;
-        steps_.Require(builder.CreateICmpEQ(steps_.Get(shapes[i][axis]), value), SYLVITE_OVER_BOUND,
-                       origin, "two extents that must be equal differ");
+        writer_.Require(builder.CreateICmpEQ(writer_.Get(shapes[i][axis]), value),
+                        SYLVITE_OVER_BOUND, origin, "two extents that must be equal differ");
       }
     }
     move();
-    for (size_t i = 0; i < values.size(); ++i) steps_.Store(symbols_[i].word, values[i]);
+    for (size_t i = 0; i < values.size(); ++i) writer_.Store(symbols_[i].word, values[i]);
   }
 
   void Bind() const {
-    for (const Symbol& symbol : symbols_) steps_.BindSymbol(symbol.dim, symbol.word);
+    for (const Symbol& symbol : symbols_) writer_.BindSymbol(symbol.dim, symbol.word);
   }
 
  private:
@@ -76,10 +78,10 @@ class ArrivingExtents {
                       const std::string& origin) const {
     const Interval range = symbol.range();
     if (range.min <= possible.min && possible.max <= range.max) return;
-    steps_.RequireWithin(value, range, SYLVITE_OVER_BOUND, origin, "an extent");
+    writer_.RequireWithin(value, range, SYLVITE_OVER_BOUND, origin, "an extent");
   }
 
-  Steps& steps_;
+  EntryWriter& writer_;
   std::vector<Symbol> symbols_;
 };
 
@@ -91,11 +93,11 @@ std::vector<Shape> ShapesOf(std::span<const Value* const> values) {
 
 class NodeEmitter {
  public:
-  NodeEmitter(llvm::Module& module, Steps& steps, MemoryCode& memory)
-      : module_(module), steps_(steps), builder_(steps.builder()), memory_(memory) {}
+  NodeEmitter(llvm::Module& module, EntryWriter& writer, MemoryCode& memory)
+      : module_(module), writer_(writer), builder_(writer.builder()), memory_(memory) {}
 
   void Emit(const Node& node) {
-    steps_.AllowBreak();
+    writer_.AllowBreak();
     if (node.As<If>() != nullptr) {
       EmitIf(node);
     } else if (const auto* loop = node.As<Loop>()) {
@@ -115,20 +117,20 @@ class NodeEmitter {
       EmitCall(*call, node);
     } else if (const auto* routine = node.As<Routine>()) {
       llvm::Value* arguments = PassOperands(node, routine->arguments);
-      steps_.CallRuntime(routine->name, {steps_.FrameWord(0), arguments});
+      writer_.CallRuntime(routine->name, {writer_.FrameWord(0), arguments});
     } else if (const auto* from_dims = node.As<FromDims>()) {
       EmitFromDims(*from_dims, node);
     } else if (node.As<Seed>() != nullptr) {
-      llvm::Value* seed = steps_.At(steps_.context(), steps_.OffsetOf("kSylviteSeedOffset"));
+      llvm::Value* seed = writer_.At(writer_.context(), writer_.OffsetOf("kSylviteSeedOffset"));
       builder_.CreateStore(builder_.CreateLoad(builder_.getInt64Ty(), seed),
                            memory_.Address(node.output()));
     } else if (const auto* to_dim = node.As<ToDim>()) {
       EmitToDim(*to_dim, node);
     } else if (const auto* check = node.As<Check>()) {
-      EmitCheck(steps_, *check, node.origin);
+      EmitCheck(writer_, *check, node.origin);
     } else if (const auto* assertion = node.As<Assert>()) {
-      steps_.Require(IsTrue(node.inputs[0]), StatusOf(assertion->failure), node.origin,
-                     assertion->message);
+      writer_.Require(IsTrue(node.inputs[0]), StatusOf(assertion->failure), node.origin,
+                      assertion->message);
     } else if (!node.As<Constant>() && !node.As<Reshape>() && !node.As<Uninitialized>()) {
       throw InternalError("a {} is left outside any kernel", NameOf(node.op));
     }
@@ -140,7 +142,7 @@ class NodeEmitter {
   }
 
   void EmitIf(const Node& node) {
-    const ArrivingExtents extents(steps_, node.outputs);
+    const ArrivingExtents extents(writer_, node.outputs);
     const auto arm = [&](const Region& region) {
       return [&] {
         for (const auto& inner : region.nodes) Emit(*inner);
@@ -148,57 +150,58 @@ class NodeEmitter {
                        [&] { memory_.LeaveRegion(region, node); });
       };
     };
-    steps_.Branch(IsTrue(node.inputs[0]), arm(node.regions[0]), arm(node.regions[1]));
+    writer_.Branch(IsTrue(node.inputs[0]), arm(node.regions[0]), arm(node.regions[1]));
     extents.Bind();
   }
 
   void EmitLoop(const Loop& loop, const Node& node) {
     const Region& body = node.regions[0];
     ComputeInvariants(body);
-    const int64_t trip = steps_.NewWords(), go_on = steps_.NewWords();
+    const int64_t trip = writer_.NewWords(), go_on = writer_.NewWords();
     std::optional<ArrivingExtents> extents;
-    steps_.Scope([&] {
-      steps_.BindSymbol(loop.trip, trip);
-      extents.emplace(steps_, body.parameters);
+    writer_.Scope([&] {
+      writer_.BindSymbol(loop.trip, trip);
+      extents.emplace(writer_, body.parameters);
     });
-    const auto carry = [&](std::span<const Value* const> values, const Steps::Writer& move) {
-      steps_.Store(go_on, builder_.CreateZExt(IsTrue(values[0]), builder_.getInt64Ty()));
+    const auto carry = [&](std::span<const Value* const> values,
+                           const EntryWriter::Callback& move) {
+      writer_.Store(go_on, builder_.CreateZExt(IsTrue(values[0]), builder_.getInt64Ty()));
       extents->Arrive(ShapesOf(values.subspan(1)), node.origin, move);
     };
     carry(node.inputs, [&] { memory_.EnterLoop(node); });
-    steps_.Store(trip, builder_.getInt64(0));
+    writer_.Store(trip, builder_.getInt64(0));
 
     // With no limit of its own, the loop is let into one more trip, which fails.
-    llvm::Value* limit = steps_.Get(loop.max_trips);
+    llvm::Value* limit = writer_.Get(loop.max_trips);
     limit = builder_.CreateSelect(builder_.CreateICmpSLT(limit, builder_.getInt64(kMaxDim)), limit,
                                   builder_.getInt64(INT64_MAX));
     const auto goes_on = [&] {
-      llvm::Value* wanted = builder_.CreateIsNotNull(steps_.Recall(go_on));
-      return builder_.CreateAnd(wanted, builder_.CreateICmpSLT(steps_.Recall(trip), limit));
+      llvm::Value* wanted = builder_.CreateIsNotNull(writer_.Recall(go_on));
+      return builder_.CreateAnd(wanted, builder_.CreateICmpSLT(writer_.Recall(trip), limit));
     };
-    steps_.While(goes_on, [&] {
+    writer_.While(goes_on, [&] {
       const int64_t most = std::min(loop.trips.range().max, kMaxDim);
       if (loop.max_trips.range().max >= std::min(most + 1, kMaxDim)) {
-        steps_.Require(builder_.CreateICmpSLT(steps_.Recall(trip), builder_.getInt64(most)),
-                       SYLVITE_OVER_BOUND, node.origin,
-                       std::format("the loop would make more than {} trips", most));
+        writer_.Require(builder_.CreateICmpSLT(writer_.Recall(trip), builder_.getInt64(most)),
+                        SYLVITE_OVER_BOUND, node.origin,
+                        std::format("the loop would make more than {} trips", most));
       }
-      steps_.BindSymbol(loop.trip, trip);
+      writer_.BindSymbol(loop.trip, trip);
       extents->Bind();
       for (const auto& inner : body.nodes) Emit(*inner);
       carry(body.results, [&] { memory_.LeaveRegion(body, node); });
-      steps_.Store(trip, builder_.CreateAdd(steps_.Recall(trip), builder_.getInt64(1)));
+      writer_.Store(trip, builder_.CreateAdd(writer_.Recall(trip), builder_.getInt64(1)));
     });
 
-    steps_.BindSymbol(loop.trips, trip);
-    const ArrivingExtents results(steps_, node.outputs);
+    writer_.BindSymbol(loop.trips, trip);
+    const ArrivingExtents results(writer_, node.outputs);
     std::vector<Shape> last;
     for (const auto& parameter : body.parameters) {
       for (Dim& extent : last.emplace_back(parameter->shape())) {
         extent = AtTrip(extent, loop, loop.trips);
       }
     }
-    steps_.Scope([&] {
+    writer_.Scope([&] {
       extents->Bind();
       results.Arrive(last, node.origin, [] {});
     });
@@ -211,12 +214,12 @@ class NodeEmitter {
     const auto compute = [&](const Dim& dim) {
       std::vector<Dim> symbols;
       CollectSymbols(dim, symbols);
-      const auto in_scope = [&](const Dim& symbol) { return steps_.IsInScope(*symbol.symbol()); };
+      const auto in_scope = [&](const Dim& symbol) { return writer_.IsInScope(*symbol.symbol()); };
       if (!std::ranges::all_of(symbols, in_scope)) return;
-      if (dim.range().min != INT64_MIN && dim.range().max != INT64_MAX) steps_.Get(dim);
+      if (dim.range().min != INT64_MIN && dim.range().max != INT64_MAX) writer_.Get(dim);
     };
     ForEachNode(body, [&](const Node& node) {
-      steps_.AllowBreak();
+      writer_.AllowBreak();
       for (const Value* input : node.inputs) memory_.Locate(input);
       for (const auto& output : node.outputs) {
         memory_.Locate(output.get());
@@ -231,34 +234,34 @@ class NodeEmitter {
   }
 
   void EmitReserve(const Reserve& reserve, const Node& node) {
-    llvm::Value* extent = steps_.Get(node.inputs[0]->shape()[reserve.axis]);
-    llvm::Value* needed = steps_.Get(reserve.needed);
-    llvm::Value* grown = steps_.Get(Grown(reserve.needed));
+    llvm::Value* extent = writer_.Get(node.inputs[0]->shape()[reserve.axis]);
+    llvm::Value* needed = writer_.Get(reserve.needed);
+    llvm::Value* grown = writer_.Get(Grown(reserve.needed));
     llvm::Value* capacity =
         builder_.CreateSelect(builder_.CreateICmpSLE(needed, extent), extent, grown);
-    steps_.RequireWithin(capacity, reserve.capacity.range(), SYLVITE_OVER_BOUND, node.origin,
-                         "the room for a growing tensor");
-    steps_.DefineSymbol(reserve.capacity, capacity);
+    writer_.RequireWithin(capacity, reserve.capacity.range(), SYLVITE_OVER_BOUND, node.origin,
+                          "the room for a growing tensor");
+    writer_.DefineSymbol(reserve.capacity, capacity);
     memory_.Widen(reserve, node);
   }
 
   void EmitFromDims(const FromDims& op, const Node& node) {
     const int bytes = ByteSize(op.type.dtype);
     for (size_t i = 0; i < op.elements.size(); ++i) {
-      steps_.AllowBreak();
-      llvm::Value* element = steps_.Get(op.elements[i]);
+      writer_.AllowBreak();
+      llvm::Value* element = writer_.Get(op.elements[i]);
       if (op.type.dtype == DType::kBool) element = builder_.CreateIsNotNull(element);
       element = builder_.CreateZExtOrTrunc(element, builder_.getIntNTy(8 * bytes));
-      builder_.CreateStore(element, steps_.At(memory_.Address(node.output()), i * bytes));
+      builder_.CreateStore(element, writer_.At(memory_.Address(node.output()), i * bytes));
     }
   }
 
   void EmitToDim(const ToDim& op, const Node& node) {
     llvm::Value* value =
         builder_.CreateLoad(builder_.getInt64Ty(), memory_.Address(node.inputs[0]));
-    steps_.RequireWithin(value, op.symbol.range(), SYLVITE_BAD_ARGUMENT, node.origin,
-                         "a size or position");
-    steps_.DefineSymbol(op.symbol, value);
+    writer_.RequireWithin(value, op.symbol.range(), SYLVITE_BAD_ARGUMENT, node.origin,
+                          "a size or position");
+    writer_.DefineSymbol(op.symbol, value);
   }
 
   llvm::Function* DeclareKernel(const std::string& symbol) {
@@ -279,12 +282,12 @@ class NodeEmitter {
     const auto pass = [&](const Value* value) {
       llvm::Value* address = memory_.Address(value);
       const int64_t offset = words++ * module_.getDataLayout().getPointerSize();
-      builder_.CreateStore(address, steps_.At(steps_.FrameWord(0), offset));
+      builder_.CreateStore(address, writer_.At(writer_.FrameWord(0), offset));
     };
     for (const Value* input : node.inputs) pass(input);
     for (const auto& output : node.outputs) pass(output.get());
-    llvm::Value* first = steps_.FrameWord(words);
-    for (const Dim& argument : arguments) steps_.Store(words++, steps_.Get(argument));
+    llvm::Value* first = writer_.FrameWord(words);
+    for (const Dim& argument : arguments) writer_.Store(words++, writer_.Get(argument));
     return first;
   }
 
@@ -292,38 +295,38 @@ class NodeEmitter {
     if (call.useful_tasks == 0) return;
     llvm::Value* arguments = PassOperands(node, call.arguments);
     llvm::Function* kernel = DeclareKernel(call.symbol);
-    llvm::Value* buffers = steps_.FrameWord(0);
+    llvm::Value* buffers = writer_.FrameWord(0);
     llvm::Value* scratch = memory_.TakeScratch(call, node);
     if (call.useful_tasks == 1) {
       builder_.CreateCall(
           kernel, {buffers, arguments, scratch, builder_.getInt32(0), builder_.getInt32(1)});
     } else {
-      steps_.CallRuntime("SylviteLaunch",
-                         {steps_.context(), kernel, buffers, arguments, scratch,
-                          steps_.Get(call.scratch_bytes), steps_.Get(call.useful_tasks)});
+      writer_.CallRuntime("SylviteLaunch",
+                          {writer_.context(), kernel, buffers, arguments, scratch,
+                           writer_.Get(call.scratch_bytes), writer_.Get(call.useful_tasks)});
     }
     memory_.ReturnScratch(scratch, node);
   }
 
   llvm::Module& module_;
-  Steps& steps_;
+  EntryWriter& writer_;
   llvm::IRBuilder<>& builder_;
   MemoryCode& memory_;
 };
 
 }  // namespace
 
-void EmitCheck(Steps& steps, const Check& check, const std::string& origin) {
-  llvm::IRBuilder<>& builder = steps.builder();
-  llvm::Value* lhs = steps.Get(check.lhs);
-  llvm::Value* rhs = steps.Get(check.rhs);
+void EmitCheck(EntryWriter& writer, const Check& check, const std::string& origin) {
+  llvm::IRBuilder<>& builder = writer.builder();
+  llvm::Value* lhs = writer.Get(check.lhs);
+  llvm::Value* rhs = writer.Get(check.rhs);
   const bool equal = check.relation == Check::Relation::kEqual;
-  steps.Require(equal ? builder.CreateICmpEQ(lhs, rhs) : builder.CreateICmpSLE(lhs, rhs),
-                StatusOf(check.failure), origin, check.message);
+  writer.Require(equal ? builder.CreateICmpEQ(lhs, rhs) : builder.CreateICmpSLE(lhs, rhs),
+                 StatusOf(check.failure), origin, check.message);
 }
 
-void EmitNode(llvm::Module& module, Steps& steps, MemoryCode& memory, const Node& node) {
-  NodeEmitter(module, steps, memory).Emit(node);
+void EmitNode(llvm::Module& module, EntryWriter& writer, MemoryCode& memory, const Node& node) {
+  NodeEmitter(module, writer, memory).Emit(node);
 }
 
 }  // namespace sylvite

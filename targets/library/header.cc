@@ -196,7 +196,7 @@ std::string MakeHeader(const Signature& signature, const HeaderFacts& facts) {
         upper, ToString(facts.worst_case->tensor_bytes), ToString(facts.worst_case->scratch_bytes));
   }
   const char* caveat =
-      !facts.uses_pool ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
+      !facts.uses_arena ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
   return std::format(kTemplate, signature.name, upper, facts.targets, worst_case, facts.stack_bytes,
                      Align(inputs), Align(outputs), caveat, state_struct, labels);
 }

@@ -13,7 +13,7 @@ namespace sylvite {
 struct HeaderFacts {
   std::string targets;
   std::optional<Demand> worst_case;
-  bool uses_pool = false;
+  bool uses_arena = false;
   int64_t stack_bytes = 0;
 };
 

@@ -178,10 +178,10 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
                 weights);
   const std::string& name = source.signature.name;
   library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", PoolFor(source)}});
-  const bool uses_pool = std::ranges::any_of(
-      source.variants, [](const Variant& variant) { return variant.plan.uses_pool(); });
+  const bool uses_arena = std::ranges::any_of(
+      source.variants, [](const Variant& variant) { return variant.plan.uses_arena(); });
   library.header = MakeHeader(
-      source.signature, {TargetNames(source), WorstCase(source), uses_pool, library.stack_bytes});
+      source.signature, {TargetNames(source), WorstCase(source), uses_arena, library.stack_bytes});
   return library;
 }
 

@@ -84,7 +84,7 @@ TEST(If, GivesInputsConstantsOuterValuesAndOneValueTwice) {
     return %p, %q, %r, %s, %t, %after, %outer)");
 }
 
-TEST(If, PassesOnBlocksOfThePool) {
+TEST(If, PassesOnBlocksOfTheArena) {
   Check(R"(
     %long = iota count=count
     %p, %q = if(%flag) results=[i64[a], i64[b]] {

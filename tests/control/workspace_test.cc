@@ -1,4 +1,4 @@
-// Calls a model that uses the pool several times in this process, as a user's program would.
+// Calls a model that uses the arena several times in this process, as a user's program would.
 
 #include <dlfcn.h>
 #include <gtest/gtest.h>
@@ -96,7 +96,7 @@ TEST_F(WorkspaceTest, ACallSaysWhatItNeededAndOneAfterAFailureWorks) {
   }
 }
 
-TEST_F(WorkspaceTest, AResultFromThePoolGoesToTheCallersBufferIfItFits) {
+TEST_F(WorkspaceTest, AResultFromTheArenaGoesToTheCallersBufferIfItFits) {
   int64_t buffer[11] = {};
   outputs[0] = {.data = buffer, .capacity = 10 * sizeof(int64_t)};
   EXPECT_EQ(Call(10, 1 << 16), SYLVITE_OVER_BOUND);

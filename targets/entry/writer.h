@@ -22,23 +22,23 @@ namespace sylvite {
 llvm::Constant* StringConstant(llvm::Module& module, const std::string& text);
 
 // Writes code that can fail with a status. LLVM is slow on long functions and spills freely in
-// them, so the code is cut into short ones, the steps. All that passes between them is a frame of
-// words: the kernels' argument array, then variables and each Dim that has been computed.
-class Steps {
+// them, so the code is cut into short ones, the segments. All that passes between them is a frame
+// of words: the kernels' argument array, then variables and each Dim that has been computed.
+class EntryWriter {
  public:
-  using Writer = std::function<void()>;
+  using Callback = std::function<void()>;
 
-  Steps(llvm::Module& module, const Signature& signature, int64_t argument_words);
+  EntryWriter(llvm::Module& module, const Signature& signature, int64_t argument_words);
 
-  // May begin a new step, so no llvm::Value from before this can be used after it.
+  // May begin a new segment, so no llvm::Value from before this can be used after it.
   void AllowBreak();
   // A SylviteBody (runtime/call.h) that runs all that has been written so far.
   llvm::Function* MakeBody(const std::string& name);
 
   llvm::IRBuilder<>& builder() { return builder_; }
-  llvm::Value* context() const { return step_->getArg(0); }
-  llvm::Value* inputs() const { return step_->getArg(1); }
-  llvm::Value* outputs() const { return step_->getArg(2); }
+  llvm::Value* context() const { return segment_->getArg(0); }
+  llvm::Value* inputs() const { return segment_->getArg(1); }
+  llvm::Value* outputs() const { return segment_->getArg(2); }
   llvm::Value* FrameWord(int64_t index);
   llvm::Value* At(llvm::Value* base, int64_t offset);
   // The offset of that name in runtime/layout.cc.
@@ -61,11 +61,11 @@ class Steps {
   void CheckCount(const Dim& count, const std::string& node);
 
   // What `write` defines, computes and checks is forgotten after it, as it is for those below.
-  void Scope(const Writer& write);
-  // Each writer has steps of its own, so it can use no llvm::Value from outside.
-  void Branch(llvm::Value* condition, const Writer& if_true, const Writer& if_false);
-  // `condition` is written in this step, and must not compute a Dim.
-  void While(const std::function<llvm::Value*()>& condition, const Writer& body);
+  void Scope(const Callback& write);
+  // Each of these functions has segments of its own, so it can use no llvm::Value from outside.
+  void Branch(llvm::Value* condition, const Callback& if_true, const Callback& if_false);
+  // `condition` is written in this segment, and must not compute a Dim.
+  void While(const std::function<llvm::Value*()>& condition, const Callback& body);
 
   llvm::Value* CallRuntime(std::string_view name, llvm::ArrayRef<llvm::Value*> arguments);
   // Returns the status unless it is OK.
@@ -90,9 +90,9 @@ class Steps {
     std::set<Dim, DimOrder> counts;
   };
 
-  void BeginStep();
-  Functions Outline(const Writer& write);
-  llvm::BasicBlock* CallSteps(const Functions& steps, llvm::BasicBlock* next);
+  void BeginSegment();
+  Functions Outline(const Callback& write);
+  llvm::BasicBlock* CallSegments(const Functions& segments, llvm::BasicBlock* next);
   llvm::BasicBlock* EndBlock();
   void ContinueIf(llvm::Value* condition, llvm::BasicBlock* otherwise);
   int64_t Keep(llvm::Value* value);
@@ -104,8 +104,8 @@ class Steps {
   const Signature& signature_;
   llvm::IRBuilder<> builder_;
   Functions finished_;
-  llvm::Function* step_ = nullptr;
-  llvm::BasicBlock* on_overflow_ = nullptr;  // Of this step, once it needs one.
+  llvm::Function* segment_ = nullptr;
+  llvm::BasicBlock* on_overflow_ = nullptr;  // Of this segment, once it needs one.
 
   int64_t frame_words_;
   Known known_;

@@ -17,7 +17,7 @@ struct alignas(SYLVITE_WORKSPACE_ALIGNMENT) Block {
 };
 
 // It lies on the stack of one call, so a failure need not release anything.
-struct BlockPool {
+struct Arena {
   sylvite_context* context;
   size_t start;  // In the workspace.
   Block* lowest;
@@ -28,20 +28,20 @@ struct BlockPool {
 extern "C" {
 
 // Begins above what SylviteReserve took. The context's `workspace_needed` then follows the peak.
-void SylviteOpenPool(sylvite::BlockPool* pool, sylvite_context* context);
+void SylviteOpenArena(sylvite::Arena* arena, sylvite_context* context);
 
 // A block with one reference. Null means that the workspace is too small, as the context then says.
-void* SylviteAllocate(sylvite::BlockPool* pool, int64_t bytes, const char* node);
+void* SylviteAllocate(sylvite::Arena* arena, int64_t bytes, const char* node);
 // The same, with `bytes` for each thread.
-void* SylviteAllocateScratch(sylvite::BlockPool* pool, int64_t bytes, const char* node);
+void* SylviteAllocateScratch(sylvite::Arena* arena, int64_t bytes, const char* node);
 // The same, filled with `rows` rows of `source`, which now lie `new_row_bytes` apart.
-void* SylviteAllocateWider(sylvite::BlockPool* pool, const char* source, int64_t rows,
+void* SylviteAllocateWider(sylvite::Arena* arena, const char* source, int64_t rows,
                            int64_t row_bytes, int64_t new_row_bytes, const char* node);
 // The same, but the reference to `source`, a block, is given up. If that was its last, the new
 // block may overlap it, so a lone buffer grows where it lies.
-void* SylviteWiden(sylvite::BlockPool* pool, char* source, int64_t rows, int64_t row_bytes,
+void* SylviteWiden(sylvite::Arena* arena, char* source, int64_t rows, int64_t row_bytes,
                    int64_t new_row_bytes, const char* node);
 
 void SylviteRetain(void* memory);
-void SylviteRelease(sylvite::BlockPool* pool, void* memory);
+void SylviteRelease(sylvite::Arena* arena, void* memory);
 }

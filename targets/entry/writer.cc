@@ -1,4 +1,4 @@
-#include "targets/entry/steps.h"
+#include "targets/entry/writer.h"
 
 #include <algorithm>
 #include <format>
@@ -13,7 +13,7 @@
 namespace sylvite {
 namespace {
 
-constexpr unsigned kInstructionsPerStep = 1000;
+constexpr unsigned kInstructionsPerSegment = 1000;
 
 llvm::Function* MakeFunction(llvm::Module& module, const std::string& name, int pointers) {
   llvm::IRBuilder<> types(module.getContext());
@@ -34,36 +34,36 @@ llvm::Constant* StringConstant(llvm::Module& module, const std::string& text) {
   return llvm::IRBuilder<>(module.getContext()).CreateGlobalString(text, name, 0, &module);
 }
 
-bool Steps::AtomOrder::operator()(const Dim::Atom& a, const Dim::Atom& b) const {
+bool EntryWriter::AtomOrder::operator()(const Dim::Atom& a, const Dim::Atom& b) const {
   if (a.kind != b.kind || a.name != b.name)
     return std::tie(a.kind, a.name) < std::tie(b.kind, b.name);
   return a.lhs != b.lhs ? DimOrder()(a.lhs, b.lhs) : DimOrder()(a.rhs, b.rhs);
 }
 
-Steps::Steps(llvm::Module& module, const Signature& signature, int64_t argument_words)
+EntryWriter::EntryWriter(llvm::Module& module, const Signature& signature, int64_t argument_words)
     : module_(module),
       signature_(signature),
       builder_(module.getContext()),
       frame_words_(argument_words) {
-  BeginStep();
+  BeginSegment();
 }
 
-// A step always ends in success, and code is written just before that.
-void Steps::BeginStep() {
-  if (step_ != nullptr) finished_.push_back(step_);
-  step_ = MakeFunction(module_, "step", 4);
-  step_->addFnAttr(llvm::Attribute::NoInline);
+// A segment always ends in success, and code is written just before that.
+void EntryWriter::BeginSegment() {
+  if (segment_ != nullptr) finished_.push_back(segment_);
+  segment_ = MakeFunction(module_, "segment", 4);
+  segment_->addFnAttr(llvm::Attribute::NoInline);
   on_overflow_ = nullptr;
-  builder_.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", step_));
+  builder_.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", segment_));
   builder_.SetInsertPoint(builder_.CreateRet(builder_.getInt32(SYLVITE_OK)));
 }
 
-void Steps::AllowBreak() {
-  if (step_->getInstructionCount() > kInstructionsPerStep) BeginStep();
+void EntryWriter::AllowBreak() {
+  if (segment_->getInstructionCount() > kInstructionsPerSegment) BeginSegment();
 }
 
-llvm::Function* Steps::MakeBody(const std::string& name) {
-  BeginStep();
+llvm::Function* EntryWriter::MakeBody(const std::string& name) {
+  BeginSegment();
   llvm::LLVMContext& context = module_.getContext();
   llvm::Function* body = MakeFunction(module_, name, 3);
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(context, "", body));
@@ -72,11 +72,11 @@ llvm::Function* Steps::MakeBody(const std::string& name) {
   llvm::PHINode* result = llvm::IRBuilder<>(exit).CreatePHI(builder.getInt32Ty(), 0);
   llvm::IRBuilder<>(exit).CreateRet(result);
 
-  for (llvm::Function* step : finished_) {
+  for (llvm::Function* segment : finished_) {
     llvm::Value* status =
-        builder.CreateCall(step, {body->getArg(0), body->getArg(1), body->getArg(2), frame});
+        builder.CreateCall(segment, {body->getArg(0), body->getArg(1), body->getArg(2), frame});
     result->addIncoming(status, builder.GetInsertBlock());
-    if (step == finished_.back()) break;
+    if (segment == finished_.back()) break;
     auto* next = llvm::BasicBlock::Create(context, "", body, exit);
     builder.CreateCondBr(builder.CreateIsNull(status), next, exit);
     builder.SetInsertPoint(next);
@@ -85,31 +85,33 @@ llvm::Function* Steps::MakeBody(const std::string& name) {
   return body;
 }
 
-llvm::Value* Steps::FrameWord(int64_t index) {
-  return At(step_->getArg(3), index * static_cast<int64_t>(sizeof(int64_t)));
+llvm::Value* EntryWriter::FrameWord(int64_t index) {
+  return At(segment_->getArg(3), index * static_cast<int64_t>(sizeof(int64_t)));
 }
 
-llvm::Value* Steps::At(llvm::Value* base, int64_t offset) {
+llvm::Value* EntryWriter::At(llvm::Value* base, int64_t offset) {
   return offset == 0 ? base : builder_.CreatePtrAdd(base, builder_.getInt64(offset));
 }
 
-llvm::Value* Steps::LoadPointer(llvm::Value* base, int64_t offset) {
+llvm::Value* EntryWriter::LoadPointer(llvm::Value* base, int64_t offset) {
   return builder_.CreateLoad(builder_.getPtrTy(), At(base, offset));
 }
 
-int64_t Steps::NewWords(int64_t count) { return std::exchange(frame_words_, frame_words_ + count); }
+int64_t EntryWriter::NewWords(int64_t count) {
+  return std::exchange(frame_words_, frame_words_ + count);
+}
 
-int64_t Steps::Keep(llvm::Value* value) {
+int64_t EntryWriter::Keep(llvm::Value* value) {
   const int64_t word = NewWords();
   Store(word, value);
   return word;
 }
 
-llvm::Value* Steps::Recall(int64_t word) {
+llvm::Value* EntryWriter::Recall(int64_t word) {
   return builder_.CreateLoad(builder_.getInt64Ty(), FrameWord(word));
 }
 
-llvm::Value* Steps::Get(const Dim& dim) {
+llvm::Value* EntryWriter::Get(const Dim& dim) {
   if (const auto constant = dim.constant()) return builder_.getInt64(*constant);
   if (const auto known = known_.dim_words.find(dim); known != known_.dim_words.end()) {
     return Recall(known->second);
@@ -128,7 +130,7 @@ llvm::Value* Steps::Get(const Dim& dim) {
   return sum;
 }
 
-llvm::Value* Steps::GetAtom(const Dim::Atom& atom) {
+llvm::Value* EntryWriter::GetAtom(const Dim::Atom& atom) {
   if (const auto known = known_.atom_words.find(atom); known != known_.atom_words.end()) {
     return Recall(known->second);
   }
@@ -148,59 +150,59 @@ llvm::Value* Steps::GetAtom(const Dim::Atom& atom) {
   return Recall(known_.atom_words[atom] = Keep(value));
 }
 
-void Steps::DefineSymbol(const Dim& symbol, llvm::Value* value) {
+void EntryWriter::DefineSymbol(const Dim& symbol, llvm::Value* value) {
   if (symbol.symbol() != nullptr) known_.atom_words[*symbol.symbol()] = Keep(value);
 }
 
-void Steps::BindSymbol(const Dim& symbol, int64_t word) {
+void EntryWriter::BindSymbol(const Dim& symbol, int64_t word) {
   known_.atom_words[*symbol.symbol()] = word;
 }
 
-bool Steps::IsInScope(const Dim::Atom& symbol) const {
+bool EntryWriter::IsInScope(const Dim::Atom& symbol) const {
   const auto& given = signature_.dimensions;
   return known_.atom_words.contains(symbol) ||
          std::ranges::find(given, symbol.name, &Field::name) != given.end();
 }
 
-void Steps::CheckCount(const Dim& count, const std::string& node) {
+void EntryWriter::CheckCount(const Dim& count, const std::string& node) {
   const Interval range = count.range();
   if ((range.min >= 0 && range.max <= kMaxDim) || !known_.counts.insert(count).second) return;
   Require(builder_.CreateICmpULE(Get(count), builder_.getInt64(kMaxDim)), SYLVITE_BAD_ARGUMENT,
           node, std::format("a tensor would have more than {} elements", kMaxDim));
 }
 
-void Steps::Scope(const Writer& write) {
+void EntryWriter::Scope(const Callback& write) {
   Known outer = known_;
   write();
   known_ = std::move(outer);
 }
 
-Steps::Functions Steps::Outline(const Writer& write) {
+EntryWriter::Functions EntryWriter::Outline(const Callback& write) {
   const llvm::IRBuilderBase::InsertPointGuard resume(builder_);
   Functions outer_finished = std::exchange(finished_, {});
-  llvm::Function* outer_step = std::exchange(step_, nullptr);
+  llvm::Function* outer_segment = std::exchange(segment_, nullptr);
   llvm::BasicBlock* outer_on_overflow = on_overflow_;
-  BeginStep();
+  BeginSegment();
   Scope(write);
-  finished_.push_back(std::exchange(step_, outer_step));
+  finished_.push_back(std::exchange(segment_, outer_segment));
   on_overflow_ = outer_on_overflow;
   return std::exchange(finished_, std::move(outer_finished));
 }
 
-// A block that runs the steps and then goes to `next`.
-llvm::BasicBlock* Steps::CallSteps(const Functions& steps, llvm::BasicBlock* next) {
+// A block that runs the segments and then goes to `next`.
+llvm::BasicBlock* EntryWriter::CallSegments(const Functions& segments, llvm::BasicBlock* next) {
   const llvm::IRBuilderBase::InsertPointGuard resume(builder_);
-  auto* block = llvm::BasicBlock::Create(module_.getContext(), "", step_, next);
+  auto* block = llvm::BasicBlock::Create(module_.getContext(), "", segment_, next);
   builder_.SetInsertPoint(block);
   builder_.SetInsertPoint(builder_.CreateBr(next));
-  for (llvm::Function* step : steps) {
-    Propagate(builder_.CreateCall(step, {context(), inputs(), outputs(), FrameWord(0)}));
+  for (llvm::Function* segment : segments) {
+    Propagate(builder_.CreateCall(segment, {context(), inputs(), outputs(), FrameWord(0)}));
   }
   return block;
 }
 
 // Goes on in a new block, and returns the old one, which lacks a terminator.
-llvm::BasicBlock* Steps::EndBlock() {
+llvm::BasicBlock* EntryWriter::EndBlock() {
   llvm::BasicBlock* before = builder_.GetInsertBlock();
   llvm::BasicBlock* after = before->splitBasicBlock(builder_.GetInsertPoint());
   before->getTerminator()->eraseFromParent();
@@ -208,30 +210,31 @@ llvm::BasicBlock* Steps::EndBlock() {
   return before;
 }
 
-void Steps::Branch(llvm::Value* condition, const Writer& if_true, const Writer& if_false) {
+void EntryWriter::Branch(llvm::Value* condition, const Callback& if_true,
+                         const Callback& if_false) {
   llvm::BasicBlock* before = EndBlock();
   llvm::BasicBlock* after = builder_.GetInsertBlock();
-  llvm::BasicBlock* first = CallSteps(Outline(if_true), after);
-  llvm::BasicBlock* second = CallSteps(Outline(if_false), after);
+  llvm::BasicBlock* first = CallSegments(Outline(if_true), after);
+  llvm::BasicBlock* second = CallSegments(Outline(if_false), after);
   llvm::IRBuilder<>(before).CreateCondBr(condition, first, second);
 }
 
-void Steps::While(const std::function<llvm::Value*()>& condition, const Writer& body) {
+void EntryWriter::While(const std::function<llvm::Value*()>& condition, const Callback& body) {
   llvm::BasicBlock* before = EndBlock();
   llvm::BasicBlock* header = builder_.GetInsertBlock();
   llvm::IRBuilder<>(before).CreateBr(header);
   llvm::Value* go_on = condition();
   llvm::BasicBlock* test = EndBlock();
-  llvm::BasicBlock* trip = CallSteps(Outline(body), header);
+  llvm::BasicBlock* trip = CallSegments(Outline(body), header);
   llvm::IRBuilder<>(test).CreateCondBr(go_on, trip, builder_.GetInsertBlock());
 }
 
 // A null `a` is the operation's identity.
-llvm::Value* Steps::Checked(llvm::Intrinsic::ID operation, llvm::Value* a, llvm::Value* b) {
+llvm::Value* EntryWriter::Checked(llvm::Intrinsic::ID operation, llvm::Value* a, llvm::Value* b) {
   if (a == nullptr) return b;
   if (on_overflow_ == nullptr) {
     const llvm::IRBuilderBase::InsertPointGuard resume(builder_);
-    on_overflow_ = llvm::BasicBlock::Create(module_.getContext(), "", step_);
+    on_overflow_ = llvm::BasicBlock::Create(module_.getContext(), "", segment_);
     builder_.SetInsertPoint(on_overflow_);
     builder_.CreateRet(CallRuntime("SylviteFail", {context(), Get(SYLVITE_BAD_ARGUMENT), Text(""),
                                                    Text("a size overflows 64 bits")}));
@@ -241,7 +244,7 @@ llvm::Value* Steps::Checked(llvm::Intrinsic::ID operation, llvm::Value* a, llvm:
   return builder_.CreateExtractValue(pair, 0);
 }
 
-llvm::Value* Steps::FloorDivide(llvm::Value* a, llvm::Value* b) {
+llvm::Value* EntryWriter::FloorDivide(llvm::Value* a, llvm::Value* b) {
   llvm::Value* zero = builder_.getInt64(0);
   llvm::Value* one = builder_.getInt64(1);
   // Dividing by 0 or -1 can trap, and multiplying by them gives the same.
@@ -257,27 +260,28 @@ llvm::Value* Steps::FloorDivide(llvm::Value* a, llvm::Value* b) {
   return builder_.CreateSub(builder_.CreateSDiv(a, b), excess);
 }
 
-llvm::Value* Steps::CallRuntime(std::string_view name, llvm::ArrayRef<llvm::Value*> arguments) {
+llvm::Value* EntryWriter::CallRuntime(std::string_view name,
+                                      llvm::ArrayRef<llvm::Value*> arguments) {
   llvm::Function* function = module_.getFunction(name);
   if (function == nullptr) throw InternalError("the runtime has no {}", name);
   return builder_.CreateCall(function, arguments);
 }
 
-void Steps::ContinueIf(llvm::Value* condition, llvm::BasicBlock* otherwise) {
+void EntryWriter::ContinueIf(llvm::Value* condition, llvm::BasicBlock* otherwise) {
   llvm::BasicBlock* before = EndBlock();
   llvm::IRBuilder<>(before).CreateCondBr(condition, builder_.GetInsertBlock(), otherwise);
 }
 
-void Steps::Propagate(llvm::Value* status) {
-  auto* failed = llvm::BasicBlock::Create(module_.getContext(), "", step_);
+void EntryWriter::Propagate(llvm::Value* status) {
+  auto* failed = llvm::BasicBlock::Create(module_.getContext(), "", segment_);
   llvm::IRBuilder<>(failed).CreateRet(status);
   ContinueIf(builder_.CreateIsNull(status), failed);
 }
 
-void Steps::Require(llvm::Value* condition, sylvite_status status, const std::string& node,
-                    const std::string& message) {
+void EntryWriter::Require(llvm::Value* condition, sylvite_status status, const std::string& node,
+                          const std::string& message) {
   if (condition == builder_.getTrue()) return;
-  auto* failed = llvm::BasicBlock::Create(module_.getContext(), "", step_);
+  auto* failed = llvm::BasicBlock::Create(module_.getContext(), "", segment_);
   ContinueIf(condition, failed);
   const llvm::IRBuilderBase::InsertPointGuard resume(builder_);
   builder_.SetInsertPoint(failed);
@@ -285,8 +289,8 @@ void Steps::Require(llvm::Value* condition, sylvite_status status, const std::st
       CallRuntime("SylviteFail", {context(), Get(status), Text(node), Text(message)}));
 }
 
-void Steps::RequireWithin(llvm::Value* value, Interval range, sylvite_status status,
-                          const std::string& node, std::string_view what) {
+void EntryWriter::RequireWithin(llvm::Value* value, Interval range, sylvite_status status,
+                                const std::string& node, std::string_view what) {
   llvm::Value* above = builder_.CreateICmpSGE(value, builder_.getInt64(range.min));
   llvm::Value* below = builder_.CreateICmpSLE(value, builder_.getInt64(range.max));
   Require(builder_.CreateAnd(above, below), status, node,
