@@ -15,7 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ["SYLVITE_CACHE"], "lint")
-LINTERS = ("clang-format", "buildifier", "ruff", "mypy", "clang-tidy")
+HOMES = "toolchains/homes.py"
+LINTERS = ("homes", "clang-format", "buildifier", "ruff", "mypy", "clang-tidy")
 
 
 @dataclass
@@ -80,6 +81,9 @@ def checks_for(linter: str, file: str, everything: list[str]) -> list[Check]:
         case "clang-format", ".c" | ".cc" | ".h":
             arguments = ["--dry-run", "--Werror", file]
             return [Check(linter, arguments, [file, ".clang-format"], ["-i", file])]
+        case "homes", ".cc" | ".h":
+            sources = [name for name in everything if name.endswith((".cc", ".h"))]
+            return [Check(linter, ["-I", HOMES, *sources], [HOMES, *sources])]
         case "clang-tidy", ".c" | ".cc":
             return [clang_tidy(file)]
         case "buildifier", ".bzl" | ".BUILD" | "BUILD" | "WORKSPACE":
@@ -108,7 +112,9 @@ def is_test(file: str) -> bool:
 
 
 def run_linter(linter: str, arguments: list[str]) -> subprocess.CompletedProcess[str]:
-    program = shutil.which(linter, path=os.environ["SYLVITE_LINTERS"])
+    program = shutil.which(
+        "python" if linter == "homes" else linter, path=os.environ["SYLVITE_LINTERS"]
+    )
     assert program, f"{linter} is not in the pinned environments"
     return subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
 
