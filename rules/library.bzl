@@ -2,6 +2,8 @@
 
 load(":command.bzl", "OnnxModelInfo", "TOOLCHAIN", "compiler_command", "files_of", "quote", "stage_model")
 
+_CC = "@bazel_tools//tools/cpp:toolchain_type"
+
 # Never `host`, which would make the output depend on the machine that builds it.
 _DEFAULT_TARGETS = {"aarch64": "aarch64", "armv7": "armv7", "riscv64": "rv64gc", "x86_64": "x86-64-v3"}
 
@@ -40,6 +42,23 @@ def _describe(ctx):
 def _action_path(file):
     return file.path
 
+def _compilation_context(ctx, headers):
+    folders = [headers[0].dirname]
+    if not ctx.toolchains[_CC]:
+        return cc_common.create_compilation_context(headers = depset(headers), quote_includes = depset(folders))
+
+    # Only this way declares who owns the headers, which a workspace with layering_check requires.
+    cc = ctx.toolchains[_CC].cc
+    features = cc_common.configure_features(ctx = ctx, cc_toolchain = cc, requested_features = ctx.features, unsupported_features = ctx.disabled_features)
+    return cc_common.compile(
+        name = ctx.label.name,
+        actions = ctx.actions,
+        cc_toolchain = cc,
+        feature_configuration = features,
+        public_hdrs = headers,
+        quote_includes = folders,
+    )[0]
+
 def _onnx_library_impl(ctx):
     info = _describe(ctx)
     archive, header, common_header = [
@@ -65,10 +84,7 @@ def _onnx_library_impl(ctx):
         info,
         DefaultInfo(files = depset([archive, header, common_header])),
         CcInfo(
-            compilation_context = cc_common.create_compilation_context(
-                headers = depset([header, common_header]),
-                quote_includes = depset([header.dirname]),
-            ),
+            compilation_context = _compilation_context(ctx, [header, common_header]),
             linking_context = cc_common.create_linking_context(linker_inputs = depset([linker_input])),
         ),
     ]
@@ -89,5 +105,6 @@ onnx_library = rule(
         "targets": attr.string_list(),
     } | {"_" + cpu: attr.label(default = "@platforms//cpu:" + cpu) for cpu in _DEFAULT_TARGETS},
     provides = [CcInfo],
-    toolchains = [TOOLCHAIN],
+    fragments = ["cpp"],
+    toolchains = [TOOLCHAIN, config_common.toolchain_type(_CC, mandatory = False)],
 )
