@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
+
 #include "gtest/gtest.h"
 #include "runtime/call.h"
 
@@ -25,7 +27,7 @@ class ArenaTest : public testing::Test {
 
   alignas(64) char workspace[1 << 16] = {};
   sylvite_context context = sylvite_make_context(workspace, 0);
-  Arenan arena = {};
+  Arena arena = {};
 };
 
 TEST_F(ArenaTest, NeighbouringGapsJoin) {
@@ -59,7 +61,7 @@ TEST_F(ArenaTest, AsksForWhatIsMissingOrTwiceTheArena) {
   EXPECT_EQ(Allocate(0), nullptr);
   EXPECT_EQ(context.workspace_needed, kPlanned + 512);
   EXPECT_EQ(SylviteAllocateWider(&arena, "", INT64_MAX, 0, INT64_MAX, ""), nullptr);
-  EXPECT_GT(context.workspace_needed, size_t{1} << 59);
+  EXPECT_GE(context.workspace_needed, std::min<uint64_t>(uint64_t{1} << 59, SIZE_MAX));
 }
 
 TEST_F(ArenaTest, ScratchIsForEachThread) {
