@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include <algorithm>
-
 #include "gtest/gtest.h"
 #include "runtime/call.h"
 

@@ -4,9 +4,13 @@
 
 #include "runtime/arch/hwcap.h"
 
+// A static glibc for this architecture leaves getauxval out, but always has this copy of AT_HWCAP.
+extern "C" __attribute__((weak)) uint64_t _dl_hwcap;  // NOLINT: glibc's name.
+
 namespace sylvite::arch {
 
 inline bool Meets(const CpuNeeds& needs, uint32_t assumed_hwcap) {
+  if (&_dl_hwcap != nullptr) assumed_hwcap = static_cast<uint32_t>(_dl_hwcap);
   return HasAll(ReadHwcap(assumed_hwcap), needs.words[kHwcap]);
 }
 

@@ -85,8 +85,9 @@ TEST(Codegen, NeverFusesAMultiplyAndAnAdd) {
         ret float %sum
       })",
                                       target);
-    EXPECT_THAT(code.bytes, testing::HasSubstr("mul"));
-    EXPECT_THAT(code.bytes, testing::Not(testing::HasSubstr("fmadd")));
+    // VFP's vmla rounds the product too.
+    EXPECT_THAT(code.bytes, testing::ContainsRegex("mul|vmla"));
+    EXPECT_THAT(code.bytes, testing::Not(testing::ContainsRegex("fmadd|vfma")));
   }
 }
 
