@@ -61,6 +61,7 @@ cc_test(
     data = ["version_1.schedules"],
     deps = [
         ":fixture",
+        "//schedule:schedule_file",
         "//support:system",
         "@deps//:gtest_main",
         "@deps//:llvm",

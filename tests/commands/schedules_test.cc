@@ -4,8 +4,10 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <format>
+#include <map>
 #include <regex>
 
+#include "schedule/schedule_file.h"
 #include "support/runfiles.h"
 #include "tests/commands/fixture.h"
 
@@ -67,17 +69,22 @@ TEST_F(Schedules, AFileOfVersion1StillApplies) {
                                             repeated("0.3", 9216), repeated("0.3", 288),
                                             repeated("100", 1536))));
   const std::string file = FindRunfile("tests/commands/version_1.schedules");
-  const auto settings = [](const std::string& text) {
-    return std::regex_replace(text, std::regex("#.*"), "");
+  const auto settings = [](const std::string& path, const char* target) {
+    std::map<std::string, std::string> schedules;
+    for (const auto& [id, entry] :
+         ScheduleEntries(ParseScheduleFile(ReadFile(path), path).at(target)))
+      schedules[id] = entry.schedule;
+    return schedules;
   };
-  // The file lists its targets in the order that they are printed in.
-  EXPECT_NE(settings(Emit("schedules", {"--target", "aarch64-dotprod"})), settings(ReadFile(file)));
-  EXPECT_EQ(settings(Emit("schedules", {"--target", "aarch64-dotprod", "--schedules", file})),
-            settings(ReadFile(file)));
-  EXPECT_EQ(last.err, "");
-  Emit("ir", {"--schedules", file});
-  EXPECT_EQ(last.status, 0);
-  EXPECT_EQ(last.err, "");
+  for (const char* target : {"aarch64-dotprod", "x86-64-v3"}) {
+    std::vector<std::string> command = {"compile",  model,  "-o",     Path("out"),
+                                        "--target", target, "--emit", "schedules"};
+    Succeeds(command);
+    EXPECT_NE(settings(Path("out/m.schedules"), target), settings(file, target));
+    command.insert(command.end(), {"--schedules", file});
+    EXPECT_EQ(RunSylvite(command).err, "");
+    EXPECT_EQ(settings(Path("out/m.schedules"), target), settings(file, target));
+  }
 }
 
 TEST_F(Schedules, AnEditChangesTheKernel) {
