@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "ir/type.h"
@@ -18,17 +19,15 @@ enum class SharedFactor : uint8_t {
 // the choice among them changes no result. targets/target.cc lists each instruction set's.
 struct Dot {
   std::string_view name;
-  // The right operand, which holds the weights, may also be stored in a narrower type.
-  DType left = DType::kF32, right = DType::kF32, sum = DType::kF32;
-  int terms = 1;
-  // Whether neighbouring products are first added in 16 bits, with saturation. That is exact only
-  // if no weight's magnitude exceeds the limit.
-  bool saturates = false;
-  int weight_limit = INT16_MAX + 1;
+  DType left, right, sum;  // The right operand, the weights, may also be stored in a narrower type.
+  int terms;
   SharedFactor shared;
-  int temporaries = 0;    // The registers that it needs beside the sums and the right operand.
+  int temporaries;        // The registers that it needs beside the sums and the right operand.
   int sum_registers = 1;  // How many registers of sums one register of the right operand fills.
   bool fused = true;      // If not, a float's product is rounded before it is added.
+  // Set if it first adds neighbouring products in 16 bits, with saturation. It is then exact only
+  // if no weight's magnitude exceeds this.
+  std::optional<int> weight_limit;
 };
 
 }  // namespace sylvite

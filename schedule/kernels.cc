@@ -77,8 +77,7 @@ struct Draft {
 };
 
 // Gives kernels that read the same weights one width of panel, so that they share one copy. It is
-// the tile's width of the kernel with the most rows, which gains most from prefetching whole
-// panels.
+// the tile's width of the kernel with the most rows, which gains most from prefetching.
 void ChoosePanels(const std::vector<Design*>& readers) {
   const auto columns = [](Design* design) { return design->product()->tile.columns; };
   const auto claim = [&](Design* design) {

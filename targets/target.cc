@@ -11,48 +11,34 @@ namespace {
 // Told of vectors this long, Halide keeps ours fixed-width, and so right at every VLEN.
 constexpr std::string_view kHalideRiscV = "riscv-64-linux-rvv-vector_bits_16384";
 
-constexpr Dot IntegerDot(DType left, DType right, Dot dot) {
-  dot.left = left;
-  dot.right = right;
-  dot.sum = DType::kI32;
-  return dot;
-}
-
 using enum DType;
 using enum SharedFactor;
 
-// On x86 the broadcast takes a register. A separate multiplication takes another for its product,
-// and pmaddubsw a third for the ones with which pmaddwd then adds its pairs.
-constexpr Dot kMulps = {.name = "mulps", .shared = kBroadcast, .temporaries = 2, .fused = false};
-constexpr Dot kVfmadd = {.name = "vfmadd", .shared = kBroadcast, .temporaries = 1};
-constexpr Dot kPmaddwd =
-    IntegerDot(kI16, kI16, {.name = "pmaddwd", .terms = 2, .shared = kBroadcast, .temporaries = 2});
-constexpr Dot kPmaddubsw = IntegerDot(kU8, kI8,
-                                      {.name = "pmaddubsw",
-                                       .terms = 4,
-                                       .saturates = true,
-                                       .weight_limit = 64,
-                                       .shared = kBroadcast,
-                                       .temporaries = 3});
-constexpr Dot kVpdpwssd = IntegerDot(
-    kI16, kI16, {.name = "vpdpwssd", .terms = 2, .shared = kBroadcast, .temporaries = 1});
-constexpr Dot kVpdpbusd =
-    IntegerDot(kU8, kI8, {.name = "vpdpbusd", .terms = 4, .shared = kBroadcast, .temporaries = 1});
+// Each instruction is its name; the types left, right and sum; its terms, shared factor and
+// temporaries. On x86 the broadcast takes a register, and a separate multiplication another.
+// pmaddubsw takes a third, for the ones with which pmaddwd then adds its pairs.
+constexpr Dot kMulps = {"mulps", kF32, kF32, kF32, 1, kBroadcast, 2, 1, /*fused=*/false};
+constexpr Dot kVfmadd = {"vfmadd", kF32, kF32, kF32, 1, kBroadcast, 1};
+constexpr Dot kPmaddwd = {"pmaddwd", kI16, kI16, kI32, 2, kBroadcast, 2};
+constexpr Dot kPmaddubsw = {"pmaddubsw", kU8, kI8, kI32,           4,
+                            kBroadcast,  3,   1,   /*fused=*/true, /*weight_limit=*/64};
+constexpr Dot kVpdpwssd = {"vpdpwssd", kI16, kI16, kI32, 2, kBroadcast, 1};
+constexpr Dot kVpdpbusd = {"vpdpbusd", kU8, kI8, kI32, 4, kBroadcast, 1};
+constexpr Dot kVfmacc = {"vfmacc", kF32, kF32, kF32, 1, kScalar, 0};
+constexpr Dot kVwmacc = {"vwmacc", kI16, kI16, kI32, 1, kScalar, 0};
+// NEON and scalar code load the left operands of the next rows early, into three registers.
+constexpr Dot kFmla = {"fmla", kF32, kF32, kF32, 1, kLane, 3};
+constexpr Dot kSmlal = {"smlal", kI16, kI16, kI32, 1, kLane, 3, /*sum_registers=*/2};
+constexpr Dot kSdot = {"sdot", kI8, kI8, kI32, 4, kLane, 3};
+constexpr Dot kFmadd = {"fmadd", kF32, kF32, kF32, 1, kScalar, 3};
+
 constexpr std::array kSseDots = {kMulps, kPmaddubsw, kPmaddwd};
 constexpr std::array kAvxDots = {kVfmadd, kPmaddubsw, kPmaddwd};
 constexpr std::array kVnniDots = {kVfmadd, kVpdpbusd, kVpdpwssd};
-
-// NEON and scalar code load the left operands of the next rows early, into three registers.
-constexpr Dot kFmla = {.name = "fmla", .shared = kLane, .temporaries = 3};
-constexpr Dot kSmlal = IntegerDot(
-    kI16, kI16, {.name = "smlal", .shared = kLane, .temporaries = 3, .sum_registers = 2});
-constexpr Dot kSdot =
-    IntegerDot(kI8, kI8, {.name = "sdot", .terms = 4, .shared = kLane, .temporaries = 3});
+constexpr std::array kRvvDots = {kVfmacc, kVwmacc};
 constexpr std::array kNeonDots = {kFmla, kSmlal};
 constexpr std::array kDotProdDots = {kFmla, kSdot, kSmlal};
-constexpr std::array kScalarDots = {Dot{.name = "fmadd", .shared = kScalar, .temporaries = 3}};
-constexpr std::array kRvvDots = {Dot{.name = "vfmacc", .shared = kScalar},
-                                 IntegerDot(kI16, kI16, {.name = "vwmacc", .shared = kScalar})};
+constexpr std::array kScalarDots = {kFmadd};
 
 // The left operand is in L1 more often than the right one is.
 constexpr Core kX86Core = {.left_load_cost = 0.3,

@@ -36,9 +36,9 @@ const Dot* Choose(const Node& node, std::span<const Dot> dots, std::string& why)
     if (depth % dot.terms != 0) {
       why = std::format("{} needs a multiple of {} input channels for each result", dot.name,
                         dot.terms);
-    } else if (magnitude > dot.weight_limit) {
-      why =
-          std::format("{} is exact only for weights within {} of zero", dot.name, dot.weight_limit);
+    } else if (dot.weight_limit && magnitude > *dot.weight_limit) {
+      why = std::format("{} is exact only for weights within {} of zero", dot.name,
+                        *dot.weight_limit);
     } else if (ByteSize(dot.left) == 1 && !MatchByteProduct(node.op, node.inputs)) {
       why = std::format("{} needs bytes with one zero point, and weights that fit i8", dot.name);
     } else {
@@ -48,8 +48,7 @@ const Dot* Choose(const Node& node, std::span<const Dot> dots, std::string& why)
   return nullptr;
 }
 
-// With no integer instruction, floats are faster than a 32-bit multiplication, where they are
-// exact.
+// Where floats are exact, they are faster than a plain 32-bit multiplication.
 bool SuitsFloats(const Node& node) {
   const Value *left = node.inputs[0], *right = node.inputs[1];
   return !FavoursIntegers(right) &&

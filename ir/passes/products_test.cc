@@ -127,7 +127,7 @@ TEST(UseWinograd, ConfinesASpikeToTheWindowsThatHoldIt) {
   }
 }
 
-Dot IntegerDot(DType left, int terms, int weight_limit = 128) {
+Dot IntegerDot(DType left, int terms, std::optional<int> weight_limit = {}) {
   return {.name = "dot",
           .left = left,
           .right = left == DType::kI16 ? left : DType::kI8,

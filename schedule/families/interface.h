@@ -3,9 +3,9 @@
 // What each family of kernels provides. A family is a struct in FOLDER/family.h, which holds what
 // it adds to the nest, and its schedule. It has these members:
 //
-//   nest.cc       Arrange   Takes the kernel if its leader is of this family, and arranges the
-//   nest. family.h      Fields    The settings of its schedule. schedule.cc   Default   Chooses
-//   those.
+//   nest.cc       Arrange   Takes a kernel whose leader suits it, and arranges the nest.
+//   family.h      Fields    The settings of its schedule.
+//   schedule.cc   Default   Chooses those.
 //                 Check     Throws UserError if they are not legal.
 //                 Measure   What the rest of the compiler needs to know.
 //   apply.cc      Lower     Has algorithm.cc define the Funcs, and schedules them.

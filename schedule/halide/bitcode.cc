@@ -80,7 +80,7 @@ std::string EmitBitcode(const KernelPlan& plan, const Family& family, const Isa&
     const bool has_f64 = ComputesWithF64(plan.nest);
     if (isa.architecture->has_scalable_vectors)
       body = KeepVectorsPortable(CutLongVectors(body, halide_target));
-    if (dot.saturates) body = SpellSaturatingSums(body);
+    if (dot.weight_limit) body = SpellSaturatingSums(body);
     if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);

@@ -1,4 +1,3 @@
-
 #include "schedule/families/contraction/algorithm.h"
 #include "schedule/families/registers.h"
 #include "schedule/guard.h"

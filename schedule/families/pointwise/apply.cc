@@ -1,4 +1,3 @@
-
 #include "schedule/families/pointwise/family.h"
 #include "schedule/guard.h"
 #include "schedule/halide/operands.h"

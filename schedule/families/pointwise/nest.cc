@@ -1,4 +1,3 @@
-
 #include "schedule/families/pointwise/family.h"
 
 namespace sylvite {

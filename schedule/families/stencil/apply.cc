@@ -1,4 +1,3 @@
-
 #include "schedule/families/registers.h"
 #include "schedule/families/stencil/algorithm.h"
 #include "schedule/guard.h"

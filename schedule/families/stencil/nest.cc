@@ -1,4 +1,3 @@
-
 #include "ir/sliding.h"
 #include "schedule/families/stencil/family.h"
 

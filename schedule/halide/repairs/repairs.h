@@ -31,7 +31,7 @@ Halide::Internal::Stmt CutLongVectors(const Halide::Internal::Stmt& body,
 // that is right for one vector length only. UsePlainVectors mends the rest in LLVM.
 Halide::Internal::Stmt KeepVectorsPortable(const Halide::Internal::Stmt& body);
 
-// For a Dot that saturates. Spells each sum of four products of bytes as two sums of two in 16
+// For a Dot with a weight limit. Spells each sum of four products of bytes as two sums of two in 16
 // bits, which are then added. Halide finds the instructions only in that form.
 Halide::Internal::Stmt SpellSaturatingSums(const Halide::Internal::Stmt& body);
 

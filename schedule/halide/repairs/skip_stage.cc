@@ -1,4 +1,3 @@
-
 #include "schedule/halide/repairs/repairs.h"
 #include "support/error.h"
 
