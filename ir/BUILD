@@ -179,27 +179,6 @@ cc_library(
     ],
 )
 
-cc_test(
-    name = "builder_test",
-    size = "small",
-    srcs = ["builder_test.cc"],
-    deps = [
-        ":builder",
-        "//support:errors",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "strided_test",
-    size = "small",
-    srcs = ["strided_test.cc"],
-    deps = [
-        ":strided",
-        "@deps//:gtest_main",
-    ],
-)
-
 cc_library(
     name = "rewrite",
     srcs = ["rewrite.cc"],
@@ -219,18 +198,6 @@ cc_library(
     deps = [":graph"],
 )
 
-cc_test(
-    name = "text_test",
-    size = "small",
-    srcs = ["text_test.cc"],
-    deps = [
-        ":text",
-        ":verify",
-        "//support:errors",
-        "@deps//:gtest_main",
-    ],
-)
-
 cc_library(
     name = "winograd",
     srcs = ["winograd.cc"],
@@ -247,87 +214,6 @@ cc_library(
     deps = [":graph"],
 )
 
-cc_test(
-    name = "math_test",
-    size = "small",
-    srcs = ["math_test.cc"],
-    deps = [
-        ":elementary",
-        ":evaluate",
-        ":math",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "dim_test",
-    size = "small",
-    srcs = ["dim_test.cc"],
-    deps = [
-        ":dim",
-        ":text",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "tensor_test",
-    size = "small",
-    srcs = ["tensor_test.cc"],
-    deps = [
-        ":graph",
-        "//support:errors",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "graph_test",
-    size = "small",
-    srcs = ["graph_test.cc"],
-    deps = [
-        ":graph",
-        ":text",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "evaluate_test",
-    size = "small",
-    srcs = ["evaluate_test.cc"],
-    deps = [
-        ":evaluate",
-        ":text",
-        ":verify",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "fold_test",
-    size = "small",
-    srcs = ["fold_test.cc"],
-    deps = [
-        ":evaluate",
-        ":fold",
-        ":text",
-        "@deps//:gtest_main",
-    ],
-)
-
-cc_test(
-    name = "verify_test",
-    size = "small",
-    srcs = ["verify_test.cc"],
-    deps = [
-        ":text",
-        ":verify",
-        "//support:errors",
-        "@deps//:gtest_main",
-    ],
-)
-
 cc_library(
     name = "shape_search",
     srcs = ["shape_search.cc"],
@@ -340,12 +226,33 @@ cc_library(
 )
 
 cc_test(
-    name = "shape_search_test",
-    size = "small",
-    srcs = ["shape_search_test.cc"],
+    name = "ir_test",
+    srcs = [
+        "builder_test.cc",
+        "dim_test.cc",
+        "evaluate_test.cc",
+        "fold_test.cc",
+        "graph_test.cc",
+        "math_test.cc",
+        "shape_search_test.cc",
+        "strided_test.cc",
+        "tensor_test.cc",
+        "text_test.cc",
+        "verify_test.cc",
+    ],
     deps = [
         ":builder",
+        ":dim",
+        ":elementary",
+        ":evaluate",
+        ":fold",
+        ":graph",
+        ":math",
         ":shape_search",
+        ":strided",
+        ":text",
+        ":verify",
+        "//support:errors",
         "@deps//:gtest_main",
     ],
 )
