@@ -129,7 +129,7 @@ TEST_F(Schedules, WhatMatchesNothingGetsAWarning) {
   EXPECT_THAT(last.err, ContainsRegex("warning: .* no schedules for x86-64-v3"));
 }
 
-// What it finds depends on the clock, and so is left to //driver:tune_test.
+// What it finds depends on the clock, and so is left to driver/execute/tune_test.cc.
 TEST_F(Schedules, TuneWritesAFileThatCompilesAndKeepsOtherTargets) {
   const std::string file = Save("t.txt", "sylvite-schedules 1\ntarget rv64gc\nkernel abc rows\n");
   const ProcessResult result = RunSylvite({"tune", model, "-o", file, "--budget", "3"});
