@@ -52,7 +52,9 @@ def compile_flags() -> dict[str, list[str]]:
         if "-include-pch" in command:
             at = command.index("-include-pch")
             del command[at : at + 2]
-        flags[source] = [re.sub("^external/", external, word) for word in command if word != "-MD"]
+        # The build has checked the layering, with module maps that only its sandbox can find.
+        kept = [word for word in command if not word.startswith(("-MD", "-fmodule"))]
+        flags[source] = [re.sub("^external/", external, word) for word in kept]
     return flags
 
 

@@ -6,7 +6,7 @@
 #include "ir/tensor.h"
 #include "schedule/nest.h"
 
-namespace Halide {
+namespace Halide {  // NOLINT(readability-identifier-naming)
 struct Expr;
 }
 
