@@ -29,7 +29,7 @@ namespace {
 struct Recipe {
   Graph Optimize(Graph graph, Remarks* remarks = nullptr) const {
     return RunPasses(std::move(graph), {.dots = target->isa.dots,
-                                        .winograd = !for_size,
+                                        .winograd = winograd,
                                         .large_bytes = large_bytes,
                                         .remarks = remarks});
   }
@@ -43,7 +43,7 @@ struct Recipe {
   }
 
   const Target* target;
-  bool for_size;
+  bool for_size, winograd;
   ScheduleEntries schedules;
   int64_t large_bytes = INT64_MAX;
 };
@@ -56,7 +56,8 @@ std::vector<Recipe> RecipesFor(const Graph& graph, const CompileOptions& options
   schedules[std::string(options.target->name)] = options.schedules;
   std::vector<Recipe> recipes;
   for (const Target* target : BestFirst(targets)) {
-    Recipe recipe = {target, options.for_size, schedules[std::string(target->name)]};
+    Recipe recipe = {target, options.for_size, !options.for_size && !options.small_weights,
+                     schedules[std::string(target->name)]};
     const auto try_with = [&](int64_t large_bytes) {
       recipe.large_bytes = large_bytes;
       return recipe.Schedule(recipe.Optimize(Rewrite(graph))).graph;

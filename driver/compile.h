@@ -26,6 +26,7 @@ struct CompileOptions {
   ScheduleEntries schedules;
   std::function<void(const std::string&)> warn = [](const std::string&) {};
   bool for_size = false;
+  bool small_weights = false;  // Whether to do without the methods that make weights larger.
   std::optional<int64_t> max_workspace;
   int threads = 1;  // Whose scratch counts towards `max_workspace`.
   // The library holds code for these too, and runs the best that the CPU can.

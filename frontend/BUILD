@@ -29,6 +29,7 @@ cc_library(
         "//frontend/ports",
         "//ir:builder",
         "//ir:graph",
+        "//ir/passes",
         "//support:errors",
     ],
 )

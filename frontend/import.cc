@@ -9,8 +9,11 @@
 #include "frontend/node_order.h"
 #include "frontend/ports/ports.h"
 #include "frontend/ports/specialize.h"
+#include "frontend/ports/state.h"
+#include "frontend/ports/subscript.h"
 #include "frontend/ports/value_ports.h"
 #include "ir/builder.h"
+#include "ir/passes/compress_weights.h"
 #include "support/error.h"
 #include "support/quote.h"
 
@@ -56,27 +59,40 @@ class ModelImporter {
       Blame("output " + Quote(output.name), builder_, result_.faults,
             [&] { ImportOutput(output, values[i]); });
     }
-    if (result_.faults.empty()) BindStates();
+    if (result_.faults.empty()) inferred = InferStateDimensions(result_.graph, options_);
+    if (result_.faults.empty() && inferred.empty()) BindStates();
     RemoveDeadNodes(result_.graph.body);
   }
+
+  // If there are any, the model must be imported again with these dimensions.
+  std::map<std::string, Interval> inferred;
 
  private:
   void ImportInput(const Declaration& input) {
     const OnnxValue value = AddInput(result_.graph, builder_, shapes_, input);
     result_.inputs.back().type = TypeText(value);
     walk_.Define(input.name, value);
+    if (options_.states.contains(input.name) && value.tensor() != nullptr)
+      state_.states.insert(value.tensor());
   }
 
-  void ImportOutput(const Declaration& output, const OnnxValue& value) {
+  void ImportOutput(Declaration output, OnnxValue value) {
+    if (!output.subscript.empty()) {
+      if (value.tensor() == nullptr || value.dtype() == DType::kString)
+        throw UserError("--outputs can take a part only of numbers of a known rank");
+      value.parts = {TakeSubscript(builder_, value.tensor(), output)};
+    }
     result_.outputs.back().type =
         TypeText(AddOutput(result_.graph, builder_, shapes_, output, value));
   }
 
   void BindStates() {
+    StateBinder binder(result_.graph, builder_);
     for (const auto& [input, output] : options_.states) {
       Blame("--state " + Escape(input + "=" + output), builder_, result_.faults,
-            [&] { BindState(result_.graph, builder_, input, output); });
+            [&] { binder.Bind(input, output); });
     }
+    binder.AddLengths();
   }
 
   const ModelGraph& model_;
@@ -88,15 +104,19 @@ class ModelImporter {
   GraphWalk walk_;
 };
 
-ImportedModel Import(const Model& model, const ImportOptions& options) {
+ImportedModel Import(const Model& model, ImportOptions options, bool shortens_formulas = false) {
   ImportedModel result;
   try {
-    ModelImporter(model, options, /*shortens_formulas=*/false, result).Run();
+    ModelImporter importer(model, options, shortens_formulas, result);
+    importer.Run();
+    if (importer.inferred.empty()) return result;
+    for (const auto& [name, range] : importer.inferred) options.dims[name] = range;
   } catch (const FormulaOverLimit&) {
-    result = {};
-    ModelImporter(model, options, /*shortens_formulas=*/true, result).Run();
+    if (shortens_formulas) throw;
+    shortens_formulas = true;
   }
-  return result;
+  result = {};
+  return Import(model, options, shortens_formulas);
 }
 
 }  // namespace
@@ -113,7 +133,8 @@ ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOption
       throw UserError("--part: no two axes of the inputs are called {}", Quote(name));
     }
     ImportOptions settled = FixInputs(model.graph, options);
-    SelectOutputs(model.graph, options.outputs);
+    settled.states = ExpandStatePatterns(model.graph, settled);
+    SelectOutputs(model.graph, settled);
     result = Import(model, settled);
     if (!result.faults.empty() && shared_names.size() > settled.parted.size()) {
       // The graph may need axes of one name to differ, as a mask is longer than a cache.
@@ -127,6 +148,8 @@ ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOption
   } catch (const OverLimit& error) {
     throw UserError("{}{}", prefix, error.what());
   }
+  if (options.weights && result.faults.empty())
+    result.graph = CompressWeights(result.graph, *options.weights, result.compression);
   for (std::string& fault : result.faults) fault.insert(0, prefix);
   return result;
 }

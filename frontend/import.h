@@ -8,6 +8,7 @@
 
 #include "frontend/ports/options.h"
 #include "ir/graph.h"
+#include "ir/passes/compress_weights.h"
 
 namespace sylvite {
 
@@ -30,6 +31,7 @@ struct ImportedModel {
   std::vector<Producer> nodes;                 // Each after those that it reads.
   std::map<std::string, int> operator_counts;  // Subgraphs' nodes included.
   SharedNames shared_names;
+  Compression compression;  // By --weights.
   // All that stops the model from compiling, a line each. Each starts with the file's name.
   std::vector<std::string> faults;
 };

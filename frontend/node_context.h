@@ -23,6 +23,7 @@ struct WalkState {
   bool shortens_formulas = false;    // See long_formulas.h.
   int malformed_nodes = 0;           // Faults met so far that no choice of shapes would mend.
   std::map<const ModelGraph*, LoopForm> loop_forms;  // By body.
+  std::set<const Value*> states;                     // The inputs that --state names.
   // These two tell random draws apart.
   std::vector<Dim> trips;  // Of the loops around the node.
   int64_t random_nodes = 0;

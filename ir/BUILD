@@ -59,6 +59,7 @@ cc_library(
     name = "evaluate",
     srcs = [
         "evaluate.cc",
+        "evaluator/block_matmul.cc",
         "evaluator/elementwise.cc",
         "evaluator/folds.cc",
         "evaluator/moves.cc",
@@ -254,5 +255,26 @@ cc_test(
         ":verify",
         "//support:errors",
         "@deps//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "cursor",
+    srcs = ["cursor.cc"],
+    hdrs = ["cursor.h"],
+    visibility = PROJECT,
+    deps = [":graph"],
+)
+
+cc_library(
+    name = "block_matrix",
+    srcs = ["block_matrix.cc"],
+    hdrs = ["block_matrix.h"],
+    visibility = PROJECT,
+    deps = [
+        ":builder",
+        ":evaluate",
+        ":graph",
+        ":math",
     ],
 )

@@ -31,8 +31,9 @@ bool HasSymbols(Op op) {
   return found;
 }
 
+// A matrix of halves is not widened until something is computed from it.
 const Constant* BehindBroadcasts(const Value* value) {
-  while (value->From<Broadcast>()) value = value->producer->inputs[0];
+  while (value->From<Broadcast>() || IsWidenedHalf(value)) value = value->operand();
   return value->From<Constant>();
 }
 
@@ -52,18 +53,20 @@ bool IsWorthFolding(const Op& op, const Values& inputs, const Type& result) {
   double allowed_bytes = 0;
   for (const Value* input : inputs) {
     const Tensor& stored = BehindBroadcasts(input)->value;
-    auto bytes = static_cast<double>(stored.bytes().size());
+    auto bytes = static_cast<double>(stored.count() * ByteSize(input->dtype()));
     largest_count = std::max(largest_count, static_cast<double>(stored.count()));
     allowed_bytes =
         std::holds_alternative<Concat>(op) ? allowed_bytes + bytes : std::max(allowed_bytes, bytes);
   }
   // A chain of Concats would otherwise double a constant until no memory is left.
   if (std::holds_alternative<Concat>(op)) allowed_bytes = std::min(allowed_bytes, kMostJoinedBytes);
-  // Half-precision weights widen. 8-bit ones stay as they are, however few, for integer kernels.
+  // Weights stay narrow, since products widen them as they load them. 8-bit ones do so however few
+  // they are, for integer kernels.
   const auto is_long = [](const Dim& extent) { return extent != 1; };
-  if (op == Op(Cast{DType::kI32}) && IsInteger(inputs[0]->dtype()) &&
-      ByteSize(inputs[0]->dtype()) == 1 && std::ranges::count_if(result.shape, is_long) > 1) {
-    return false;
+  if (std::holds_alternative<Cast>(op) && std::ranges::count_if(result.shape, is_long) > 1) {
+    const DType from = inputs[0]->dtype();
+    if (result.dtype == DType::kI32 && IsInteger(from) && ByteSize(from) == 1) return false;
+    if (IsHalf(from) && CountOf(result.shape) > kSmallCount) return false;
   }
   if (std::holds_alternative<Cast>(op)) allowed_bytes *= 2;
   double count = CountOf(result.shape);
@@ -76,9 +79,10 @@ bool IsWorthFolding(const Op& op, const Values& inputs, const Type& result) {
 std::vector<Tensor> Expanded(const Values& inputs) {
   std::vector<Tensor> tensors;
   for (const Value* input : inputs) {
-    const Tensor& stored = BehindBroadcasts(input)->value;
-    tensors.push_back(input->From<Constant>() ? stored
-                                              : EvaluateOp(Broadcast{input->shape()}, {stored}));
+    Tensor stored = BehindBroadcasts(input)->value;
+    if (stored.dtype() != input->dtype()) stored = EvaluateOp(Cast{input->dtype()}, {stored});
+    if (stored.type() != input->type) stored = EvaluateOp(Broadcast{input->shape()}, {stored});
+    tensors.push_back(stored);
   }
   return tensors;
 }
@@ -131,7 +135,8 @@ std::optional<std::vector<Dim>> KnownElements(const Value* value) {
 std::optional<Tensor> KnownSplat(const Value* value) {
   const Constant* constant = BehindBroadcasts(value);
   if (constant == nullptr || constant->value.count() != 1) return std::nullopt;
-  return constant->value.Reshaped({});
+  const Tensor scalar = constant->value.Reshaped({});
+  return scalar.dtype() == value->dtype() ? scalar : EvaluateOp(Cast{value->dtype()}, {scalar});
 }
 
 std::optional<std::vector<Tensor>> FoldRoutine(const Routine& op, const Values& inputs) {
@@ -159,7 +164,7 @@ std::optional<Op> Fold(const Op& op, const Values& inputs, const Type& result) {
                std::holds_alternative<Insert>(op) || std::holds_alternative<If>(op) ||
                std::holds_alternative<Loop>(op) || std::holds_alternative<Kernel>(op) ||
                std::holds_alternative<Call>(op) || std::holds_alternative<Seed>(op) ||
-               std::holds_alternative<Winograd>(op);
+               std::holds_alternative<Winograd>(op) || std::holds_alternative<BlockMatMul>(op);
   if (stays || !IsStatic(result.shape)) return std::nullopt;
   if (CountOf(result.shape) == 0) {
     return Constant{Tensor(result.dtype, *StaticExtents(result.shape))};

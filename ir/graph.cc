@@ -62,6 +62,13 @@ const Node& Region::Append(Op op, Values inputs, std::string origin, std::vector
   return *nodes.emplace_back(std::move(node));
 }
 
+std::optional<size_t> NextStateOf(const Graph& graph, size_t input) {
+  const std::string& next = graph.inputs[input].next_state;
+  const auto port = std::ranges::find(graph.outputs, next, &Port::name);
+  if (next.empty() || port == graph.outputs.end()) return std::nullopt;
+  return port - graph.outputs.begin();
+}
+
 void ForEachNode(const Region& region, const std::function<void(const Node&)>& visit) {
   for (const auto& node : region.nodes) {
     visit(*node);

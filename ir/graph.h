@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -87,6 +88,14 @@ struct Port {
   // For an output whose rank only the call decides: that rank, and then an extent for each axis
   // that it may have. They are in the body's symbols, and replace the shape of its result.
   std::vector<Dim> late_shape;
+
+  // For state that grows, and for its next value. Its shape is its capacity, and the scalar port
+  // called `length` says how much of `axis` is in use. What lies beyond that means nothing.
+  struct Growth {
+    int64_t axis;
+    std::string length;
+  };
+  std::optional<Growth> growth;
 };
 
 // A check on the inputs' symbols alone, made before anything runs.
@@ -102,6 +111,14 @@ struct Graph {
   std::vector<Precondition> preconditions;
   Region body;
 };
+
+// Whether the value is an f16 or a bf16 that is cast to f32.
+inline bool IsWidenedHalf(const Value* value) {
+  return value->From<Cast>() != nullptr && IsHalf(value->operand()->dtype());
+}
+
+// The index of the output that gives this input its next value, if it is state.
+std::optional<size_t> NextStateOf(const Graph& graph, size_t input);
 
 // Visits each node, and then the nodes of its regions.
 void ForEachNode(const Region& region, const std::function<void(const Node&)>& visit);

@@ -91,7 +91,11 @@ class Inference {
 
   Types Rule(const Cast& op) {
     NeedOperands(1);
-    Need(!IsStorageOnly(In(0).dtype) && !IsStorageOnly(op.to), "a storage type cannot be cast");
+    const DType from = In(0).dtype;
+    const bool is_of_halves =
+        (IsHalf(from) && op.to == DType::kF32) || (from == DType::kF32 && op.to == DType::kF16);
+    Need(is_of_halves || (!IsStorageOnly(from) && !IsStorageOnly(op.to)),
+         "a storage type cannot be cast");
     return {{op.to, In(0).shape}};
   }
 
@@ -184,8 +188,39 @@ class Inference {
     return {type};
   }
 
-  Types Rule(const MatMul&) {
+  Types Rule(const BlockMatMul& op) {
+    using enum BlockMatMul::Operand;
+    const bool is_exact = inputs_.size() > kLeftScales;
+    NeedOperands(is_exact ? kLeftSums + 1 : kZeros + 1);
+    Need(op.bits == 2 || op.bits == 4 || op.bits == 8, "a code has 2, 4 or 8 bits");
+    Need(op.block > 0 && op.block % op.terms_per_word() == 0, "a block must fill whole words");
+    Need(op.columns > 0 && In(kLeft).rank() > 0, "there must be rows and columns");
+    Shape shape = In(kLeft).shape;
+    const int64_t depth = shape.back().constant().value_or(0);
+    Need(depth > 0 && depth % op.block == 0, "the sum must be of whole blocks");
+    const auto in_panels = [&](int64_t rows) {
+      return Shape{CeilDiv(op.columns, BlockMatMul::kPanel), rows, BlockMatMul::kPanel};
+    };
+    const DType zeros = In(kZeros).dtype;
+    Need(In(kWords) == Type{DType::kU32, in_panels(depth / op.terms_per_word())} &&
+             In(kScales) == Type{DType::kF32, in_panels(depth / op.block)} &&
+             In(kZeros).shape == In(kScales).shape &&
+             (zeros == DType::kU8 || (zeros == DType::kF32 && !is_exact)),
+         "the matrix's parts do not fit");
+    Need(In(kLeft).dtype == DType::kF32 || (is_exact && In(kLeft).dtype == DType::kI8),
+         "the left operand has the wrong element type");
+    shape.back() = depth / op.block;
+    Need(!is_exact || (In(kLeftScales) == Type{DType::kF32, shape} &&
+                       In(kLeftSums) == Type{DType::kI32, shape} &&
+                       op.block <= BlockMatMul::kLongestExactBlock),
+         "the left operand's blocks do not fit");
+    shape.back() = op.columns;
+    return {{DType::kF32, shape}};
+  }
+
+  Types Rule(const MatMul& op) {
     NeedFactors();
+    Need(!op.in_lanes || In(0).dtype == DType::kF32, "only f32 is summed in lanes");
     Type type = In(0);
     const Shape& right = In(1).shape;
     Need(std::equal(right.begin(), right.end() - 2, type.shape.begin()), "the batches differ");
@@ -271,7 +306,11 @@ class Inference {
     return op.results;
   }
 
-  Types Rule(const Routine& op) { return op.results; }
+  Types Rule(const Routine& op) {
+    Need(!op.in_place || (!inputs_.empty() && !op.results.empty() && In(0) == op.results[0]),
+         "a result in place must have the type of operand 0");
+    return op.results;
+  }
 
   Types Rule(const Reserve& op) {
     NeedOperands(1);

@@ -23,7 +23,12 @@ bool IsView(const Op& op) {
 
 bool IsProduct(const Op& op) {
   return std::holds_alternative<MatMul>(op) || std::holds_alternative<Conv>(op) ||
-         std::holds_alternative<Winograd>(op);
+         std::holds_alternative<Winograd>(op) || std::holds_alternative<BlockMatMul>(op);
+}
+
+Check RoomCheck(const Dim& length, const Dim& capacity) {
+  return {length, Check::Relation::kAtMost, capacity, Failure::kOverBound,
+          "the state is full: it has room for " + ToString(capacity) + " entries"};
 }
 
 // A quarter to spare keeps the copies linear in the final size, and memory close to it.
@@ -52,6 +57,8 @@ void ForEachDim(Op& op, const std::function<void(Dim&)>& visit) {
   auto visit_field = [&]<typename T>(std::string_view, T& field) {
     if constexpr (std::is_same_v<T, Dim>) {
       visit(field);
+    } else if constexpr (std::is_same_v<T, std::optional<Dim>>) {
+      if (field) visit(*field);
     } else if constexpr (std::is_same_v<T, std::vector<Dim>>) {
       visit_all(field);
     } else if constexpr (std::is_same_v<T, Type>) {

@@ -87,7 +87,8 @@ struct Map {
   bool operator==(const Map&) const = default;
 };
 
-// To bool is x != 0. Float to integer truncates and saturates, and NaN gives 0.
+// To bool is x != 0. Float to integer truncates and saturates, and NaN gives 0. Of the storage
+// types, f16 and bf16 can become f32, and f32 can become f16.
 struct Cast {
   static constexpr std::string_view kName = "cast";
   DType to;
@@ -193,8 +194,48 @@ struct MatMul {
   static constexpr std::string_view kName = "matmul";
   // The target's instruction for several terms at once, if it has one (ir/dot.h). It is exact.
   std::optional<std::string> dot;
-  static void Fields(auto& op, auto&& visit) { visit("dot", op.dot); }
+  // While this is not 0, an f32 sum takes another order, which vectorises along k. Term i of each
+  // whole block of kReduceLanes goes into partial sum i; neighbouring partial sums are added in
+  // pairs until one is left; and that one takes the remaining terms in order.
+  std::optional<Dim> in_lanes;
+  static void Fields(auto& op, auto&& visit) {
+    visit("dot", op.dot);
+    visit("in_lanes", op.in_lanes);
+  }
   bool operator==(const MatMul&) const = default;
+};
+
+// [rows..., k] by a matrix whose weights are (code - zero) * scale, and gives f32[rows...,
+// columns]. A code is an unsigned number of 2, 4 or 8 `bits`. Each run of `block` terms of a column
+// has its own zero and scale. The matrix lies in panels of kPanel columns:
+//   words          u32[panels, k * bits / 32, kPanel]. Term 4 * f + j of a word is field f of its
+//                  byte j, so one shift and one mask give four neighbouring terms as bytes.
+//   scales, zeros  [panels, k / block, kPanel]. Scales are f32, and zeros are u8 or f32.
+// With four operands, `left` is f32. Each weight is rounded to f32, and the sum is a MatMul's.
+//
+// With six, `left` holds the values of an i8, as i8 or as f32. Two more operands of the shape
+// [rows..., k / block] give the f32 scale and the i32 sum of each of its blocks. For each block in
+// turn, the exact sum of left * (code - zero) goes into one kFma with the product of the two
+// scales.
+struct BlockMatMul {
+  static constexpr std::string_view kName = "block_matmul";
+  static constexpr int64_t kPanel = 16;
+  // With six operands, so that f32 holds a block's sum exactly.
+  static constexpr int64_t kLongestExactBlock = 512;
+  enum Operand : uint8_t { kLeft, kWords, kScales, kZeros, kLeftScales, kLeftSums };
+  int64_t bits, block, columns;
+  std::optional<std::string> dot;  // As a MatMul's.
+  static void Fields(auto& op, auto&& visit) {
+    visit("bits", op.bits);
+    visit("block", op.block);
+    visit("columns", op.columns);
+    visit("dot", op.dot);
+  }
+  bool operator==(const BlockMatMul&) const = default;
+
+  int64_t terms_per_word() const { return 32 / bits; }
+  // Where the code of a term starts in its word.
+  int64_t ShiftOf(int64_t term) const { return term % 4 * 8 + term % terms_per_word() / 4 * bits; }
 };
 
 // How a window moves over the spatial axes of [batch, spatial..., channels]. On each, result i
@@ -336,13 +377,19 @@ struct Routine {
   std::string name;
   std::vector<Dim> arguments;
   std::vector<Type> results;
+  // If set, its first result is the memory of operand 0, which nothing reads afterwards.
+  std::optional<bool> in_place;
   static void Fields(auto& op, auto&& visit) {
     visit("name", op.name);
     visit("arguments", op.arguments);
     visit("results", op.results);
+    visit("in_place", op.in_place);
   }
   bool operator==(const Routine&) const = default;
 };
+
+// The routine that writes over a state. Its second result lets a call that fails undo that.
+inline constexpr std::string_view kUndoableScatter = "SylviteScatterUndoably";
 
 // Made by passes, on the way to code.
 
@@ -370,8 +417,8 @@ struct Reserve {
 };
 
 // Operand 0 with operand 1 written over it at `starts`. It works in place, so nothing else may read
-// that part of operand 0, which comes from Uninitialized, Reserve or another Insert, perhaps by way
-// of a Loop that carries it.
+// that part of operand 0, which comes from Uninitialized, Reserve, another Insert or a state that
+// grows, perhaps by way of a Loop or an If.
 struct Insert {
   static constexpr std::string_view kName = "insert";
   std::vector<Dim> starts;
@@ -413,15 +460,18 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
-using Op =
-    std::variant<Constant, FromDims, Iota, Seed, Map, Cast, Bitcast, Reshape, Transpose, Broadcast,
-                 Slice, Pad, Concat, Gather, Reduce, MatMul, Conv, Winograd, Window, Check, Assert,
-                 ToDim, If, Loop, Routine, Uninitialized, Reserve, Insert, Kernel, Call>;
+using Op = std::variant<Constant, FromDims, Iota, Seed, Map, Cast, Bitcast, Reshape, Transpose,
+                        Broadcast, Slice, Pad, Concat, Gather, Reduce, MatMul, BlockMatMul, Conv,
+                        Winograd, Window, Check, Assert, ToDim, If, Loop, Routine, Uninitialized,
+                        Reserve, Insert, Kernel, Call>;
 
 std::string_view NameOf(const Op& op);
 bool IsElementwise(const Op& op);  // Map, Cast or Bitcast.
 bool IsView(const Op& op);         // Reshape, Transpose, Broadcast or Slice.
-bool IsProduct(const Op& op);      // MatMul, Conv or Winograd.
+bool IsProduct(const Op& op);      // MatMul, BlockMatMul, Conv or Winograd.
+
+// Fails unless a state that grows has room for this length.
+Check RoomCheck(const Dim& length, const Dim& capacity);
 
 // The capacity that a Reserve gives once `needed` has outgrown the old one.
 Dim Grown(const Dim& needed);

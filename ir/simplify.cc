@@ -68,6 +68,7 @@ class Rules {
   }
 
   const Value* operator()(const Cast& op) const {
+    if (IsWidenedHalf(x()) && op.to == x()->operand()->dtype()) return x()->operand();
     return op.to == x()->dtype() ? x() : HoistBroadcast();
   }
 
@@ -94,7 +95,13 @@ class Rules {
   const Value* operator()(const MatMul&) const { return FoldOfNothing(Fn::kAdd); }
   const Value* operator()(const Conv&) const { return FoldOfNothing(Fn::kAdd); }
   // No index into nothing passes the Assert before it, so any value will do.
-  const Value* operator()(const Gather&) const { return FoldOfNothing(Fn::kAdd); }
+  const Value* operator()(const Gather& op) const {
+    // Only the halves that are picked need widening.
+    const Value* table = x()->From<Broadcast>() != nullptr ? x()->operand() : x();
+    if (!IsWidenedHalf(table)) return FoldOfNothing(Fn::kAdd);
+    table = builder_.Emit(Broadcast{x()->shape()}, {table->operand()});
+    return builder_.Emit(Cast{DType::kF32}, {builder_.Emit(op, {table, inputs_[1]})});
+  }
 
   const Value* operator()(const auto&) const { return nullptr; }
 
@@ -142,6 +149,11 @@ class Rules {
 }  // namespace
 
 const Value* Simplify(Builder& builder, const Op& op, const Values& inputs, const Type& result) {
+  // A constant of halves is rearranged before it is widened, so that it stays narrow.
+  if (IsView(op) && !std::holds_alternative<Broadcast>(op) && IsWidenedHalf(inputs[0]) &&
+      inputs[0]->operand()->From<Constant>() != nullptr) {
+    return builder.Emit(Cast{DType::kF32}, {builder.Emit(op, {inputs[0]->operand()})});
+  }
   return std::visit(Rules(builder, op, inputs, result), op);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -174,6 +175,18 @@ class Verifier {
     Need(symbols.insert(symbol.symbol()->name).second, "its symbol is defined already");
   }
 
+  // Whether the value is a loop's parameter or a state that grows, or is made of one in place.
+  bool IsAppendedTo(const Value* value) const {
+    while (value->producer != nullptr) {
+      if (value->From<If>() || value->From<Loop>() || value->From<Reserve>()) return true;
+      if (!IsBeingFilled(value) || value->From<Uninitialized>()) return false;
+      value = value->operand();
+    }
+    const auto& parameters = graph_.body.parameters;
+    const auto input = std::ranges::find(parameters, value, &std::unique_ptr<Value>::get);
+    return input == parameters.end() || graph_.inputs[input - parameters.begin()].growth;
+  }
+
   void CheckInPlace(const Node& node, const Node* owner) const {
     if (node.As<Kernel>()) {
       const Region& body = node.regions[0];
@@ -186,8 +199,8 @@ class Verifier {
     bool is_kernel_target = owner != nullptr && owner->As<Kernel>() &&
                             target->producer == nullptr && owner->regions[0].results.size() == 1 &&
                             owner->regions[0].results[0]->From<Insert>();
-    // A loop appends beyond what the other users read.
-    if (target->producer == nullptr && owner != nullptr && owner->As<Loop>()) return;
+    // A loop or a call appends beyond what the other users read.
+    if (IsAppendedTo(target) && (owner == nullptr || !owner->As<Kernel>())) return;
     // A call may also write over another's result, which it alone reads.
     if (node.As<Call>() && target->From<Call>() &&
         std::ranges::all_of(users_.at(target), [&](const Node* user) { return user == &node; }))

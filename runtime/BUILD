@@ -75,7 +75,7 @@ cc_library(
     hdrs = ["routines.h"],
     visibility = [
         "//frontend:__subpackages__",
-        "//ir:__pkg__",
+        "//ir:__subpackages__",
     ],
 )
 

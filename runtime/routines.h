@@ -18,6 +18,9 @@ inline constexpr int64_t kWordsPerBox = 9;
 // Scratch for each element of a Fourier transform, in f64s: four complex arrays of under four times
 // the length, and one of the length.
 inline constexpr int64_t kFourierScratch = 34;
+// The record before, the address of the rows, the bytes of one, and the number of updates.
+inline constexpr int64_t kUndoWords = 4;
+
 // The state of a random generator, in 32-bit words.
 inline constexpr int kTwisterWords = 624;
 
@@ -31,7 +34,12 @@ void SylviteFindTrue(void* const* buffers, const int64_t* arguments);
 // (data[rows, width], i64[n] row numbers, updates[n, width]) -> data with each update written over
 // its row, in order. A number that is no row's is passed over. Arguments: rows, width in bytes, n.
 void SylviteScatter(void* const* buffers, const int64_t* arguments);
-// The same, but an update is combined with what is there, as the IR's functions do it.
+// The same, with a second result: a record from which SylviteUndoScatters restores the rows. It has
+// kUndoWords, and then for each update one word and its bytes in whole words. The caller sets the
+// first word to the address of the record before, or to 0.
+void SylviteScatterUndoably(void* const* buffers, const int64_t* arguments);
+void SylviteUndoScatters(int64_t last_record);
+// As SylviteScatter, but an update is combined with what is there, as the IR's functions do it.
 // Arguments: rows, width in elements, n, a Combiner.
 void SylviteCombineI64(void* const* buffers, const int64_t* arguments);
 void SylviteCombineF32(void* const* buffers, const int64_t* arguments);

@@ -155,7 +155,8 @@ typedef enum sylvite_role {
   /* The NAME_state struct, as a vector of unsigned integers that has its size and alignment. It is
    * the last input, and the call writes to it. */
   SYLVITE_ROLE_STATE = 4,
-  SYLVITE_ROLE_TEXT = 5 /* Strings, as bytes. The last axis is their width. */
+  SYLVITE_ROLE_TEXT = 5, /* Strings, as bytes. The last axis is their width. */
+  SYLVITE_ROLE_CACHE = 6 /* A member of the state that grows. Another member is its length. */
 } sylvite_role;
 
 /* An extent that the caller gives, as an int64_t in the inputs struct. */

@@ -64,6 +64,8 @@ cc_library(
         "kernels.cc",
         "overwrite.cc",
         "overwrite.h",
+        "packed_tables.cc",
+        "packed_tables.h",
     ],
     hdrs = ["kernels.h"],
     visibility = [

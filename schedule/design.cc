@@ -1,8 +1,9 @@
+#include "schedule/design.h"
+
 #include <algorithm>
 #include <concepts>
 #include <set>
 
-#include "schedule/design.h"
 #include "support/error.h"
 
 namespace sylvite {
@@ -47,6 +48,14 @@ TiledProduct* Design::product() {
     return nullptr;
   };
   return std::visit(as_product, family);
+}
+
+const Dot& Design::dot() const {
+  const auto dot_of = [&](const auto& each) {
+    if constexpr (requires { each.dot; }) return each.dot;
+    return &target_->isa.float_dot();
+  };
+  return *std::visit(dot_of, family);
 }
 
 void Design::ChooseDefault(const Thrift& thrift) {

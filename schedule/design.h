@@ -22,6 +22,9 @@ class Design {
   // Null unless the family multiplies matrices.
   TiledProduct* product();
 
+  // The instruction that the kernel multiplies with.
+  const Dot& dot() const;
+
   void ChooseDefault(const Thrift& thrift);
   // Changes the settings that a line of a schedule file gives. Throws UserError if that is not
   // legal.

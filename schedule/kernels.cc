@@ -16,6 +16,7 @@
 #include "schedule/halide/bitcode.h"
 #include "schedule/isolated.h"
 #include "schedule/overwrite.h"
+#include "schedule/packed_tables.h"
 #include "support/error.h"
 
 namespace sylvite {
@@ -56,6 +57,8 @@ struct Draft {
         text = std::format("# packed by {}\n", product->dot->terms);
       }
     }
+    if (product != nullptr && product->in_lanes != 0)
+      text += std::format("# in lanes if {}\n", ToString(product->in_lanes));
     // What is left out differs between kernels that share their code.
     text += Print(*isolated.graph, {.origins = false, .optional_attributes = false});
     id = HashOf(text, 6);
@@ -115,6 +118,12 @@ class Scheduler {
       readers[Panel::Identity(design.nest, *design.product(), *draft.weights)].push_back(&design);
     });
     for (const auto& [identity, designs] : readers) ChoosePanels(designs);
+    ForEachNode(graph.body, [&](const Node& node) {
+      const auto draft = drafts_.find(&node);
+      if (draft != drafts_.end() && draft->second.weights != nullptr)
+        packed_.Offer(draft->second.design.nest, *draft->second.design.product(),
+                      *draft->second.weights);
+    });
   }
 
   const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
@@ -134,6 +143,16 @@ class Scheduler {
       sources[product->rhs] = builder.Literal(panel.Pack(design.nest, *product, *draft.weights));
       panels = std::format("# {} panels of {} columns\n", panel.count, panel.width);
     }
+    for (auto& [gather, table] : design.nest.tables) {
+      const Constant* constant =
+          sources[table.access] != nullptr ? sources[table.access]->From<Constant>() : nullptr;
+      const auto packed = constant != nullptr
+                              ? packed_.Redirect(design.nest, table, constant->value)
+                              : std::nullopt;
+      if (!packed) continue;
+      sources[table.access] = builder.Literal(*packed);
+      panels += std::format("# operand {} in panels of {}\n", table.access, table.panel_width);
+    }
     const Footprint footprint = design.Measure();
     const Value* memory = graph->body.results[0]->From<Insert>() != nullptr ? inputs[0] : nullptr;
     for (size_t i = 0; i < inputs.size(); ++i) {
@@ -143,7 +162,7 @@ class Scheduler {
     }
     const KernelPlan plan(design.nest, footprint, design.task_loop, memory != nullptr);
 
-    const Dot& dot = product != nullptr ? *product->dot : target_.isa.float_dot();
+    const Dot& dot = design.dot();
     const std::string description =
         std::format("# target {}, {}\n# {}{}\n{}{}", target_.name, dot.name, schedule,
                     memory != nullptr ? " in place" : "", panels, draft.text);
@@ -184,6 +203,7 @@ class Scheduler {
   const Target& target_;
   std::unordered_set<const Value*> passing_;
   std::unordered_map<const Node*, Draft> drafts_;
+  PackedTables packed_;
   std::set<std::string> symbols_;
 };
 

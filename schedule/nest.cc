@@ -1,13 +1,10 @@
-#include <algorithm>
-
 #include "schedule/nest.h"
+
+#include <algorithm>
 
 namespace sylvite {
 
-int Nest::StoredBytes(int access) const {
-  const Access& stream = accesses[access];
-  return ByteSize(stream.base != nullptr ? stream.base->dtype() : stream.dtype);
-}
+int Nest::StoredBytes(int access) const { return ByteSize(accesses[access].stored); }
 
 Shape Nest::StoredExtents() const {
   Shape extents;

@@ -15,7 +15,8 @@ namespace sylvite {
 // One stream of elements that the kernel reads or writes.
 struct Access {
   const Value* base;  // A parameter of the region, or an Iota, or null for the result.
-  DType dtype;        // As it is used. The base's may be narrower.
+  DType dtype;        // As it is used.
+  DType stored;       // As it is read from memory, which may be narrower.
   Dim offset;
 };
 
@@ -28,6 +29,9 @@ struct Axis {
 struct Table {
   int access;
   Dim extent, stride;
+  // If the table is a product's packed weights, `stride` leads from one panel of so many positions
+  // to the next. Within a panel they are neighbours.
+  int64_t panel_width = 1;
 };
 
 struct Nest {

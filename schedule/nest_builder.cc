@@ -1,9 +1,10 @@
+#include "schedule/nest_builder.h"
+
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
 #include "ir/passes/groups.h"
-#include "schedule/nest_builder.h"
 
 namespace sylvite {
 
@@ -83,7 +84,7 @@ const Node* NestBuilder::Leader() const {
 }
 
 int NestBuilder::AddAccess(const Value* base, DType dtype, const Strided& strided) {
-  nest.accesses.push_back({base, dtype, strided.offset});
+  nest.accesses.push_back({base, dtype, base != nullptr ? base->dtype() : dtype, strided.offset});
   auto stride = strided.strides.rbegin();
   for (Axis& axis : nest.axes) {
     axis.strides.push_back(stride == strided.strides.rend() ? 0 : *stride++);

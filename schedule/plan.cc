@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "schedule/plan.h"
+
+#include <algorithm>
 
 namespace sylvite {
 namespace {
@@ -13,7 +13,8 @@ constexpr int64_t kWorkPerElement = 12;
 Dim UsefulTasks(const Nest& nest, const Footprint& footprint, int task_loop) {
   Dim work = footprint.work + kWorkPerElement + 2 * std::ssize(nest.computed);
   for (const Axis& axis : nest.axes) work = work * axis.extent;
-  const Dim worthwhile = Min(FloorDiv(work, kWorkPerTask), footprint.outer_loops[task_loop]);
+  Dim worthwhile = FloorDiv(work + footprint.reading_work, kWorkPerTask);
+  if (footprint.reading_work == 0) worthwhile = Min(worthwhile, footprint.outer_loops[task_loop]);
   return Min(Product(nest.StoredExtents()), Max(worthwhile, 1));
 }
 

@@ -23,6 +23,9 @@ struct Footprint {
   Dim multiply_adds;
   // The time that the leader takes for each element of the result, counted in multiply-adds.
   Dim work;
+  // The same for reading the operands, where it counts because a call may have few rows. Such a
+  // call has a pipeline of its own, which divides a loop of its own among the tasks.
+  Dim reading_work;
   // A parameter that the result could be written over, or null.
   const Value* overwritable = nullptr;
 };

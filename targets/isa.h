@@ -86,6 +86,8 @@ struct Isa {
   // Where the CPU decides the length of its vector registers, the least that the code is right for,
   // in bits. Otherwise 0.
   int min_vlen = 0;
+  // Whether it has instructions between f16 and f32. `halide_target` must then say so too.
+  bool converts_f16 = false;
 
   const Dot& float_dot() const { return dots.front(); }
 };

@@ -26,6 +26,7 @@ cc_library(
         "//frontend:import",
         "//ir:graph",
         "//ir:rewrite",
+        "//ir/passes",
         "//support:errors",
         "//support:system",
         "//targets",

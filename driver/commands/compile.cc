@@ -8,6 +8,7 @@
 #include "driver/compile.h"
 #include "driver/execute/device.h"
 #include "driver/report/text.h"
+#include "ir/passes/compress_weights.h"
 #include "ir/rewrite.h"
 #include "llvm/ADT/StringExtras.h"
 #include "support/files.h"
@@ -35,6 +36,15 @@ CompileOptions OptionsFor(const Arguments& arguments, const std::vector<const Ta
   return options;
 }
 
+std::string CompressionText(const Compression& done) {
+  if (done.tensors == 0) return "rounded    no weights: none are large floats that would shrink\n";
+  return std::format(
+      "rounded    {} tensors, from {} to {}\n"
+      "error      {:.3g}% of the weights' norm; at most {:.3g}%, in {}\n",
+      done.tensors, ByteText(done.bytes_before), ByteText(done.bytes_after), 100 * done.error,
+      100 * done.worst_error, done.worst_origin);
+}
+
 std::string SchedulesText(const Graph& graph, const Arguments& arguments) {
   ScheduleFile file;
   for (const Target* target : TargetsOf(arguments)) {
@@ -50,7 +60,9 @@ int CompileCommand(const Arguments& arguments) {
   const std::vector<const Target*> targets = BestFirst(TargetsOf(arguments));
   const std::string names =
       llvm::join(llvm::map_range(targets, [](const Target* target) { return target->name; }), ", ");
-  Graph graph = ImportModel(arguments.model, arguments.import).graph;
+  ImportedModel imported = ImportModel(arguments.model, arguments.import);
+  Graph& graph = imported.graph;
+  if (arguments.import.weights) std::cout << CompressionText(imported.compression);
   const CompileOptions options = OptionsFor(arguments, targets);
 
   if (const std::string& form = arguments.emit; form != "static" && form != "shared") {

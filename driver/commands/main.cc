@@ -1,10 +1,12 @@
 #include <malloc.h>
-
 #include <CLI/CLI.hpp>
+
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <iostream>
+#include <iterator>
 #include <ranges>
 
 #include "driver/commands/commands.h"
@@ -75,6 +77,22 @@ std::optional<std::string> ParseName(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional<std::string>(text);
 }
 
+// At the commas that are not within a subscript.
+std::vector<std::string> SplitOutputs(const std::string& text) {
+  std::vector<std::string> names(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += int{c == '['} - int{c == ']'};
+    if (c == ',' && depth <= 0) {
+      names.emplace_back();
+    } else {
+      names.back() += c;
+    }
+  }
+  std::erase(names, "");
+  return names;
+}
+
 // An option that may be repeated, takes NAME=VALUE, and fills `map`.
 template <typename T>
 void AddAssignments(CLI::App& command, const std::string& flag, std::map<std::string, T>& map,
@@ -128,10 +146,20 @@ void AddSpecializingOptions(CLI::App& command, ImportOptions& options) {
   command.add_option_function<std::vector<std::string>>("--fix", fix, "Make an input a constant")
       ->type_name("INPUT=VALUE_OR_FILE")
       ->allow_extra_args(false);
-  command.add_option("--outputs", options.outputs, "Compile only what these values need")
-      ->type_name("A,B")
-      ->delimiter(',')
+  auto select = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts)
+      std::ranges::copy(SplitOutputs(text), std::back_inserter(options.outputs));
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--outputs", select, "Compile only what these values, or parts of them, need")
+      ->type_name("A,B[:,-1:]")
       ->allow_extra_args(false);
+  static const std::map<std::string, WeightFormat> formats = {
+      {"f16", WeightFormat::kF16}, {"int8", WeightFormat::kInt8}, {"int4", WeightFormat::kInt4}};
+  const auto compress = [&options](const std::string& name) { options.weights = formats.at(name); };
+  command.add_option_function<std::string>("--weights", compress, "Round float weights to this")
+      ->check(CLI::IsMember({"f16", "int8", "int4"}));
   command.add_option("--max-trips", options.max_trips, "Bound loops with no limit of their own")
       ->check(CLI::Range(int64_t{1}, kMaxDim - 1));
 }
@@ -166,7 +194,7 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
       ->type_name("NAME")
       ->allow_extra_args(false);
   AddAssignments(command, "--state", arguments.import.states, ParseName, "INPUT=OUTPUT",
-                 "Carry a tensor from call to call");
+                 "Carry a tensor from call to call. A * matches any text");
 }
 
 int Main(int argc, char** argv) {

@@ -46,6 +46,7 @@ CompileOptions CompileOptionsOf(const Arguments& arguments, const Target& target
                             .profile = arguments.profile,
                             .warn = Warn,
                             .for_size = arguments.optimize == "size",
+                            .small_weights = arguments.import.weights.has_value(),
                             .max_workspace = arguments.max_workspace,
                             .threads = arguments.threads};
   if (const std::string& path = arguments.schedule_file; !path.empty()) {

@@ -18,6 +18,7 @@ cc_library(
     ],
     deps = [
         "//frontend/file",
+        "//ir:evaluate",
         "//ir:graph",
         "//runtime:interface",
         "//support:errors",

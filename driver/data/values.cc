@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 
 #include "driver/data/npy.h"
 #include "frontend/file/string_tensor.h"
+#include "ir/elements.h"
+#include "ir/evaluate.h"
 #include "runtime/sylvite.h"
 #include "support/error.h"
 #include "support/quote.h"
@@ -48,6 +51,11 @@ std::vector<Slot> GroupFields(const std::vector<TensorField>& fields) {
   std::vector<Slot> slots;
   Slot slot;
   for (const TensorField& field : fields) {
+    // The lengths come last, and follow from the values.
+    const auto has_this_length = [&](const TensorField& cache) {
+      return field.is_state && cache.growth && cache.growth->length == field.name;
+    };
+    if (std::ranges::any_of(fields, has_this_length)) continue;
     slot.name = field.name;
     slot.is_state = field.is_state;
     if (field.role == Port::Role::kPresent) {
@@ -62,6 +70,34 @@ std::vector<Slot> GroupFields(const std::vector<TensorField>& fields) {
     }
   }
   return slots;
+}
+
+// The last field of that name.
+size_t IndexOf(const std::vector<TensorField>& fields, const std::string& name) {
+  return fields.rend() - std::ranges::find(fields | std::views::reverse, name, &Field::name) - 1;
+}
+
+// Fills each state that grows up to its capacity, and notes its length.
+void FillCaches(std::vector<std::optional<Tensor>>& tensors,
+                const std::vector<TensorField>& fields) {
+  tensors.resize(fields.size());
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::optional<Port::Growth>& growth = fields[i].growth;
+    std::optional<Tensor>& given = tensors[i];
+    if (!growth || !given || std::ssize(given->extents()) != fields[i].rank) continue;
+    const int64_t used = given->extents()[growth->axis];
+    const Dim capacity = fields[i].shape.value()[growth->axis];
+    std::optional<Tensor>& length = tensors[IndexOf(fields, growth->length)];
+    if (used > capacity.offset() || (length && length->IntAt(0) != used)) {
+      throw UserError("input {} is {}, but {} must be {}", Quote(fields[i].name),
+                      ToString(given->type()), Quote(growth->length),
+                      length ? std::to_string(length->IntAt(0)) : "in 0.." + ToString(capacity));
+    }
+    length = Tensor::FromInts(DType::kI64, {}, {used});
+    Pad pad{Shape(fields[i].rank, 0), Shape(fields[i].rank, 0)};
+    pad.after[growth->axis] = capacity - used;
+    given = EvaluateOp(pad, {*given, Tensor(given->dtype(), {})});
+  }
 }
 
 // Zeros stand in for what is absent, in a shape that agrees with the other inputs.
@@ -118,6 +154,7 @@ std::vector<Tensor> Interface::ToPorts(const std::vector<NamedValue>& values) co
       }
     }
   }
+  FillCaches(tensors, signature_.inputs);
   return FillGaps(tensors, signature_.inputs);
 }
 
@@ -132,6 +169,11 @@ std::vector<NamedValue> Interface::FromPorts(const std::vector<Tensor>& tensors)
     }
     if (value.present && signature_.outputs[next - tensors.begin()].role == Port::Role::kText) {
       value.tensors = {TextToStrings(next[0])};
+    }
+    if (const auto& growth = signature_.outputs[next - tensors.begin()].growth) {
+      Ints extents = next->extents();
+      extents[growth->axis] = tensors[IndexOf(signature_.outputs, growth->length)].IntAt(0);
+      value.tensors = {next->Strided(extents, RowMajorStrides(next->extents()), 0)};
     }
     next += slot.is_sequence ? 2 : 1;
   }

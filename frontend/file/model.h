@@ -28,6 +28,7 @@ struct Declaration {
   std::optional<std::vector<Extent>> shape;
   std::string fault;
   std::optional<DType> key_type;  // Of a map.
+  std::string subscript;          // Of an output: the part that --outputs asks for, as in ":,-1:".
 };
 
 using Attribute = std::variant<int64_t, float, std::string, std::vector<int64_t>,

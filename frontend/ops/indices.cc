@@ -126,6 +126,12 @@ const Value* Take(Builder& b, const Value* data, int axis, const Value* indices)
   return b.Emit(to_result, {b.Emit(Gather{axis + leading}, {data, indices})});
 }
 
+const Value* Overwrite(Builder& b, const Value* data, const Dim& rows, const Dim& width,
+                       const Value* places, const Value* updates) {
+  const std::vector<Dim> arguments = {rows, width * ByteSize(data->dtype()), places->type.count()};
+  return b.Emit(Routine{"SylviteScatter", arguments, {data->type}}, {data, places, updates});
+}
+
 const Value* AlongAxis(Builder& b, const Value* vector, int axis, int rank) {
   Shape shape(rank, 1);
   shape[axis] = vector->type.count();

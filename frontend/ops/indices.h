@@ -46,4 +46,8 @@ inline Formula DimAs(Builder& b, const Dim& dim, DType dtype) {
   return Formula(b, b.DimScalar(dim)).To(dtype);
 }
 
+// Writes each of the updates, which are rows of `width` elements, over the row of its place.
+const Value* Overwrite(Builder& b, const Value* data, const Dim& rows, const Dim& width,
+                       const Value* places, const Value* updates);
+
 }  // namespace sylvite

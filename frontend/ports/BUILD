@@ -3,12 +3,16 @@ cc_library(
     srcs = [
         "ports.cc",
         "specialize.cc",
+        "state.cc",
+        "subscript.cc",
         "value_ports.cc",
     ],
     hdrs = [
         "options.h",
         "ports.h",
         "specialize.h",
+        "state.h",
+        "subscript.h",
         "value_ports.h",
     ],
     visibility = ["//frontend:__subpackages__"],
@@ -21,9 +25,11 @@ cc_library(
         "//frontend/ops/control",
         "//frontend/ops/text",
         "//ir:builder",
+        "//ir:cursor",
         "//ir:dim",
         "//ir:graph",
         "//ir:shape_search",
+        "//ir/passes",
         "//support:errors",
     ],
 )

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/dim.h"
+#include "ir/passes/compress_weights.h"
 #include "ir/tensor.h"
 
 namespace sylvite {
@@ -30,12 +31,14 @@ struct ImportOptions {
   std::map<std::string, std::vector<Extent>> shapes;
   // --fix: inputs that are constants.
   std::map<std::string, Fixed> fixed;
-  // --outputs: the values to compute, if not the model's own outputs.
+  // --outputs: the values to compute, if not the model's own outputs. Each may end in a subscript.
   std::vector<std::string> outputs;
   // --max-trips: a bound on loops that have no limit of their own.
   std::optional<int64_t> max_trips;
   // --state: for an input, the output that gives its value in the next call.
   std::map<std::string, std::string> states;
+  // --weights: what to round float weights to.
+  std::optional<WeightFormat> weights;
   // --part: names whose axes need not be equal. Each such axis is a dimension of its own.
   std::set<std::string> parted;
 };

@@ -139,8 +139,14 @@ ImportOptions FixInputs(ModelGraph& graph, ImportOptions options) {
   return options;
 }
 
-void SelectOutputs(ModelGraph& graph, const std::vector<std::string>& names) {
+void SelectOutputs(ModelGraph& graph, const ImportOptions& options) {
+  std::vector<std::string> names = options.outputs;
   if (names.empty()) return;
+  for (const Declaration& output : graph.outputs) {
+    if (std::ranges::count(options.states | std::views::values, output.name) != 0 &&
+        std::ranges::count(names, output.name) == 0)
+      names.push_back(output.name);
+  }
   Names defined;
   for (const Declaration& input : graph.inputs) defined.insert(input.name);
   for (const auto& [name, initializer] : graph.initializers) defined.insert(name);
@@ -150,7 +156,13 @@ void SelectOutputs(ModelGraph& graph, const std::vector<std::string>& names) {
 
   Names needed;
   std::vector<Declaration> outputs;
-  for (const std::string& name : names) {
+  for (std::string& name : names) {
+    std::string subscript;
+    if (const size_t open = name.rfind('[');
+        !defined.contains(name) && name.ends_with(']') && open != std::string::npos) {
+      subscript = name.substr(open + 1, name.size() - open - 2);
+      name.erase(open);
+    }
     if (!defined.contains(name)) {
       throw UserError("--outputs: the main graph has no value {}", Quote(name));
     }
@@ -158,6 +170,7 @@ void SelectOutputs(ModelGraph& graph, const std::vector<std::string>& names) {
     const auto declared = std::ranges::find(graph.outputs, name, &Declaration::name);
     outputs.push_back(declared != graph.outputs.end() ? *declared : Declaration());
     outputs.back().name = name;
+    outputs.back().subscript = subscript;
   }
   graph.outputs = std::move(outputs);
 

@@ -2,9 +2,6 @@
 
 // The options that change the model itself before it is imported. Both throw UserError.
 
-#include <string>
-#include <vector>
-
 #include "frontend/file/model.h"
 #include "frontend/ports/options.h"
 
@@ -14,6 +11,7 @@ namespace sylvite {
 ImportOptions FixInputs(ModelGraph& graph, ImportOptions options);
 
 // --outputs: keeps only the nodes that these values need. No names is the model's own outputs.
-void SelectOutputs(ModelGraph& graph, const std::vector<std::string>& names);
+// Those that are state always stay.
+void SelectOutputs(ModelGraph& graph, const ImportOptions& options);
 
 }  // namespace sylvite

@@ -96,21 +96,6 @@ void CheckSequence(Builder& b, Sequence& sequence, const std::optional<Shape>& d
   RequireAll(b, is_sound, message);
 }
 
-size_t FindTensorPort(const std::vector<Port>& ports, const std::string& name,
-                      std::string_view side) {
-  const auto found = std::ranges::find(ports, name, &Port::name);
-  if (found == ports.end()) {
-    auto is_tensor = [](const Port& port) { return port.role == Role::kTensor; };
-    throw UserError("there is no {0} {1}; the model's {0}s are: {2}", side, Quote(name),
-                    ListNames(ports | std::views::filter(is_tensor)));
-  }
-  if (found->role != Role::kTensor || found->labels.index() != 0 ||
-      (side == "input" && std::ranges::count(ports, name, &Port::name) > 1)) {
-    throw UserError("{} {} is not a plain tensor, as state must be", side, Quote(name));
-  }
-  return found - ports.begin();
-}
-
 void RefuseStringSequence(ValueKind kind, DType dtype) {
   if (kind.is_sequence && dtype == DType::kString) {
     throw UserError("a sequence of strings is supported only within a model");
@@ -234,36 +219,6 @@ OnnxValue AddOutput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
     graph.outputs.push_back({output.name, shape, kind.is_sequence ? Role::kLayout : Role::kTensor});
   }
   return value;
-}
-
-void BindState(Graph& graph, Builder& b, const std::string& input, const std::string& output) {
-  const size_t from = FindTensorPort(graph.inputs, input, "input");
-  const size_t to = FindTensorPort(graph.outputs, output, "output");
-  if (std::ranges::count(graph.inputs, output, &Port::next_state) != 0) {
-    throw UserError("output {} is the next value of another input", Quote(output));
-  }
-  const Type& type = graph.body.parameters[from]->type;
-  if (!StaticExtents(type.shape)) {
-    throw UserError("input {} is {}, but state needs a static shape; fix it with --dim or --shape",
-                    Quote(input), ToString(type));
-  }
-  if (type.count() == 0) throw UserError("input {} has no elements", Quote(input));
-  const Value*& next = graph.body.results[to];
-  const std::string mismatch = std::format("input {} is {}, but output {} is {}", Quote(input),
-                                           ToString(type), Quote(output), ToString(next->type));
-  if (next->dtype() != type.dtype) throw UserError("{}", mismatch);
-  if (const std::vector<Dim>& late = graph.outputs[to].late_shape; std::ssize(late) > type.rank()) {
-    b.RequireEqual(late[0], type.rank(), mismatch);
-    for (int axis = 0; axis < type.rank(); ++axis)
-      b.RequireEqual(late[1 + axis], type.shape[axis], mismatch);
-    next = b.Emit(Reshape{type.shape}, {b.Conform(next, {type.count()}, mismatch)});
-  }
-  next = b.Conform(next, type.shape, mismatch);
-  graph.inputs[from].next_state = output;
-  // Without a shape it gets a place in the workspace, from which it is copied when all has gone
-  // well.
-  graph.outputs[to].shape.reset();
-  graph.outputs[to].late_shape.clear();
 }
 
 std::string TypeText(const OnnxValue& value) {

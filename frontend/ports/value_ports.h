@@ -18,9 +18,6 @@ OnnxValue AddInput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
 OnnxValue AddOutput(Graph& graph, Builder& b, const DeclaredShapes& shapes,
                     const Declaration& output, OnnxValue value);
 
-// --state: makes the output the input's next value.
-void BindState(Graph& graph, Builder& b, const std::string& input, const std::string& output);
-
 // As in "f32[n,3]" and "optional(seq(f32[?,3]))".
 std::string TypeText(const OnnxValue& value);
 

@@ -69,6 +69,16 @@ void MapNumbers(Fn fn, const Tensors& in, Tensor& result) {
   }
 }
 
+void CastHalves(const Tensor& from, Tensor& to) {
+  if (from.dtype() == DType::kBF16) {
+    Fill<uint32_t>(to, [](uint32_t bits) { return bits << 16; }, from.data<uint16_t>());
+  } else if (from.dtype() == DType::kF16) {
+    Fill<float>(to, std::identity(), from.data<_Float16>());
+  } else {
+    Fill<_Float16>(to, std::identity(), from.data<float>());
+  }
+}
+
 }  // namespace
 
 Tensor NormalizeBools(const Tensor& tensor) {
@@ -98,6 +108,10 @@ Tensor Compute(const Map& op, const Tensors& in, const Ints& extents) {
 Tensor Compute(const Cast& op, const Tensors& in, const Ints& extents) {
   Tensor operand = NormalizeBools(in[0]);
   Tensor result(op.to, extents);
+  if (IsHalf(operand.dtype()) || IsHalf(op.to)) {
+    CastHalves(operand, result);
+    return result;
+  }
   WithElementType(operand.dtype(), [&]<typename From>(From) {
     const From* from = operand.data<From>();
     if (op.to == DType::kBool) return Fill<uint8_t>(result, [](From x) { return x != 0; }, from);

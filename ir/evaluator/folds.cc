@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <type_traits>
+#include <vector>
 
 #include "ir/elements.h"
 #include "ir/evaluator/primitives.h"
@@ -41,6 +43,22 @@ T ReduceInLanes(RowCombiner<T> combine, T identity, const T* row, int64_t count)
 template <typename T>
 void AddScaledRow(T* acc, T scale, const T* row, int64_t count) {
   for (int64_t i = 0; i < count; ++i) acc[i] = scalar::MultiplyAdd(scale, row[i], acc[i]);
+}
+
+// One row of a MatMul that sums in lanes. `right` has so many rows of `columns`.
+void SumInLanes(const float* left, const float* right, int64_t depth, int64_t columns,
+                float* sums) {
+  std::vector<float> partials(kReduceLanes * columns);
+  const auto partial = [&](int64_t lane) { return &partials[lane * columns]; };
+  int64_t k = 0;
+  for (; k < depth / kReduceLanes * kReduceLanes; ++k)
+    AddScaledRow(partial(k % kReduceLanes), left[k], right + k * columns, columns);
+  for (int apart = 1; apart < kReduceLanes; apart *= 2) {
+    for (int lane = 0; lane < kReduceLanes; lane += 2 * apart)
+      CombinerOf<float>(Fn::kAdd)(partial(lane), partial(lane + apart), columns);
+  }
+  std::copy_n(partial(0), columns, sums);
+  for (; k < depth; ++k) AddScaledRow(sums, left[k], right + k * columns, columns);
 }
 
 // Visits each pixel of the result with each tap, in row-major order, and the pixel of the operand
@@ -92,7 +110,7 @@ Tensor Compute(const Reduce& op, const Tensors& in, const Ints& extents) {
   return result;
 }
 
-Tensor Compute(const MatMul&, const Tensors& in, const Ints& extents) {
+Tensor Compute(const MatMul& op, const Tensors& in, const Ints& extents) {
   Tensor result(in[0].dtype(), extents);
   int64_t m = extents[extents.size() - 2];
   int64_t n = extents.back();
@@ -102,6 +120,12 @@ Tensor Compute(const MatMul&, const Tensors& in, const Ints& extents) {
       const T* a = in[0].data<T>() + row * depth;
       const T* b = in[1].data<T>() + row / m * depth * n;
       T* acc = result.mutable_data<T>() + row * n;
+      if constexpr (std::is_same_v<T, float>) {
+        if (op.in_lanes.value_or(0) != 0) {
+          SumInLanes(a, b, depth, n, acc);
+          continue;
+        }
+      }
       for (int64_t k = 0; k < depth; ++k) AddScaledRow(acc, a[k], b + k * n, n);
     }
   });

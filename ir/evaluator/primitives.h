@@ -39,6 +39,9 @@ Tensor Compute(const MatMul& op, const Tensors& in, const Ints& extents);
 Tensor Compute(const Conv& op, const Tensors& in, const Ints& extents);
 Tensor Compute(const Window& op, const Tensors& in, const Ints& extents);
 
+// block_matmul.cc
+Tensor Compute(const BlockMatMul& op, const Tensors& in, const Ints& extents);
+
 // winograd.cc
 Tensor Compute(const Winograd& op, const Tensors& in, const Ints& extents);
 

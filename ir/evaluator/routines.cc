@@ -1,9 +1,8 @@
-#include "runtime/routines.h"
-
 #include <map>
 
 #include "ir/evaluate.h"
 #include "runtime/ml_routines.h"
+#include "runtime/routines.h"
 #include "runtime/text_routines.h"
 #include "support/error.h"
 
@@ -37,6 +36,7 @@ std::vector<Tensor> EvaluateRoutine(const Routine& op, const std::vector<Tensor>
       {"SylviteParseNumbers", SylviteParseNumbers},
       {"SylviteRemainder", SylviteRemainder},
       {"SylviteScatter", SylviteScatter},
+      {kUndoableScatter, SylviteScatterUndoably},
       {"SylviteSpell", SylviteSpell},
       {"SylviteSplitText", SylviteSplitText},
       {"SylviteSuppress", SylviteSuppress},

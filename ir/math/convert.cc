@@ -26,10 +26,10 @@ struct SmallFloat {
 };
 
 constexpr SmallFloat kSmallFloats[] = {
-    {DType::kF16, 10, 15, 0x7c00, 0x7e00},   {DType::kF8E4M3FN, 3, 7, 0x7f, 0x7f},
-    {DType::kF8E4M3FNUZ, 3, 8, 0x80, 0x80},  {DType::kF8E5M2, 2, 15, 0x7c, 0x7e},
-    {DType::kF8E5M2FNUZ, 2, 16, 0x80, 0x80}, {DType::kF6E2M3, 3, 1, 31, 0},
-    {DType::kF6E3M2, 2, 3, 31, 0},           {DType::kF4E2M1, 1, 1, 7, 0},
+    {DType::kF8E4M3FN, 3, 7, 0x7f, 0x7f}, {DType::kF8E4M3FNUZ, 3, 8, 0x80, 0x80},
+    {DType::kF8E5M2, 2, 15, 0x7c, 0x7e},  {DType::kF8E5M2FNUZ, 2, 16, 0x80, 0x80},
+    {DType::kF6E2M3, 3, 1, 31, 0},        {DType::kF6E3M2, 2, 3, 31, 0},
+    {DType::kF4E2M1, 1, 1, 7, 0},
 };
 
 const SmallFloat& FormatOf(DType dtype) {
@@ -65,8 +65,8 @@ Formula Widen(Formula x) {
     const bool is_signed = dtype == DType::kI4 || dtype == DType::kI2;
     return (x.As(is_signed ? DType::kI8 : DType::kU8) << spare) >> spare;
   }
+  if (IsHalf(dtype)) return x.To(DType::kF32);
   const Formula code = x.As(CodeType(dtype)).To(DType::kI32);
-  if (dtype == DType::kBF16) return (code << 16).As(DType::kF32);
   if (dtype != DType::kF8E8M0) return WidenFloat(code, FormatOf(dtype));
   const Formula power = ((code & 0xff) << kF32FractionBits).As(DType::kF32);
   return Select(Equal(code, -1), NAN, AtLeast(power, 0x1p-127));
@@ -124,6 +124,7 @@ Formula RoundToOdd(Formula x) {
 
 Formula Narrow(Formula x, DType to) {
   Ensure(to != DType::kString, "a string cannot be converted");
+  if (to == DType::kF16) return RoundToOdd(x).To(to);
   if (IsFloat(to)) return CodeOf(RoundToOdd(x), to).To(CodeType(to)).As(to);
   // Unlike the whole integers, these wrap even from a float.
   const Formula integer = IsFloat(x.dtype()) ? x.To(DType::kI32) : x;
@@ -134,6 +135,14 @@ Formula Narrow(Formula x, DType to) {
 
 const Value* Convert(Builder& b, const Value* x, DType to) {
   if (x->dtype() == to) return x;
+  if (const auto* constant = x->From<Constant>();
+      constant != nullptr && !IsFloat(x->dtype()) && IsStorageOnly(x->dtype())) {
+    // The steps fold in a region of their own, so that each does not keep a copy of the weights.
+    Region steps;
+    Builder apart(steps);
+    const Formula bytes = Widen({apart, apart.Literal(constant->value)});
+    return Convert(b, b.Emit(bytes.value()->producer->op, {}), to);
+  }
   Formula from = IsStorageOnly(x->dtype()) ? Widen({b, x}) : Formula(b, x);
   return (IsStorageOnly(to) ? Narrow(from, to) : from.To(to)).value();
 }

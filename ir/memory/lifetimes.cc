@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "ir/memory/upper_bounds.h"
 #include "support/error.h"
@@ -31,6 +32,12 @@ class Finder {
     path_.push_back({&body, nullptr});
     for (const auto& parameter : body.parameters) Define(*parameter, 0, std::nullopt);
     Walk(body, bounds);
+    // The call can fail up to its end, and then undoes what it has written over a state.
+    for (const auto& node : body.nodes) {
+      if (const auto* routine = node->As<Routine>(); routine && routine->name == kUndoableScatter)
+        Use(node->outputs[1].get(), regions_.at(&body).last);
+    }
+    FindExclusive();
     return std::move(found_);
   }
 
@@ -54,6 +61,28 @@ class Finder {
       found_.node_ending_at[clock_ - 1] = node.get();
     }
     regions_[&region] = {first, clock_++};
+  }
+
+  void FindExclusive() {
+    std::vector<std::vector<size_t>> sources(found_.buffers.size());
+    for (const Crossing& crossing : found_.crossings) {
+      for (const auto& [source, to] : crossing.arrivals)
+        sources[to].push_back(found_.buffer_of.at(source));
+    }
+    std::vector<size_t> pending;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      const Buffer& buffer = found_.buffers[i];
+      if (buffer.carried_in) sources[i].push_back(*buffer.carried_in);
+      if (buffer.value->From<Reserve>() != nullptr)
+        sources[i].push_back(found_.buffer_of.at(buffer.value->operand()));
+      if (buffer.written_in_place) pending.push_back(i);
+    }
+    while (!pending.empty()) {
+      const size_t buffer = pending.back();
+      pending.pop_back();
+      if (std::exchange(found_.buffers[buffer].is_exclusive, true)) continue;
+      pending.insert(pending.end(), sources[buffer].begin(), sources[buffer].end());
+    }
   }
 
   Buffer& BufferOf(const Value* value) { return found_.buffers[found_.buffer_of.at(value)]; }
@@ -113,12 +142,13 @@ class Finder {
     if (call != nullptr && call->scratch_bytes != 0) {
       found_.scratch.emplace_back(&node, bounds.RoomFor({call->scratch_bytes}));
     }
-    if (const Value* operand = AliasedOperand(node)) {
-      BufferOf(operand).written_in_place |= call != nullptr;
+    const Value* operand = AliasedOperand(node);
+    if (operand != nullptr) {
+      BufferOf(operand).written_in_place |= node.As<Reshape>() == nullptr;
       Alias(*node.output(), operand);
-      return;
     }
-    for (const auto& output : node.outputs) Define(*output, time, RoomFor(output->type, bounds));
+    for (const auto& output : std::span(node.outputs).subspan(operand != nullptr ? 1 : 0))
+      Define(*output, time, RoomFor(output->type, bounds));
   }
 
   void Alias(const Value& value, const Value* original) {
@@ -138,7 +168,7 @@ class Finder {
       path_.push_back({&region, &node});
       Walk(region, arms[arm]);
       path_.pop_back();
-      exits.push_back({&node, &region, regions_.at(&region).last, {}});
+      exits.push_back({&node, &region, regions_.at(&region).last, span.last, {}});
     }
 
     for (size_t i = 0; i < node.outputs.size(); ++i) {
@@ -189,8 +219,8 @@ class Finder {
     Walk(body, inner);
     path_.pop_back();
 
-    Crossing entry = {&node, nullptr, span.first - 1, {}};
-    Crossing repeat = {&node, &body, span.last, {}};
+    Crossing entry = {&node, nullptr, span.first - 1, span.last + 1, {}};
+    Crossing repeat = {&node, &body, span.last, span.last + 1, {}};
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       const size_t parameter = found_.buffer_of.at(body.parameters[i].get());
       if (found_.buffers[parameter].dies == span.first) found_.buffers[parameter].dies = span.last;
@@ -220,7 +250,9 @@ class Finder {
 
 const Value* AliasedOperand(const Node& node) {
   const auto* call = node.As<Call>();
-  const bool aliases = node.As<Reshape>() != nullptr || (call != nullptr && call->in_place);
+  const auto* routine = node.As<Routine>();
+  const bool aliases = node.As<Reshape>() != nullptr || (call != nullptr && call->in_place) ||
+                       (routine != nullptr && routine->in_place);
   return aliases ? node.inputs.front() : nullptr;
 }
 

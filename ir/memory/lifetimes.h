@@ -23,6 +23,9 @@ struct Buffer {
   // The last time in that region at which it is needed, whichever way control goes.
   int dies = 0;
   bool written_in_place = false;
+  // Whether it is written in place, or passed on to a buffer that is. Its block of the arena must
+  // then not be shared with a value that lives on.
+  bool is_exclusive = false;
   // For a Loop's result: the buffer of the body's parameter, where it is left.
   std::optional<size_t> carried_in;
 };
@@ -33,6 +36,7 @@ struct Crossing {
   const Node* node;
   const Region* region;  // The one that is left. Null on entry.
   int time;
+  int end;                                                // The node's last time.
   std::vector<std::pair<const Value*, size_t>> arrivals;  // Each source and its destination buffer.
 };
 
@@ -45,7 +49,7 @@ struct Lifetimes {
   std::vector<std::pair<const Node*, std::optional<Dim>>> scratch;
 };
 
-// The operand whose memory a node's result is, or null if the result has memory of its own.
+// The operand whose memory a node's first result is, or null if that has memory of its own.
 const Value* AliasedOperand(const Node& node);
 
 Lifetimes FindLifetimes(const Graph& graph);

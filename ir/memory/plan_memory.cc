@@ -70,6 +70,10 @@ class Planner {
   Home& HomeOf(size_t buffer) { return homes_[home_of_[buffer]]; }
   bool IsInArena(size_t buffer) { return HomeOf(buffer).place.kind == Place::kArena; }
 
+  bool IsState(const Place& place) const {
+    return place.kind == Place::kInput && !graph_.inputs[place.index].next_state.empty();
+  }
+
   // What a Reserve makes stays in the arena wherever it is passed, lest each trip copy it.
   std::vector<bool> FindInArena() const {
     const std::vector<Buffer>& buffers = lifetimes_.buffers;
@@ -109,7 +113,8 @@ class Planner {
       } else if (in_arena[i]) {
         place = {Place::kArena, plan_.handles++};
       }
-      Ensure(!buffer.written_in_place || place.kind == Place::kWorkspace || IsInArena(i),
+      Ensure(!buffer.written_in_place || place.kind == Place::kWorkspace || IsInArena(i) ||
+                 IsState(place),
              "a call would write over an input or a constant");
     }
   }
@@ -153,7 +158,8 @@ class Planner {
     const Value* result = graph_.body.results[port];
     const std::optional<Shape>& declared = graph_.outputs[port].shape;
     Home& home = HomeOf(BufferOf(result));
-    Ensure(home.place.kind == Place::kWorkspace || home.place.kind == Place::kArena || declared,
+    Ensure(home.place.kind == Place::kWorkspace || home.place.kind == Place::kArena || declared ||
+               IsState(home.place),
            "an output has no memory of its own");
     if (home.place.kind != Place::kWorkspace) return;
     const bool fits = home.buffers.size() == 1 &&
@@ -205,7 +211,12 @@ class Planner {
       handed_over_.insert(buffer);
       return Move::kHandOver;
     }
-    return lifetimes_.buffers[destination].written_in_place ? Move::kCopy : Move::kShare;
+    LiveRange end;
+    end.Add(crossing.end, crossing.end);
+    const Buffer& from = lifetimes_.buffers[buffer];
+    const bool has_other_reader = readers > 1 || from.live.Overlaps(end);
+    const bool is_written = from.is_exclusive || lifetimes_.buffers[destination].is_exclusive;
+    return has_other_reader && is_written ? Move::kCopy : Move::kShare;
   }
 
   void PlaceHomes() {

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <format>
+#include <memory>
+#include <optional>
 #include <utility>
+#include <vector>
 
+#include "ir/cursor.h"
+#include "ir/passes/growth.h"
 #include "ir/rewrite.h"
 
 namespace sylvite {
@@ -12,93 +17,152 @@ namespace {
 // A larger limit is most likely a safeguard, which the loop will stop well short of.
 constexpr int64_t kMostTripsToReserve = 1024;
 
-// Adds nodes to a region just before one of its nodes, or just after.
-class Cursor {
- public:
-  static Cursor Before(Region& region, const Node* node) {
-    const auto at = std::ranges::find(region.nodes, node, &std::unique_ptr<Node>::get);
-    return {region, at - region.nodes.begin(), node->origin};
-  }
-  static Cursor After(Region& region, const Node* node) {
-    Cursor cursor = Before(region, node);
-    ++cursor.position_;
-    return cursor;
-  }
+// Why a buffer has room for what is appended to it.
+enum class Room : uint8_t { kReservedBefore, kReservedEachTime, kChecked };
 
-  Node& Add(Op op, Values inputs) {
-    region_.Append(std::move(op), std::move(inputs), origin_);
-    std::rotate(region_.nodes.begin() + position_, region_.nodes.end() - 1, region_.nodes.end());
-    return *region_.nodes[position_++];
-  }
-
-  const Value* AddDim(const Dim& dim) {
-    return Add(FromDims{{DType::kI64, {}}, {dim}}, {}).output();
-  }
-
-  // Makes `value`, with all its uses, the part of `buffer` that is filled.
-  void AddView(const Value* buffer, std::unique_ptr<Value> value) {
-    Node& view = Add(FilledPart(value->shape()), {buffer});
-    value->producer = &view;
-    view.outputs[0] = std::move(value);
-  }
-
-  static Slice FilledPart(const Shape& shape) {
-    return {Shape(shape.size(), 0), Shape(shape.size(), 1), shape};
-  }
-
- private:
-  Cursor(Region& region, ptrdiff_t position, std::string origin)
-      : region_(region), position_(position), origin_(std::move(origin)) {}
-
-  Region& region_;
-  ptrdiff_t position_;
-  std::string origin_;
-};
-
-bool Mentions(const Dim& dim, const Dim& symbol) {
-  std::vector<Dim> symbols;
-  CollectSymbols(dim, symbols);
-  return std::ranges::find(symbols, symbol) != symbols.end();
-}
-
-int64_t CountExtents(const std::vector<std::unique_ptr<Value>>& values, const Dim& extent) {
-  int64_t count = 0;
-  for (const auto& value : values) count += std::ranges::count(value->shape(), extent);
-  return count;
-}
-
+// Makes the values of a Growth views of one buffer.
 class Appender {
  public:
-  explicit Appender(const Graph& graph) : graph_(graph), users_(FindUsers(graph.body)) {}
+  Appender(int64_t axis, Room room, int& capacities)
+      : axis_(axis), room_(room), capacities_(capacities) {}
 
-  void Visit(Region& region) {
-    std::vector<Node*> loops;
-    for (const auto& node : region.nodes) {
-      for (Region& inner : node->regions) Visit(inner);
-      if (node->As<Loop>() != nullptr) loops.push_back(node.get());
+  // `buffer` holds the start. Gives the buffer that holds the end.
+  const Value* Convert(Region& region, const Growth& growth, const Value* buffer) {
+    for (const Growth::Step& step : growth.steps) {
+      if (step.node->As<Concat>() != nullptr) buffer = Append(region, *step.node, buffer);
+      if (step.node->As<If>() != nullptr) buffer = ConvertIf(region, step, buffer);
+      if (step.node->As<Loop>() != nullptr) buffer = ConvertLoop(region, step, buffer);
     }
-    for (Node* loop : loops) {
-      for (size_t carried = loop->outputs.size(); carried-- > 0;) Convert(region, *loop, carried);
+    return buffer;
+  }
+
+  const Value* ConvertLoop(Region& region, const Growth::Step& step, const Value* buffer) {
+    Node& node = *step.node;
+    Region& body = node.regions[0];
+    std::vector<Type>& results = std::get<Loop>(node.op).results;
+    const size_t carried = step.result;
+    const bool follows_trips = FollowsTrips(node, carried, axis_);
+    const Dim first = node.inputs[carried + 1]->shape()[axis_];
+    const Dim next = body.results[carried + 1]->shape()[axis_];
+    auto parameter = ReplaceByBuffer(body.parameters[carried], axis_, CapacityAfter(buffer));
+    auto result = ReplaceByBuffer(node.outputs[carried], axis_, CapacityAfter(buffer));
+    results[carried] = node.outputs[carried]->type;
+    node.inputs[carried + 1] = buffer;
+
+    // A length that the tensor defined is now carried beside it.
+    if (!follows_trips) node.inputs.push_back(Cursor::Before(region, &node).AddDim(first));
+    Cursor top = Cursor::AtStart(body, node.origin);
+    Cursor after = Cursor::After(region, &node);
+    if (!follows_trips) {
+      top.Add(ToDim{parameter->shape()[axis_]}, {body.AddParameter(kLength)});
+      after.Add(ToDim{result->shape()[axis_]}, {AddLength(node, results)});
+      GiveLength(body, next, node.origin);
+    }
+    top.AddView(body.parameters[carried].get(), std::move(parameter));
+    after.AddView(node.outputs[carried].get(), std::move(result));
+    body.results[carried + 1] = Convert(body, step.inner[0], body.parameters[carried].get());
+    return node.outputs[carried].get();
+  }
+
+ private:
+  static inline const Type kLength = {DType::kI64, {}};
+
+  static const Value* AddLength(Node& node, std::vector<Type>& results) {
+    results.push_back(kLength);
+    return node.outputs.emplace_back(std::make_unique<Value>(kLength, &node)).get();
+  }
+
+  static void GiveLength(Region& region, const Dim& length, const std::string& origin) {
+    region.results.push_back(region.Append(FromDims{kLength, {length}}, {}, origin).output());
+  }
+
+  Dim NewCapacity() { return Dim::Symbol(std::format("?room{}", capacities_++)); }
+
+  Dim CapacityAfter(const Value* buffer) {
+    return room_ == Room::kReservedEachTime ? NewCapacity() : buffer->shape()[axis_];
+  }
+
+  // Writes the new parts into the buffer, and leaves the Concat a view of it.
+  const Value* Append(Region& region, Node& concat, const Value* buffer) {
+    const Shape& shape = concat.output()->shape();
+    Cursor cursor = Cursor::Before(region, &concat);
+    if (room_ == Room::kReservedEachTime) {
+      buffer = cursor.Add(Reserve{axis_, shape[axis_], NewCapacity()}, {buffer}).output();
+    } else if (room_ == Room::kChecked) {
+      cursor.Add(RoomCheck(shape[axis_], buffer->shape()[axis_]), {});
+    }
+    Shape starts(shape.size(), 0);
+    for (size_t i = 1; i < concat.inputs.size(); ++i) {
+      starts[axis_] = starts[axis_] + concat.inputs[i - 1]->shape()[axis_];
+      buffer = cursor.Add(Insert{starts}, {buffer, concat.inputs[i]}).output();
+    }
+    concat.op = FilledPart(shape);
+    concat.inputs = {buffer};
+    return buffer;
+  }
+
+  const Value* ConvertIf(Region& region, const Growth::Step& step, const Value* buffer) {
+    Node& node = *step.node;
+    std::vector<Type>& results = std::get<If>(node.op).results;
+    auto result = ReplaceByBuffer(node.outputs[step.result], axis_, CapacityAfter(buffer));
+    results[step.result] = node.outputs[step.result]->type;
+    const Dim length = result->shape()[axis_];
+    const auto length_in = [&](const Region& arm) {
+      return arm.results[step.result]->shape()[axis_];
+    };
+    Cursor after = Cursor::After(region, &node);
+    // If the arms' lengths differ, and no other result has this one, it is passed out beside them.
+    if ((length_in(node.regions[0]) != length || length_in(node.regions[1]) != length) &&
+        CountExtents(node.outputs, length) == 0) {
+      after.Add(ToDim{length}, {AddLength(node, results)});
+      for (Region& arm : node.regions) GiveLength(arm, length_in(arm), node.origin);
+    }
+    after.AddView(node.outputs[step.result].get(), std::move(result));
+    for (size_t arm = 0; arm < node.regions.size(); ++arm)
+      node.regions[arm].results[step.result] = Convert(node.regions[arm], step.inner[arm], buffer);
+    return node.outputs[step.result].get();
+  }
+
+  int64_t axis_;
+  Room room_;
+  int& capacities_;
+};
+
+class Converter {
+ public:
+  explicit Converter(Graph& graph) : graph_(graph) {}
+
+  void ConvertState(size_t input) {
+    Region& body = graph_.body;
+    const Value*& next = body.results[NextStateOf(graph_, input).value()];
+    if (next->From<Pad>() == nullptr) return;
+    Growth growth = TraceGrowth(body, next->operand());
+    const Value* buffer = body.parameters[input].get();
+    if (growth.start != buffer || growth.steps.empty()) return;
+    // The first step takes the part that is in use. Any other Slice would let a call that fails
+    // overwrite some of that.
+    growth.start = growth.steps[0].node->output();
+    growth.steps.erase(growth.steps.begin());
+    const int64_t axis = graph_.inputs[input].growth.value().axis;
+    if (growth.Shortens() || growth.Axis() != axis) return;
+    next = Appender(axis, Room::kChecked, capacities_).Convert(body, growth, buffer);
+  }
+
+  // An outer loop goes first, and takes the inner ones that change its values with it.
+  void ConvertLoops(Region& region) {
+    std::vector<Node*> owners;
+    for (const auto& node : region.nodes) {
+      if (!node->regions.empty()) owners.push_back(node.get());
+    }
+    for (Node* node : owners) {
+      if (node->As<Loop>() != nullptr && !ProvablyAtMost(node->As<Loop>()->max_trips, 0)) {
+        for (size_t carried = node->outputs.size(); carried-- > 0;) Convert(region, *node, carried);
+      }
+      for (Region& inner : node->regions) ConvertLoops(inner);
     }
   }
 
  private:
-  // The Concats, in order, that lead from a parameter to its next value, all on one axis.
-  std::vector<Node*> FindAppends(Region& body, size_t carried) const {
-    std::vector<Node*> appends;
-    for (const Value* value = body.results[carried + 1]; value != body.parameters[carried].get();
-         value = appends.back()->inputs[0]) {
-      const auto node = std::ranges::find(body.nodes, value->producer, &std::unique_ptr<Node>::get);
-      if (node == body.nodes.end() || (*node)->As<Concat>() == nullptr) return {};
-      if (!appends.empty() && ((*node)->op != appends[0]->op || users_.at(value).size() > 1)) {
-        return {};
-      }
-      appends.push_back(node->get());
-    }
-    std::ranges::reverse(appends);
-    return appends;
-  }
-
   bool IsModest(const Dim& max_trips) const {
     std::vector<Dim> symbols;
     CollectSymbols(max_trips, symbols);
@@ -109,90 +173,33 @@ class Appender {
            (!symbols.empty() && std::ranges::all_of(symbols, is_an_inputs));
   }
 
-  Dim NewCapacity() { return Dim::Symbol(std::format("?room{}", capacities_++)); }
-
-  // Puts a value with this extent on `axis` in the place of `value`, and gives the old one.
-  static std::unique_ptr<Value> Widen(std::unique_ptr<Value>& value, int64_t axis,
-                                      const Dim& extent) {
-    auto wide = std::make_unique<Value>(*value);
-    wide->type.shape[axis] = extent;
-    return std::exchange(value, std::move(wide));
-  }
-
   void Convert(Region& region, Node& node, size_t carried) {
-    Loop& loop = std::get<Loop>(node.op);
     Region& body = node.regions[0];
-    const std::vector<Node*> appends = FindAppends(body, carried);
-    if (appends.empty() || ProvablyAtMost(loop.max_trips, 0)) return;
-    const int64_t axis = appends[0]->As<Concat>()->axis;
-    const Dim length = body.parameters[carried]->shape()[axis];
-    const Dim last_length = node.outputs[carried]->shape()[axis];
-    const bool follows_trip =
-        Mentions(length, loop.trip) && last_length == AtTrip(length, loop, loop.trips);
-    // Otherwise the length is a symbol that the tensor defines, and must be carried beside it.
-    if (!follows_trip &&
-        (length.symbol() == nullptr || length == loop.trip || last_length.symbol() == nullptr ||
-         CountExtents(body.parameters, length) > 1 || CountExtents(node.outputs, last_length) > 1 ||
-         length == node.inputs[carried + 1]->shape()[axis])) {
-      return;
-    }
+    const Growth trip = TraceGrowth(body, body.results[carried + 1]);
+    if (trip.start != body.parameters[carried].get()) return;
+    const Value* buffer = node.inputs[carried + 1];
+    const Growth whole = {buffer, {{&node, carried, {trip}}}};
+    const std::optional<int64_t> axis = whole.Axis();
+    if (!axis) return;
+    // A value whose end is only replaced keeps its planned memory.
+    const bool follows_trips = FollowsTrips(node, carried, *axis);
+    if ((follows_trips && trip.Shortens()) || !CopyOutWhatIsOverwritten(body, trip)) return;
 
-    Cursor before = Cursor::Before(region, &node);
-    const Value* initial = node.inputs[carried + 1];
-    const bool reserve_once = follows_trip && IsModest(loop.max_trips);
-    const Dim room = reserve_once ? AtTrip(length, loop, Max(loop.max_trips, 0)) : NewCapacity();
-    std::unique_ptr<Value> parameter = Widen(body.parameters[carried], axis, room);
-    std::unique_ptr<Value> result =
-        Widen(node.outputs[carried], axis, reserve_once ? room : NewCapacity());
-    loop.results[carried] = node.outputs[carried]->type;
-    if (reserve_once) {
-      const Value*& start = node.inputs[carried + 1];
-      start = before.Add(Uninitialized{loop.results[carried]}, {}).output();
-      if (initial->type.count() != 0) {
-        start = before.Add(Insert{Shape(initial->rank(), 0)}, {start, initial}).output();
-      }
+    const Loop& loop = *node.As<Loop>();
+    const bool reserves_once = follows_trips && IsModest(loop.max_trips);
+    if (reserves_once) {
+      Cursor before = Cursor::Before(region, &node);
+      Type type = trip.start->type;
+      type.shape[*axis] = AtTrip(type.shape[*axis], loop, Max(loop.max_trips, 0));
+      const Value* initial = std::exchange(buffer, before.Add(Uninitialized{type}, {}).output());
+      if (initial->type.count() != 0)
+        buffer = before.Add(Insert{Shape(initial->rank(), 0)}, {buffer, initial}).output();
     }
-
-    Cursor top = Cursor::Before(body, body.nodes[0].get());
-    Cursor after = Cursor::After(region, &node);
-    const Value* buffer = body.parameters[carried].get();
-    if (!follows_trip) {
-      const Type count{DType::kI64, {}};
-      top.Add(ToDim{length}, {body.AddParameter(count)});
-      loop.results.push_back(count);
-      after.Add(ToDim{last_length},
-                {node.outputs.emplace_back(std::make_unique<Value>(count, &node)).get()});
-    }
-    top.AddView(buffer, std::move(parameter));
-    after.AddView(node.outputs[carried].get(), std::move(result));
-    if (!follows_trip) {
-      node.inputs.push_back(before.AddDim(initial->shape()[axis]));
-      body.results.push_back(
-          Cursor::After(body, appends.back()).AddDim(appends.back()->output()->shape()[axis]));
-    }
-
-    for (Node* append : appends) buffer = Append(body, *append, buffer, !reserve_once);
-    body.results[carried + 1] = buffer;
+    Appender(*axis, reserves_once ? Room::kReservedBefore : Room::kReservedEachTime, capacities_)
+        .ConvertLoop(region, whole.steps[0], buffer);
   }
 
-  // Writes the new parts into the buffer, and leaves the Concat a view of it.
-  const Value* Append(Region& body, Node& concat, const Value* buffer, bool may_grow) {
-    const int64_t axis = concat.As<Concat>()->axis;
-    const Shape& shape = concat.output()->shape();
-    Cursor cursor = Cursor::Before(body, &concat);
-    if (may_grow) buffer = cursor.Add(Reserve{axis, shape[axis], NewCapacity()}, {buffer}).output();
-    Shape starts(shape.size(), 0);
-    for (size_t i = 1; i < concat.inputs.size(); ++i) {
-      starts[axis] = starts[axis] + concat.inputs[i - 1]->shape()[axis];
-      buffer = cursor.Add(Insert{starts}, {buffer, concat.inputs[i]}).output();
-    }
-    concat.op = Cursor::FilledPart(shape);
-    concat.inputs = {buffer};
-    return buffer;
-  }
-
-  const Graph& graph_;
-  const Users users_;
+  Graph& graph_;
   int capacities_ = 0;
 };
 
@@ -200,7 +207,11 @@ class Appender {
 
 Graph AppendInPlace(const Graph& graph) {
   Graph copy = Rewrite(graph);
-  Appender(copy).Visit(copy.body);
+  Converter converter(copy);
+  for (size_t input = 0; input < copy.inputs.size(); ++input) {
+    if (copy.inputs[input].growth) converter.ConvertState(input);
+  }
+  converter.ConvertLoops(copy.body);
   RemoveDeadNodes(copy.body);
   return copy;
 }

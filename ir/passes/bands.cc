@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "ir/passes/groups.h"
 #include "ir/sliding.h"
 
 namespace sylvite {
@@ -41,6 +42,9 @@ std::optional<std::vector<int>> OperandAxes(const Node& node, int axis) {
                             SlidingOf(node).before[axis - 1].constant());
   } else if (node.As<MatMul>() != nullptr) {
     if (axis == rank - 2) axes[1] = kUncut;
+    can_cut = axis < rank - 1;
+  } else if (node.As<BlockMatMul>() != nullptr) {
+    axes[BlockMatMul::kWords] = axes[BlockMatMul::kScales] = axes[BlockMatMul::kZeros] = kUncut;
     can_cut = axis < rank - 1;
   } else if (const auto* transpose = node.As<Transpose>()) {
     axes[0] = static_cast<int>(transpose->order[axis]);
@@ -103,6 +107,23 @@ Op OpForBand(const Node& node, int axis, const Band& result, const Band& operand
   };
   std::visit(restrict, restricted);
   return restricted;
+}
+
+std::vector<Dim> StartsAt(const Value* value, int axis, const Dim& start) {
+  std::vector<Dim> starts(value->rank(), 0);
+  starts[axis] = start;
+  return starts;
+}
+
+const Value* Cut(Builder& builder, const Value* value, int axis, const Band& band) {
+  // A widening stays next to its product, which then reads the narrow elements.
+  if (value->producer != nullptr && IsWidening(*value->producer)) {
+    return builder.Emit(value->producer->op, {Cut(builder, value->operand(), axis, band)});
+  }
+  Shape shape = value->shape();
+  shape[axis] = band.count;
+  return builder.Emit(Slice{StartsAt(value, axis, band.start), Shape(value->rank(), 1), shape},
+                      {value});
 }
 
 }  // namespace sylvite

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "ir/builder.h"
 #include "ir/graph.h"
 
 namespace sylvite {
@@ -36,5 +37,11 @@ RowRange RowsRead(const Node& node, int axis, const RowRange& rows);
 
 // The op that makes the band `result` from `operand`, the band of RowsRead.
 Op OpForBand(const Node& node, int axis, const Band& result, const Band& operand);
+
+// Zeros, but for `start` on that axis of the value.
+std::vector<Dim> StartsAt(const Value* value, int axis, const Dim& start);
+
+// That band of the value.
+const Value* Cut(Builder& builder, const Value* value, int axis, const Band& band);
 
 }  // namespace sylvite

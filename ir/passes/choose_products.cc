@@ -1,3 +1,5 @@
+#include "ir/passes/choose_products.h"
+
 #include <algorithm>
 #include <format>
 #include <optional>
@@ -6,7 +8,6 @@
 #include <unordered_set>
 
 #include "ir/passes/byte_products.h"
-#include "ir/passes/choose_products.h"
 #include "ir/passes/integer_ranges.h"
 #include "ir/passes/patterns.h"
 #include "ir/passes/skip_zero_points.h"
@@ -71,6 +72,20 @@ const Value* Multiply(Builder& b, Op op, const Values& inputs, const Dot& dot) {
   return MultiplyBytes(b, op, MatchByteProduct(op, inputs).value(), inputs[1], dot.left);
 }
 
+// Without an instruction for four bytes at once, floats are exact, and faster than 32-bit integers.
+const Value* MultiplyBlocks(Builder& b, BlockMatMul op, Values inputs, std::span<const Dot> dots) {
+  const auto dot = std::ranges::find_if(dots, [&](const Dot& each) {
+    return each.terms == 4 && ByteSize(each.left) == 1 &&
+           (1 << op.bits) <= each.weight_limit.value_or(UINT8_MAX + 1);
+  });
+  if (dot != dots.end()) {
+    op.dot = dot->name;
+  } else {
+    inputs[0] = b.Emit(Cast{DType::kF32}, {inputs[0]});
+  }
+  return b.Emit(op, inputs);
+}
+
 }  // namespace
 
 Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, Remarks& remarks) {
@@ -99,6 +114,8 @@ Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, Remarks& rem
                          const Values& inputs) -> std::optional<Values> {
     if (flipped.contains(&node) && IsElementwise(node.op))
       return Values{Flip(b, Flip(b, b.Emit(node.op, inputs)))};
+    if (node.As<BlockMatMul>() != nullptr && inputs[0]->dtype() == DType::kI8)
+      return Values{MultiplyBlocks(b, *node.As<BlockMatMul>(), inputs, dots)};
     if (chosen.contains(&node)) return Values{Multiply(b, node.op, inputs, *chosen.at(&node))};
     if (in_floats.contains(&node)) {
       const Value* sums = b.Emit(node.op, {AsFloats(b, inputs[0]), AsFloats(b, inputs[1])});

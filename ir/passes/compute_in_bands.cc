@@ -15,23 +15,6 @@ namespace {
 // The operands of the old graph's nodes, in the new graph.
 using Operands = std::unordered_map<const Node*, Values>;
 
-std::vector<Dim> StartsAt(const Value* value, int axis, const Dim& start) {
-  std::vector<Dim> starts(value->rank(), 0);
-  starts[axis] = start;
-  return starts;
-}
-
-const Value* Cut(Builder& builder, const Value* value, int axis, const Band& band) {
-  // A widening stays next to its product, which then reads the narrow integers.
-  if (value->producer != nullptr && IsWidening(*value->producer)) {
-    return builder.Emit(value->producer->op, {Cut(builder, value->operand(), axis, band)});
-  }
-  Shape shape = value->shape();
-  shape[axis] = band.count;
-  return builder.Emit(Slice{StartsAt(value, axis, band.start), Shape(value->rank(), 1), shape},
-                      {value});
-}
-
 class BandWriter {
  public:
   BandWriter(const Chain& chain, const Operands& operands, int number)

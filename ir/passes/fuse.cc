@@ -105,10 +105,14 @@ Region FuseRegion(const Region& old, const Groups& groups, ValueMap& replacement
   return region;
 }
 
-void GiveResultsTheirOwnMemory(Region& body) {
+void GiveResultsTheirOwnMemory(Graph& graph) {
+  Region& body = graph.body;
   std::unordered_set<const Value*> taken;
-  for (const Value*& result : body.results) {
-    const bool has_own = result->From<Kernel>() || result->From<Loop>() || result->From<Routine>();
+  for (size_t port = 0; port < body.results.size(); ++port) {
+    const Value*& result = body.results[port];
+    const bool has_own = result->From<Kernel>() || result->From<Loop>() ||
+                         result->From<Routine>() ||
+                         (result->From<If>() && graph.outputs[port].growth);
     if (has_own && taken.insert(result).second) continue;
     Region copy;
     copy.results = {copy.AddParameter(result->type)};
@@ -123,7 +127,7 @@ Graph Fuse(const Graph& graph) {
   ValueMap replacements;
   Graph fused{graph.inputs, graph.outputs, graph.preconditions,
               FuseRegion(graph.body, FindGroups(graph), replacements)};
-  GiveResultsTheirOwnMemory(fused.body);
+  GiveResultsTheirOwnMemory(fused);
   RemoveDeadNodes(fused.body);
   return fused;
 }

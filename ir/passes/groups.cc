@@ -27,6 +27,7 @@ bool IsComputed(const Node& node) {
 // A product takes its left operand one element at a time, and converting each to a float costs too
 // much.
 bool ReadsNarrow(const Node& node, const Value* operand) {
+  if (node.As<BlockMatMul>() != nullptr) return operand == node.inputs[BlockMatMul::kScales];
   return IsProduct(node.op) &&
          (operand == node.inputs[1] || IsInteger(operand->dtype()) || IsDepthwise(node));
 }
@@ -235,8 +236,9 @@ class Grouper {
 
 bool IsWidening(const Node& node) {
   const auto* cast = node.As<Cast>();
-  return cast != nullptr && (cast->to == DType::kI32 || cast->to == DType::kF32) &&
-         IsInteger(node.inputs[0]->dtype()) && ByteSize(node.inputs[0]->dtype()) <= 2;
+  if (cast == nullptr || (cast->to != DType::kI32 && cast->to != DType::kF32)) return false;
+  const DType from = node.inputs[0]->dtype();
+  return IsHalf(from) || (IsInteger(from) && ByteSize(from) <= 2);
 }
 
 bool ReadsFromMemory(const Node& node, size_t operand) {

@@ -16,7 +16,8 @@ namespace sylvite {
 using Groups = std::unordered_map<const Node*, const Node*>;
 Groups FindGroups(const Graph& graph);
 
-// Whether the node casts narrow integers to i32 or f32, which a kernel can do as it loads them.
+// Whether the node casts narrow integers or halves to i32 or f32, which a kernel can do as it loads
+// them.
 bool IsWidening(const Node& node);
 
 // Whether a kernel takes this operand from memory, as opposed to element by element.

@@ -1,8 +1,10 @@
+#include "ir/passes/integer_ranges.h"
+
 #include <algorithm>
 #include <span>
 
+#include "ir/elements.h"
 #include "ir/evaluate.h"
-#include "ir/passes/integer_ranges.h"
 #include "ir/passes/patterns.h"
 
 namespace sylvite {
@@ -24,10 +26,11 @@ Tensor Evaluated(const Value* value) {
 }
 
 Interval RangeOf(const Tensor& integers) {
-  const Tensor wide = EvaluateOp(Cast{DType::kI32}, {integers});
-  if (wide.count() == 0) return {0, 0};
-  const auto [least, most] = std::ranges::minmax(std::span(wide.data<int32_t>(), wide.count()));
-  return {least, most};
+  if (integers.count() == 0) return {0, 0};
+  return WithElementType(integers.dtype(), [&]<typename T>(T) {
+    const auto [least, most] = std::ranges::minmax(std::span(integers.data<T>(), integers.count()));
+    return Interval{CastElement<int64_t>(least), CastElement<int64_t>(most)};
+  });
 }
 
 std::optional<Interval> RangeOf(const Value* value) {
@@ -47,6 +50,12 @@ std::optional<Interval> RangeOf(const Value* value) {
   }
   if (range && kI16.min <= range->min && range->max <= kI16.max) return range;
   return dtype == DType::kI16 ? std::optional(kI16) : std::nullopt;
+}
+
+bool IsDequantized(const Value* floats) {
+  while (IsViewed(floats)) floats = floats->operand();
+  return floats->dtype() == DType::kF32 && Is(floats, Fn::kMul) &&
+         floats->operand()->From<Cast>() != nullptr && RangeOf(floats->operand()->operand());
 }
 
 int64_t MagnitudeOf(const Value* integers) {

@@ -20,6 +20,9 @@ Tensor Evaluated(const Value* value);
 // Nothing unless the integers started from 16 bits or fewer, and still fit them.
 std::optional<Interval> RangeOf(const Value* value);
 Interval RangeOf(const Tensor& integers);
+// Whether the floats are, or are a view of, such integers times a scale.
+bool IsDequantized(const Value* floats);
+
 // No element's magnitude exceeds this. The integers must have a range.
 int64_t MagnitudeOf(const Value* integers);
 

@@ -22,13 +22,6 @@ struct Factor {
   const Value* scale = nullptr;
 };
 
-// Whether the floats are integers times a scale.
-bool IsDequantized(const Value* floats) {
-  while (IsViewed(floats)) floats = floats->operand();
-  return floats->dtype() == DType::kF32 && Is(floats, Fn::kMul) &&
-         floats->operand()->From<Cast>() != nullptr && RangeOf(floats->operand()->operand());
-}
-
 class Narrower {
  public:
   Narrower(Builder& builder, const std::string& origin, Remarks& remarks)
@@ -141,7 +134,8 @@ class Narrower {
     const Node* product = (sums->From<Cast>() != nullptr ? sums->operand() : sums)->producer;
     if (product == nullptr || !IsProduct(product->op)) return nullptr;
     const Node* activations = product->inputs[0]->producer;
-    if (activations == nullptr || !IsWidening(*activations)) return nullptr;
+    if (activations == nullptr || !IsWidening(*activations) || IsWidenedHalf(product->inputs[0]))
+      return nullptr;
     auto in_steps = [&](const Value* value) { return b_.Emit(Map{Fn::kDiv}, {value, step}); };
     if (!has_bias) return b_.Emit(Map{Fn::kMul}, {sums, in_steps(scaled->operand(1))});
     return b_.Emit(Map{Fn::kFma},

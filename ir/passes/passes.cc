@@ -10,10 +10,14 @@
 #include "ir/passes/flush_denormals.h"
 #include "ir/passes/fuse.h"
 #include "ir/passes/hoist.h"
+#include "ir/passes/hoist_slices.h"
+#include "ir/passes/keep_weights_narrow.h"
 #include "ir/passes/layout.h"
 #include "ir/passes/learn_from_checks.h"
 #include "ir/passes/lower_copies.h"
 #include "ir/passes/narrow_products.h"
+#include "ir/passes/read_in_place.h"
+#include "ir/passes/scatter_in_place.h"
 #include "ir/passes/settle_operands.h"
 #include "ir/passes/tile_attention.h"
 #include "ir/passes/use_winograd.h"
@@ -35,6 +39,8 @@ std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
   return {
       {"fold", [](const Graph& graph) { return Rewrite(graph); }},
       {"learn-from-checks", LearnFromChecks},
+      {"keep-weights-narrow", KeepWeightsNarrow},
+      {"read-in-place", ReadOperandsInPlace},
       {"winograd", [&](const Graph& graph) { return UseWinograd(graph, remarks); },
        options.winograd},
       {"flush-denormals", FlushDenormalWeights},
@@ -45,6 +51,7 @@ std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
 
 std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
   return {
+      {"hoist-slices", HoistSlices},
       {"choose-products",
        [&](const Graph& graph) { return ChooseProducts(graph, options.dots, remarks); }},
       {"hoist", HoistInvariants},
@@ -55,7 +62,12 @@ std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
        options.large_bytes != INT64_MAX},
       {"settle-operands", SettleOperands},
       {"lower-copies", LowerCopies},
-      {"fuse", Fuse},
+      {"fuse",
+       [](const Graph& graph) {
+         Graph fused = Fuse(graph);
+         ScatterInPlace(fused);
+         return fused;
+       }},
   };
 }
 

@@ -15,8 +15,21 @@ inline bool IsViewed(const Value* value) {
   return value->producer != nullptr && IsView(value->producer->op);
 }
 
+// Whether only views and casts lead to it from a constant.
+inline bool IsWeight(const Value* value) {
+  while (IsViewed(value) || value->From<Cast>() != nullptr) value = value->operand();
+  return value->From<Constant>() != nullptr;
+}
+
 inline const Value* Unbroadcast(const Value* value) {
   return value->From<Broadcast>() != nullptr ? value->operand() : value;
+}
+
+// The elements of a constant as they are stored, which for an f32 value may be as halves. Null if
+// the value is no constant.
+inline const Tensor* StoredConstant(const Value* value) {
+  const auto* constant = (IsWidenedHalf(value) ? value->operand() : value)->From<Constant>();
+  return constant != nullptr ? &constant->value : nullptr;
 }
 
 }  // namespace sylvite

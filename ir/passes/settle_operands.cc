@@ -17,7 +17,8 @@ void FindOuterTransposes(const Loop& loop, const Region& body, Nodes& found) {
   Nodes inside;
   ForEachNode(body, [&](const Node& node) {
     inside.insert(&node);
-    if (node.As<MatMul>() == nullptr) return;
+    // A sum in lanes wants its operand just as it lies.
+    if (node.As<MatMul>() == nullptr || node.As<MatMul>()->in_lanes) return;
     const Value* right = node.inputs[1];
     while (right->From<Slice>() != nullptr) right = right->operand();
     const auto* transpose = right->From<Transpose>();

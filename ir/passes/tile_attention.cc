@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "ir/passes/patterns.h"
 #include "ir/rewrite.h"
 
 namespace sylvite {
@@ -33,30 +34,54 @@ Shape With(Shape shape, Cut cut, const Dim& extent) {
   return shape;
 }
 
-bool IsWeight(const Value* value) {
-  while (value->producer != nullptr &&
-         (IsView(value->producer->op) || value->From<Cast>() != nullptr)) {
-    value = value->operand();
-  }
-  return value->From<Constant>() != nullptr;
+// The rows of one head. Heads that share their keys are multiplied as one matrix of all their rows,
+// which a Reshape makes of the scores.
+Dim CutExtent(const Value* scores, Cut cut) {
+  const bool may_be_grouped = cut == Cut::kRows && scores->From<Reshape>() != nullptr &&
+                              Has(scores->operand(), cut) &&
+                              scores->operand()->shape().back() == scores->shape().back();
+  const Dim& extent = ExtentOf(scores, cut);
+  if (!may_be_grouped) return extent;
+  const Dim& rows = ExtentOf(scores->operand(), cut);
+  return ExactDiv(extent, rows).value_or(0).constant().value_or(0) > 1 ? rows : extent;
+}
+
+// How many runs of `whole` lie along the axis that is cut, or 0 if that is not a number.
+int64_t RunsOf(const Value* value, Cut cut, const Dim& whole) {
+  if (!Has(value, cut)) return 0;
+  if (ExtentOf(value, cut) == whole) return 1;
+  if (cut == Cut::kHeads) return 0;
+  return ExactDiv(ExtentOf(value, cut), whole).value_or(0).constant().value_or(0);
+}
+
+// The shape with an axis of its own for those runs.
+Shape ByRuns(const Value* value, Cut cut, const Dim& whole) {
+  Shape shape = With(value->shape(), cut, whole);
+  if (const int64_t runs = RunsOf(value, cut, whole); runs > 1) shape.insert(shape.end() - 2, runs);
+  return shape;
 }
 
 // Whether a tile of the node's result follows from the same tile of its operands.
-bool KeepsRows(const Node& node, Cut cut) {
+bool KeepsRows(const Node& node, Cut cut, const Dim& whole) {
   const Shape& shape = node.output()->shape();
   const auto* reduce = node.As<Reduce>();
-  const bool only_regroups_batches =
-      node.As<Reshape>() != nullptr && Has(node.inputs[0], cut) && Has(node.output(), cut) &&
-      std::equal(shape.rbegin(), shape.rbegin() + static_cast<int>(cut),
-                 node.inputs[0]->shape().rbegin());
-  return IsElementwise(node.op) || node.As<Broadcast>() != nullptr || only_regroups_batches ||
+  const bool only_regroups = node.As<Reshape>() != nullptr &&
+                             RunsOf(node.inputs[0], cut, whole) > 0 &&
+                             RunsOf(node.output(), cut, whole) > 0 &&
+                             std::equal(shape.rbegin(), shape.rbegin() + static_cast<int>(cut) - 1,
+                                        node.inputs[0]->shape().rbegin());
+  return IsElementwise(node.op) || node.As<Broadcast>() != nullptr || only_regroups ||
          (reduce != nullptr && reduce->axis == std::ssize(shape) - 1);
 }
 
 // The values on the way from the first product to the left operand of the second.
 class Scores {
  public:
-  Scores(const Value* last, Cut cut) : last_(last), cut_(cut) { Visit(last); }
+  Scores(const Value* last, Cut cut) : last_(last), cut_(cut), whole_(CutExtent(last, cut)) {
+    Visit(last);
+  }
+
+  const Dim& whole() const { return whole_; }
 
   bool Contains(const Value* value) const {
     const auto found = inside_.find(value);
@@ -77,8 +102,8 @@ class Scores {
  private:
   bool Visit(const Value* value) {
     if (const auto known = inside_.find(value); known != inside_.end()) return known->second;
-    const bool inside = value->producer != nullptr && Has(value, cut_) &&
-                        ExtentOf(value, cut_) == ExtentOf(last_, cut_) && Follows(*value->producer);
+    const bool inside =
+        value->producer != nullptr && RunsOf(value, cut_, whole_) > 0 && Follows(*value->producer);
     return inside_[value] = inside;
   }
 
@@ -86,12 +111,13 @@ class Scores {
     if (node.outputs.size() != 1) return false;
     if (node.As<MatMul>() != nullptr)
       return node.output()->shape().back() == last_->shape().back() && !IsWeight(node.inputs[1]);
-    return KeepsRows(node, cut_) &&
+    return KeepsRows(node, cut_, whole_) &&
            std::ranges::count_if(node.inputs, [&](const Value* input) { return Visit(input); }) > 0;
   }
 
   const Value* last_;
   Cut cut_;
+  Dim whole_;
   std::unordered_map<const Value*, bool> inside_;
 };
 
@@ -105,15 +131,17 @@ class Tile {
         start_(std::move(start)),
         extent_(std::move(extent)) {}
 
-  std::vector<Dim> Starts(const Value* value) const {
-    return With(Shape(value->rank(), 0), cut_, start_);
+  // Where the tile lies in a tensor of this shape.
+  Slice Within(const Shape& shape) const {
+    return {With(Shape(shape.size(), 0), cut_, start_), Shape(shape.size(), 1),
+            With(shape, cut_, extent_)};
   }
 
-  const Value* Product(const Values& operands, const std::string& origin) {
+  const Value* Product(const Node& node, const Values& operands) {
     const Value* left = Of(operands[0]);
     const Value* right = cut_ == Cut::kRows ? operands[1] : Of(operands[1]);
-    builder_.set_origin(origin);
-    return builder_.Emit(MatMul{}, {left, right});
+    builder_.set_origin(node.origin);
+    return builder_.Emit(node.op, {left, right});
   }
 
  private:
@@ -123,12 +151,15 @@ class Tile {
   }
 
   const Value* Build(const Value* value) {
-    const Shape shape = With(value->shape(), cut_, extent_);
+    const Shape shape = With(value->shape(), cut_, RunsOf(value, cut_, scores_.whole()) * extent_);
     if (!scores_.Contains(value)) {
-      return builder_.Emit(Slice{Starts(value), Shape(value->rank(), 1), shape}, {value});
+      const Shape by_runs = ByRuns(value, cut_, scores_.whole());
+      const Value* part =
+          builder_.Emit(Within(by_runs), {builder_.Emit(Reshape{by_runs}, {value})});
+      return builder_.Emit(Reshape{shape}, {part});
     }
     const Node& node = *value->producer;
-    if (node.As<MatMul>() != nullptr) return Product(node.inputs, node.origin);
+    if (node.As<MatMul>() != nullptr) return Product(node, node.inputs);
     Values inputs;
     for (const Value* input : node.inputs) inputs.push_back(Of(input));
     builder_.set_origin(node.origin);
@@ -158,9 +189,9 @@ int64_t RowsPerTile(const Dim& rows) {
 
 const Value* InTiles(Builder& builder, const Node& product, const Values& inputs, Cut cut,
                      int number) {
-  const Dim& whole = ExtentOf(inputs[0], cut);
+  const Dim whole = CutExtent(inputs[0], cut);
   const int64_t step = cut == Cut::kRows ? RowsPerTile(whole) : 1;
-  const Type& type = product.output()->type;
+  const Type type = {product.output()->dtype(), ByRuns(product.output(), cut, whole)};
   const Loop loop{.max_trips = CeilDiv(whole, step),
                   .trip = Dim::Symbol(std::format("?tile{}", number)),
                   .trips = Dim::Symbol(std::format("?tiles{}", number)),
@@ -174,13 +205,16 @@ const Value* InTiles(Builder& builder, const Node& product, const Values& inputs
                   ? Tile(inner, inputs[0], cut, Min(start, whole - step), step)
                   : Tile(inner, inputs[0], cut, start, Max(Min(whole - start, step), 0));
   const Value* so_far = body[0].AddParameter(type);
-  const Value* part = tile.Product(inputs, product.origin);
-  body[0].results = {go_on, inner.Emit(Insert{tile.Starts(part)}, {so_far, part})};
-  return builder.EmitAll(loop, {go_on, builder.Emit(Uninitialized{type}, {})}, std::move(body))[0];
+  const Slice place = tile.Within(type.shape);
+  const Value* part = inner.Emit(Reshape{place.shape}, {tile.Product(product, inputs)});
+  body[0].results = {go_on, inner.Emit(Insert{place.starts}, {so_far, part})};
+  const Values results =
+      builder.EmitAll(loop, {go_on, builder.Emit(Uninitialized{type}, {})}, std::move(body));
+  return builder.Emit(Reshape{product.output()->shape()}, results);
 }
 
 bool IsWorthCutting(const Value* scores, Cut cut) {
-  const Dim& rows = ExtentOf(scores, Cut::kRows);
+  const Dim rows = CutExtent(scores, Cut::kRows);
   if (cut == Cut::kRows)
     return !ProvablyAtMost(rows, kMostRows) && !ProvablyAtMost(scores->type.count(), kFewScores);
   // A head gets trips of its own only if it is sure to be large.
@@ -213,13 +247,12 @@ void Explain(const Node& product, Remarks& remarks) {
   const Value* scores = product.inputs[0];
   const std::vector<const Node*> way = WayFromProduct(scores, scores->type.count(), seen);
   if (way.empty()) return;
-  const auto obstacle = std::find_if(
-      way.begin() + 1, way.end(), [](const Node* node) { return !KeepsRows(*node, Cut::kRows); });
-  const std::string reason =
-      obstacle == way.end() ? "another node or an output reads them too"
-      : (*obstacle)->As<Reshape>() != nullptr
-          ? "a reshape regroups their rows, as where several heads share their keys"
-          : std::format("a {} moves their rows", NameOf((*obstacle)->op));
+  const auto obstacle = std::find_if(way.begin() + 1, way.end(), [&](const Node* node) {
+    return !KeepsRows(*node, Cut::kRows, CutExtent(scores, Cut::kRows));
+  });
+  const std::string reason = obstacle == way.end()
+                                 ? "another node or an output reads them too"
+                                 : std::format("a {} moves their rows", NameOf((*obstacle)->op));
   remarks[std::format("Attention is not tiled, so its scores are stored whole: {}.", reason)]
       .push_back(product.origin);
 }

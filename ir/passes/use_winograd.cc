@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/evaluate.h"
+#include "ir/passes/patterns.h"
 #include "ir/rewrite.h"
 #include "ir/typical_extents.h"
 #include "ir/winograd.h"
@@ -55,12 +57,10 @@ bool SurvivesTransform(const Tensor& weights) {
   return has_fraction == has_weight;
 }
 
-bool Suits(const Conv& conv, const Value* images, const Tensor& weights) {
-  const Ints& extents = weights.extents();
+bool Suits(const Conv& conv, const Value* images, const Ints& extents) {
   const Ints ones = {1, 1};
-  if (weights.dtype() != DType::kF32 || conv.groups != 1 || conv.sliding.strides != ones ||
-      conv.sliding.dilations != ones || extents[0] != 3 || extents[1] != 3 ||
-      std::min(extents[2], extents[3]) < kFewestChannels) {
+  if (conv.groups != 1 || conv.sliding.strides != ones || conv.sliding.dilations != ones ||
+      extents[0] != 3 || extents[1] != 3 || std::min(extents[2], extents[3]) < kFewestChannels) {
     return false;
   }
   // The kernel supplies padding by reading the nearest element, so there must be one.
@@ -72,13 +72,17 @@ bool Suits(const Conv& conv, const Value* images, const Tensor& weights) {
 
 const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
                      const std::string& origin, Remarks& remarks) {
-  const auto* weights = inputs[1]->From<Constant>();
-  if (weights == nullptr || !Suits(conv, inputs[0], weights->value)) return nullptr;
+  const Tensor* stored = StoredConstant(inputs[1]);
+  if (stored == nullptr || inputs[1]->dtype() != DType::kF32 ||
+      !Suits(conv, inputs[0], stored->extents()))
+    return nullptr;
+  const Tensor weights =
+      IsHalf(stored->dtype()) ? EvaluateOp(Cast{DType::kF32}, {*stored}) : *stored;
   const int side = std::ranges::min({3, 4, 6}, {}, [&](int candidate) {
-    return Cost(conv.sliding, weights->value.extents(), candidate);
+    return Cost(conv.sliding, weights.extents(), candidate);
   });
   if (side == 3) return nullptr;
-  if (!SurvivesTransform(weights->value)) {
+  if (!SurvivesTransform(weights)) {
     remarks
         ["A 3x3 convolution is summed directly, without Winograd's method, which could spoil the "
          "results of "
@@ -86,9 +90,8 @@ const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
             .push_back(origin);
     return nullptr;
   }
-  return builder.Emit(
-      Winograd{conv.sliding, weights->value},
-      {inputs[0], builder.Literal(winograd::TransformWeights(weights->value, side))});
+  return builder.Emit(Winograd{conv.sliding, weights},
+                      {inputs[0], builder.Literal(winograd::TransformWeights(weights, side))});
 }
 
 }  // namespace

@@ -111,6 +111,13 @@ class Parser {
       in_.Expect("=");
       port.next_state = in_.String();
     }
+    if (in_.Accept("grows")) {
+      in_.Expect("=");
+      port.growth = {.axis = ReadNew<int64_t>()};
+      in_.Expect("length");
+      in_.Expect("=");
+      port.growth->length = in_.String();
+    }
     if (in_.Accept("late_shape")) {
       in_.Expect("=");
       port.late_shape = ReadNew<Shape>();

@@ -93,6 +93,8 @@ class Printer {
       Write(port.role);
     }
     if (!port.next_state.empty()) text_ += " next_state=" + Quote(port.next_state);
+    if (const auto& growth = port.growth)
+      text_ += std::format(" grows={} length={}", growth->axis, Quote(growth->length));
     if (!port.late_shape.empty()) text_ += " late_shape=" + ToString(port.late_shape);
     for (const Shape& dims : {port.shape.value_or(Shape()), port.late_shape}) {
       for (const Dim& dim : dims) CollectSymbols(dim, port_symbols_);

@@ -37,6 +37,7 @@ def compile(
     state: Mapping[str, str] | None = None,
     outputs: Sequence[str] = (),
     max_trips: int | None = None,
+    weights: str | None = None,
     options: Sequence[str] = (),
 ) -> Model:
     """Compiles a file, its bytes or an onnx.ModelProto for this machine.
@@ -52,6 +53,8 @@ def compile(
     flags += [f"--state={name}={output}" for name, output in (state or {}).items()]
     if max_trips is not None:
         flags.append(f"--max-trips={max_trips}")
+    if weights is not None:
+        flags.append(f"--weights={weights}")
     return Model(_Build(model, flags, fix or {}, threads))
 
 

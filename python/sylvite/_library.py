@@ -24,6 +24,7 @@ class Role(enum.IntEnum):
     LAYOUT = 3
     STATE = 4
     TEXT = 5
+    CACHE = 6
 
 
 class Context(ctypes.Structure):

@@ -9,7 +9,7 @@ import numpy as np
 
 from sylvite._call import Call, UnequalAxes
 from sylvite._errors import RunError, no_such
-from sylvite._library import Library, Role, text_of
+from sylvite._library import WORKSPACE_ALIGNMENT, Library, Role, text_of
 from sylvite._ports import Array, read_ports
 from sylvite._values import (
     NodeArg,
@@ -24,6 +24,12 @@ from sylvite._values import (
 _SEED_STEP = 1 << 32
 # Calls that overlap in time start their random streams this far apart.
 _STREAM_SPACING = 1 << 52
+
+
+def _aligned_zeros(size: int) -> Array:
+    """Vectors load faster from a cache whose rows start at cache lines."""
+    memory = np.zeros(size + WORKSPACE_ALIGNMENT, np.uint8)
+    return memory[-memory.ctypes.data % WORKSPACE_ALIGNMENT :][:size]
 
 
 class Model:
@@ -46,12 +52,13 @@ class Model:
         if inputs and inputs[-1].role == Role.STATE:
             port = inputs.pop()
             if struct is None:
-                struct = np.zeros(port.shape_for({}), port.dtype)
+                struct = _aligned_zeros(port.shape_for({})[0] * port.dtype.itemsize)
             self._pointers[port.offset] = struct.ctypes.data
             state = {
                 m.name: np.ndarray(m.shape_for({}), m.dtype, struct, m.offset) for m in members
             }
         self._struct = struct
+        self._to_reset = [state[m.name] for m in members if m.role != Role.CACHE]
         self._state = MappingProxyType(state)
 
         self._input_ports, self._output_ports = inputs, outputs
@@ -69,8 +76,16 @@ class Model:
 
     @property
     def state(self) -> Mapping[str, Array]:
-        """The arrays that pass from call to call, by their inputs' names. They start as zeros."""
+        """The arrays that pass from call to call, by their inputs' names. They start as zeros.
+
+        The length of a cache is a scalar with the name of its dimension.
+        """
         return self._state
+
+    def reset(self) -> None:
+        """Starts again: each cache becomes empty, and all other state becomes zeros."""
+        for array in self._to_reset:
+            array[...] = 0
 
     def get_inputs(self) -> list[NodeArg]:
         return [value.arg for value in self._inputs]

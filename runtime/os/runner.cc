@@ -183,8 +183,24 @@ class Runner {
       Read(&bytes, sizeof(bytes));
       const Buffer buffer(bytes, request_.placement);
       Read(buffer.data, bytes);
+      if (model_.inputs[i]->role == SYLVITE_ROLE_STATE) KeepState(buffer.data, bytes);
       if (model_.inputs[i]->role != SYLVITE_ROLE_STATE) buffer.Protect(PROT_READ);
       FieldAt<void*>(inputs_, model_.inputs[i]->offset) = buffer.data;
+    }
+  }
+
+  void KeepState(char* state, uint64_t bytes) {
+    state_ = state;
+    first_state_ = Buffer(bytes, Placement::kPlain).data;
+    memcpy(first_state_, state, bytes);
+  }
+
+  // A scalar may be the length of a cache, which repeated calls would otherwise fill.
+  void RewindState() {
+    for (size_t i = 0; i < model_.state_count; ++i) {
+      const sylvite_port& port = *model_.states[i];
+      if (port.rank == 0)
+        memcpy(state_ + port.offset, first_state_ + port.offset, BytesOf(port, 1));
     }
   }
 
@@ -206,6 +222,7 @@ class Runner {
   }
 
   sylvite_status Call() {
+    RewindState();
     const sylvite_status status = model_.run(&context_, inputs_, outputs_);
     profile.EndCall(status == SYLVITE_OK);
     return status;
@@ -270,6 +287,8 @@ class Runner {
   FILE* in_;
   FILE* out_;
   RunnerRequest request_ = {};
+  char* state_ = nullptr;
+  char* first_state_ = nullptr;
   int64_t first_cost_ = 0;
   sylvite_context context_ = sylvite_make_context(nullptr, 0);
   void* inputs_ = calloc(1, model_.inputs_bytes);

@@ -3,6 +3,7 @@ cc_library(
     hdrs = ["families.h"],
     visibility = ["//schedule:__subpackages__"],
     deps = [
+        "//schedule/families/blockwise",
         "//schedule/families/contraction",
         "//schedule/families/pointwise",
         "//schedule/families/rows",

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "schedule/families/blockwise/family.h"
 #include "schedule/families/contraction/family.h"
 #include "schedule/families/pointwise/family.h"
 #include "schedule/families/rows/family.h"
@@ -11,6 +12,6 @@
 namespace sylvite {
 
 // Every family of kernels; see interface.h. A kernel goes to the first that takes it.
-using Family = std::variant<Pointwise, Rows, Contraction, WinogradTiles, Stencil>;
+using Family = std::variant<Pointwise, Rows, Contraction, Blockwise, WinogradTiles, Stencil>;
 
 }  // namespace sylvite

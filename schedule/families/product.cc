@@ -1,9 +1,9 @@
+#include "schedule/families/product.h"
+
 #include <algorithm>
 #include <format>
 #include <limits>
 #include <numeric>
-
-#include "schedule/families/product.h"
 
 namespace sylvite {
 namespace {
@@ -34,11 +34,11 @@ void TiledProduct::AddSum(const NestBuilder& builder, const Dim& extent, const D
 }
 
 void TiledProduct::Feed(const Nest& nest, const Tensor* weights, const Isa& isa) {
-  panel.is_packed = weights != nullptr && Panel::CanPack(nest, *this, *weights);
+  panel.is_packed = weights != nullptr && in_lanes == 0 && Panel::CanPack(nest, *this, *weights);
   // An instruction can take several terms only where both operands have them side by side.
   const auto chosen = std::ranges::find(isa.dots, chosen_dot.value_or(""), &Dot::name);
   const bool is_fed = chosen != isa.dots.end() && panel.is_packed && sums[0].strides[lhs] == 1 &&
-                      nest.accesses[lhs].base->dtype() == chosen->left &&
+                      nest.accesses[lhs].stored == chosen->left &&
                       nest.StoredBytes(rhs) <= ByteSize(chosen->right);
   dot = is_fed ? &*chosen : &SingleDot(nest, rhs, isa);
 }

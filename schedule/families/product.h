@@ -56,6 +56,7 @@ struct TiledProduct {
   int lhs, rhs;            // Accesses.
   std::vector<Axis> sums;  // Innermost first. Packing for several terms makes those the first.
   std::optional<std::string> chosen_dot;  // As the product's node names it.
+  Dim in_lanes;                           // Likewise. 0 if the node does not have it.
   const Tensor* more_weights = nullptr;   // A matrix to pack after the weights, in the same panels.
 
   const Dot* dot = nullptr;

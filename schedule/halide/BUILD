@@ -23,6 +23,8 @@ cc_library(
     name = "halide",
     srcs = [
         "calling_convention.cc",
+        "halves.cc",
+        "halves.h",
         "operands.cc",
         "scalar.cc",
     ],
@@ -38,6 +40,7 @@ cc_library(
         "//schedule:nest",
         "//schedule/halide/repairs",
         "//support:errors",
+        "//targets:isa",
         "//targets/llvm:kernel_bitcode",
         "@deps//:halide",
     ],

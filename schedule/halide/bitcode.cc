@@ -1,9 +1,8 @@
 #include "schedule/halide/bitcode.h"
 
+#include <Halide.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include <Halide.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -23,7 +22,8 @@ Halide::Internal::Stmt LowerPipeline(Scheduled scheduled, const Operands& operan
                                      const Halide::Target& target) {
   const KernelPlan& plan = operands.plan();
   const Shape extents = plan.nest.StoredExtents();
-  scheduled.result.parallel(scheduled.outer_loops[plan.task_loop]);
+  scheduled.result.parallel(scheduled.task_loop ? *scheduled.task_loop
+                                                : scheduled.outer_loops[plan.task_loop]);
   for (int i = 0; i < std::ssize(extents); ++i) {
     scheduled.result.output_buffer()
         .dim(i)
@@ -39,6 +39,7 @@ Halide::Internal::Stmt LowerPipeline(Scheduled scheduled, const Operands& operan
   Halide::Internal::Stmt body = Unveil(lowered.get_conceptual_stmt());
   if (scheduled.rare) body = SkipUnlessFlagged(body, scheduled.rare->stage, scheduled.rare->flag);
   if (scheduled.panels) body = PrefetchPanels(body, *scheduled.panels);
+  if (scheduled.read_ahead) body = PrefetchAhead(body, *scheduled.read_ahead);
   return AdoptCallingConvention(body, operands, scheduled, target.bits);
 }
 
@@ -75,12 +76,12 @@ std::string EmitBitcode(const KernelPlan& plan, const Family& family, const Isa&
   const Halide::Target halide_target(
       std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", isa.halide_target));
   try {
-    Halide::Internal::Stmt body =
-        Lower(family, Operands(plan, isa.float_dot().fused), halide_target);
+    Halide::Internal::Stmt body = Lower(family, Operands(plan, isa), halide_target);
     const bool has_f64 = ComputesWithF64(plan.nest);
     if (isa.architecture->has_scalable_vectors)
       body = KeepVectorsPortable(CutLongVectors(body, halide_target));
     if (dot.weight_limit) body = SpellSaturatingSums(body);
+    body = SpellWordDots(body, /*are_signed=*/dot.left == DType::kI8);
     if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);

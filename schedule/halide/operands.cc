@@ -4,6 +4,7 @@
 #include <format>
 #include <optional>
 
+#include "schedule/halide/halves.h"
 #include "schedule/halide/repairs/repairs.h"
 #include "schedule/halide/scalar.h"
 
@@ -40,16 +41,16 @@ std::optional<int> UniformDepth(const Nest& nest, const Value* value, int most) 
 
 using Halide::Expr;
 
-Operands::Operands(const KernelPlan& plan, bool fuses)
-    : plan_(plan), fuses_(fuses), buffers_(plan.buffers.size()) {
+Operands::Operands(const KernelPlan& plan, const Isa& isa)
+    : plan_(plan), isa_(isa), buffers_(plan.buffers.size()) {
   for (size_t i = 0; i < nest().axes.size(); ++i) vars_.emplace_back(std::format("axis{}", i));
   for (size_t i = 0; i < plan.arguments.size(); ++i) {
     arguments_.emplace_back(std::format("argument{}", i));
   }
   for (size_t i = Nest::kResult + 1; i < buffers_.size(); ++i) {
     if (plan.buffers[i] < 0) continue;
-    buffers_[i] = Halide::ImageParam(StorageType(nest().accesses[i].base->dtype()), 1,
-                                     std::format("operand{}", i));
+    buffers_[i] =
+        Halide::ImageParam(StorageType(nest().accesses[i].stored), 1, std::format("operand{}", i));
     buffers_[i].dim(0).set_min(0);
   }
 }
@@ -80,23 +81,30 @@ Expr Operands::Distance(int access, const std::vector<Axis>& axes,
 }
 
 Expr Operands::Load(int access, const Expr& distance) const {
-  const Access& source = nest().accesses[access];
-  const Expr index = DistanceOf(source.offset) + distance;
-  if (!buffers_[access].defined()) return Halide::cast<int64_t>(index);  // An Iota.
-  return FromStorage(Halide::cast(StorageType(source.dtype), buffers_[access](index)),
-                     source.dtype);
+  return Widened(access, LoadStored(access, distance));
 }
 
 Expr Operands::LoadOrZero(int access, const Expr& distance, const Expr& inside) const {
-  const Expr element = ToStorage(Load(access, distance));
-  const auto* widening = element.as<Halide::Internal::Cast>();
-  const Expr narrow = widening != nullptr ? widening->value : element;
-  return Halide::cast(element.type(),
-                      Halide::select(inside, narrow, Halide::Internal::make_zero(narrow.type())));
+  const Expr stored = LoadStored(access, distance);
+  const Expr zero = Halide::Internal::make_zero(stored.type());
+  return ToStorage(Widened(access, Halide::select(inside, stored, zero)));
+}
+
+Expr Operands::LoadStored(int access, const Expr& distance) const {
+  const Expr index = DistanceOf(nest().accesses[access].offset) + distance;
+  if (!buffers_[access].defined()) return Halide::cast<int64_t>(index);  // An Iota.
+  return buffers_[access](index);
+}
+
+Expr Operands::Widened(int access, const Expr& stored) const {
+  const Access& source = nest().accesses[access];
+  if (IsHalf(source.stored) && source.dtype == DType::kF32)
+    return WidenHalf(stored, source.stored, isa_.converts_f16);
+  return FromStorage(Halide::cast(StorageType(source.dtype), stored), source.dtype);
 }
 
 Expr Operands::MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum) const {
-  if (sum.type().is_float() && fuses_) return ApplyFn(Fn::kFma, {a, b, sum});
+  if (sum.type().is_float() && isa_.float_dot().fused) return ApplyFn(Fn::kFma, {a, b, sum});
   return ApplyFn(Fn::kAdd, {ApplyFn(Fn::kMul, {a, b}), sum});
 }
 
@@ -125,7 +133,13 @@ Expr Operands::Memoised(const Value* value, Provided& known) const {
   } else {
     std::vector<Expr> operands;
     for (const Value* input : node->inputs) operands.push_back(Memoised(input, known));
-    expr = ApplyElementwise(node->op, operands);
+    if (IsWidenedHalf(value)) {
+      expr = WidenHalf(operands[0], value->operand()->dtype(), isa_.converts_f16);
+    } else if (node->op == Op(Cast{DType::kF16})) {
+      expr = RoundToF16(operands[0], isa_.converts_f16);
+    } else {
+      expr = ApplyElementwise(node->op, operands);
+    }
     if (UniformDepth(nest(), value, kDeepestUniform) == kDeepestUniform) expr = VeilBounds(expr);
   }
   return known[value] = expr;
@@ -140,8 +154,9 @@ Expr Operands::Gathered(const Node& node, const Expr& index) const {
   const Expr near = Halide::cast<int32_t>(Halide::clamp(index, -wide_extent, wide_extent - 1));
   const Expr position =
       Halide::unsafe_promise_clamped(Halide::select(near < 0, near + extent, near), 0, extent - 1);
+  const int width = static_cast<int>(table.panel_width);
   return Load(table.access, Distance(table.access, nest().axes, coordinates()) +
-                                position * DistanceOf(table.stride));
+                                position / width * DistanceOf(table.stride) + position % width);
 }
 
 }  // namespace sylvite

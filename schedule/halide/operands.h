@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "schedule/plan.h"
+#include "targets/isa.h"
 
 namespace sylvite {
 
@@ -15,7 +16,7 @@ using Provided = std::unordered_map<const Value*, Halide::Expr>;
 // A kernel's operands, arguments and coordinates as Halide sees them.
 class Operands {
  public:
-  Operands(const KernelPlan& plan, bool fuses);
+  Operands(const KernelPlan& plan, const Isa& isa);
 
   const KernelPlan& plan() const { return plan_; }
   const Nest& nest() const { return plan_.nest; }
@@ -49,11 +50,13 @@ class Operands {
   const std::vector<Halide::Param<int32_t>>& arguments() const { return arguments_; }
 
  private:
+  Halide::Expr LoadStored(int access, const Halide::Expr& distance) const;
+  Halide::Expr Widened(int access, const Halide::Expr& stored) const;
   Halide::Expr Memoised(const Value* value, Provided& known) const;
   Halide::Expr Gathered(const Node& node, const Halide::Expr& index) const;
 
   const KernelPlan& plan_;
-  bool fuses_;
+  const Isa& isa_;
   std::vector<Halide::Var> vars_;
   std::vector<Halide::ImageParam> buffers_;
   std::vector<Halide::Param<int32_t>> arguments_;

@@ -1,5 +1,6 @@
 #include "schedule/halide/prefetch.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -49,10 +50,16 @@ class FirstAccess : public hl::IRVisitor {
   Expr offset_;
 };
 
+constexpr int kLineBytes = 64;
+
+Expr FetchCall(const std::string& buffer, const Expr& offset) {
+  return hl::Call::make(Halide::UInt(8), hl::Call::prefetch,
+                        {hl::Variable::make(Halide::Handle(), buffer), offset, 1, 1},
+                        hl::Call::Intrinsic);
+}
+
 Stmt Fetch(const std::string& buffer, const Expr& offset) {
-  return hl::Evaluate::make(hl::Call::make(
-      Halide::UInt(8), hl::Call::prefetch,
-      {hl::Variable::make(Halide::Handle(), buffer), offset, 1, 1}, hl::Call::Intrinsic));
+  return hl::Evaluate::make(FetchCall(buffer, offset));
 }
 
 Stmt WithBody(const hl::For* loop, Stmt body) {
@@ -67,7 +74,6 @@ class PanelPrefetcher : public hl::IRMutator {
  private:
   using IRMutator::visit;
 
-  static constexpr int kLineBytes = 64;
   static constexpr const char* kCursor = "prefetch_cursor";
 
   static Expr Cursor() {
@@ -130,7 +136,43 @@ class PanelPrefetcher : public hl::IRMutator {
   Expr tiles_;  // How many read the panel at hand.
 };
 
+class AheadPrefetcher : public hl::IRMutator {
+ public:
+  explicit AheadPrefetcher(const ReadAhead& ahead) : ahead_(ahead) {}
+
+ private:
+  using IRMutator::visit;
+
+  Stmt visit(const hl::For* op) override {
+    const hl::ScopedValue<std::vector<Expr>> in_this_loop(fetched_, {});
+    return IRMutator::visit(op);
+  }
+
+  Expr visit(const hl::Load* op) override {
+    const auto* ramp = op->index.as<hl::Ramp>();
+    if (op->name != ahead_.operand || ramp == nullptr) return IRMutator::visit(op);
+    const Expr first = ramp->base.type().is_scalar() ? ramp->base : hl::extract_lane(ramp, 0);
+    const int bytes = op->type.bytes();
+    const auto shares_line = [&](const Expr& earlier) {
+      const int64_t apart = hl::as_const_int(hl::simplify(first - earlier)).value_or(-1);
+      return apart >= 0 && apart * bytes < kLineBytes;
+    };
+    if (std::ranges::any_of(fetched_, shares_line)) return op;
+    fetched_.push_back(first);
+    const Expr offset = (Halide::cast<int64_t>(first) + ahead_.elements) * bytes;
+    return hl::Call::make(op->type, hl::Call::return_second, {FetchCall(op->name, offset), op},
+                          hl::Call::Intrinsic);
+  }
+
+  const ReadAhead& ahead_;
+  std::vector<Expr> fetched_;
+};
+
 }  // namespace
+
+Stmt PrefetchAhead(const Stmt& body, const ReadAhead& ahead) {
+  return AheadPrefetcher(ahead).mutate(body);
+}
 
 Stmt PrefetchPanels(const Stmt& body, const PanelStream& stream) {
   return PanelPrefetcher(stream).mutate(body);

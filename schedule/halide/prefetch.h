@@ -12,4 +12,8 @@ namespace sylvite {
 Halide::Internal::Stmt PrefetchPanels(const Halide::Internal::Stmt& body,
                                       const PanelStream& stream);
 
+// Gives each cache line that is loaded from the operand a fetch of one further on. A core keeps too
+// few loads in flight to use all of the memory's speed otherwise.
+Halide::Internal::Stmt PrefetchAhead(const Halide::Internal::Stmt& body, const ReadAhead& ahead);
+
 }  // namespace sylvite

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Halide.h>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,12 @@ struct PanelStream {
   Halide::Expr row_stride;
 };
 
+// An operand that is read just once, and so is fetched a fixed distance ahead of each load.
+struct ReadAhead {
+  std::string operand;
+  Halide::Expr elements;
+};
+
 // A stage whose values are used only where `flag` is not zero. The flag is stored as one element.
 struct RareStage {
   Halide::Func stage, flag;
@@ -30,7 +37,9 @@ struct Scheduled {
   std::vector<Halide::Func> scratch;     // Likewise.
   std::optional<PanelStream> panels;
   std::optional<RareStage> rare;
-  Halide::Expr condition;  // Undefined for the last of a kernel's pipelines.
+  std::optional<ReadAhead> read_ahead;
+  std::optional<Halide::Var> task_loop;  // If not the one of `outer_loops` that the schedule names.
+  Halide::Expr condition;                // Undefined for the last of a kernel's pipelines.
 };
 
 }  // namespace sylvite

@@ -116,7 +116,8 @@ class Exports {
     std::vector<llvm::Constant*> ports;
     for (const TensorField& field : fields) {
       if (field.is_state != of_state) continue;
-      ports.push_back(DescribePort(field, kRoles.at(static_cast<size_t>(field.role))));
+      const sylvite_role role = kRoles.at(static_cast<size_t>(field.role));
+      ports.push_back(DescribePort(field, field.growth ? SYLVITE_ROLE_CACHE : role));
     }
     return ports;
   }

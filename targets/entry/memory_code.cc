@@ -111,7 +111,7 @@ void MemoryCode::Copy(llvm::Value* to, llvm::Value* from, const Type& type) {
 void MemoryCode::MakeRoom(const Node& node) {
   for (const auto& value : node.outputs) {
     writer_.CheckCount(value->type.count(), node.origin);
-    if (AliasedOperand(node) != nullptr) continue;
+    if (AliasedOperand(node) != nullptr && value.get() == node.output()) continue;
     const Place& place = plan_.places.at(value.get());
     if (place.kind == Place::kArena) {
       writer_.Store(HandleWord(place.index),
@@ -213,7 +213,12 @@ void MemoryCode::RequireDeclared(const Dim& actual, const Dim& declared, const T
 
 void MemoryCode::Deliver(const Value* result, size_t port) {
   const TensorField& field = signature_.outputs[port];
-  if (field.is_state) return Copy(InState(field), Address(result), result->type);
+  const Place& place = plan_.places.at(result);
+  if (field.is_state) {
+    // One that is left in an input was updated where it lies.
+    if (place.kind != Place::kInput) Copy(InState(field), Address(result), result->type);
+    return;
+  }
   const auto store = [&](const Dim& dim, const char* member, size_t index) {
     llvm::Value* value = writer_.Get(dim);
     const auto offset =
@@ -231,7 +236,6 @@ void MemoryCode::Deliver(const Value* result, size_t port) {
     }
   }
 
-  const Place& place = plan_.places.at(result);
   if (place.kind == Place::kOutput && place.index == port) return;
   const auto copy = [&] {
     Copy(Address(Place{Place::kOutput, port}), Address(place), result->type);

@@ -118,6 +118,8 @@ class NodeEmitter {
     } else if (const auto* routine = node.As<Routine>()) {
       llvm::Value* arguments = PassOperands(node, routine->arguments);
       writer_.CallRuntime(routine->name, {writer_.FrameWord(0), arguments});
+      if (routine->name == kUndoableScatter)
+        writer_.UndoOnFailure(memory_.Address(node.outputs[1].get()));
     } else if (const auto* from_dims = node.As<FromDims>()) {
       EmitFromDims(*from_dims, node);
     } else if (node.As<Seed>() != nullptr) {

@@ -70,7 +70,15 @@ llvm::Function* EntryWriter::MakeBody(const std::string& name) {
   llvm::Value* frame = builder.CreateAlloca(builder.getInt64Ty(), builder.getInt64(frame_words_));
   auto* exit = llvm::BasicBlock::Create(context, "", body);
   llvm::PHINode* result = llvm::IRBuilder<>(exit).CreatePHI(builder.getInt32Ty(), 0);
-  llvm::IRBuilder<>(exit).CreateRet(result);
+  llvm::IRBuilder<> last(exit);
+  if (last_record_word_) {
+    llvm::Value* word = builder.CreateConstGEP1_64(builder.getInt64Ty(), frame, *last_record_word_);
+    builder.CreateStore(builder.getInt64(0), word);
+    llvm::Value* record = last.CreateLoad(last.getInt64Ty(), word);
+    last.CreateCall(module_.getFunction("SylviteUndoScatters"),
+                    {last.CreateSelect(last.CreateIsNull(result), last.getInt64(0), record)});
+  }
+  last.CreateRet(result);
 
   for (llvm::Function* segment : finished_) {
     llvm::Value* status =
@@ -83,6 +91,12 @@ llvm::Function* EntryWriter::MakeBody(const std::string& name) {
   }
   builder.CreateBr(exit);
   return body;
+}
+
+void EntryWriter::UndoOnFailure(llvm::Value* record) {
+  if (!last_record_word_) last_record_word_ = NewWords();
+  builder_.CreateStore(Recall(*last_record_word_), record);
+  Store(*last_record_word_, builder_.CreatePtrToInt(record, builder_.getInt64Ty()));
 }
 
 llvm::Value* EntryWriter::FrameWord(int64_t index) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -34,6 +35,9 @@ class EntryWriter {
   void AllowBreak();
   // A SylviteBody (runtime/call.h) that runs all that has been written so far.
   llvm::Function* MakeBody(const std::string& name);
+
+  // Has a call that fails from now on restore what this record of SylviteScatterUndoably holds.
+  void UndoOnFailure(llvm::Value* record);
 
   llvm::IRBuilder<>& builder() { return builder_; }
   llvm::Value* context() const { return segment_->getArg(0); }
@@ -108,6 +112,7 @@ class EntryWriter {
   llvm::BasicBlock* on_overflow_ = nullptr;  // Of this segment, once it needs one.
 
   int64_t frame_words_;
+  std::optional<int64_t> last_record_word_;
   Known known_;
 };
 

@@ -103,9 +103,15 @@ std::string_view RoleText(Port::Role role, bool is_input) {
   throw InternalError("unknown role");
 }
 
-Member StateMember(const TensorField& field) {
+Member StateMember(const Signature& signature, const TensorField& field) {
   const CType type = CTypeOf(field.dtype);
-  Member member = MakeMember(std::string(type.spelling), field, std::string(type.name));
+  std::string comment(type.name);
+  if (field.growth) comment += std::format("; grows along axis {}", field.growth->axis);
+  if (const TensorField* cache = signature.GrowsBy(field)) {
+    comment = std::format("0..{}: the entries in use. Lower it to take some back",
+                          ToString(cache->shape->at(cache->growth->axis)));
+  }
+  Member member = MakeMember(std::string(type.spelling), field, comment);
   for (const Dim& extent : *field.shape) {
     member.declaration.insert(member.declaration.size() - 1, '[' + ToString(extent) + ']');
   }
@@ -166,7 +172,7 @@ std::string MakeHeader(const Signature& signature, const HeaderFacts& facts) {
   std::vector<Member> inputs, outputs, state;
   for (const TensorField& field : signature.inputs) {
     if (field.is_state) {
-      state.push_back(StateMember(field));
+      state.push_back(StateMember(signature, field));
     } else {
       inputs.push_back(TensorMember(signature, field, /*is_input=*/true));
     }

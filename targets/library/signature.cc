@@ -17,8 +17,16 @@ TensorField MakeField(const Port& port, const Value& value) {
     throw UserError("output \"{}\" has {} axes, but one of unknown shape can have at most {}",
                     port.name, rank, SYLVITE_MAX_RANK);
   }
-  return {{.name = port.name},     value.dtype(), rank,           port.shape, port.role, false,
-          TensorField::OfMap::kNo, port.labels,   port.late_shape};
+  return {{.name = port.name},
+          value.dtype(),
+          rank,
+          port.shape,
+          port.role,
+          false,
+          TensorField::OfMap::kNo,
+          port.labels,
+          port.late_shape,
+          port.growth};
 }
 
 // Lays the state struct out as C does, and gives the field that points to it.
@@ -119,6 +127,13 @@ size_t Signature::IndexOf(const Dim& symbol) const {
   const auto found = std::ranges::find(dimensions, symbol, &DimensionField::symbol);
   Ensure(found != dimensions.end(), "a port's extent is neither a constant nor an input's symbol");
   return found - dimensions.begin();
+}
+
+const TensorField* Signature::GrowsBy(const TensorField& length) const {
+  const auto found = std::ranges::find_if(inputs, [&](const TensorField& field) {
+    return field.growth && length.is_state && field.growth->length == length.name;
+  });
+  return found == inputs.end() ? nullptr : &*found;
 }
 
 Signature MakeSignature(const Graph& graph, const std::string& name) {

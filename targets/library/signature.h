@@ -30,6 +30,7 @@ struct TensorField : Field {
   OfMap of_map = OfMap::kNo;
   decltype(Port::labels) labels;
   std::vector<Dim> late_shape;  // See Port. With it, `rank` is the highest.
+  std::optional<Port::Growth> growth;
 };
 
 struct DimensionField : Field {
@@ -46,6 +47,8 @@ struct Signature {
   int64_t inputs_bytes = 0;
   int64_t outputs_bytes = 0;
 
+  // The first of the inputs whose length this field is, or null.
+  const TensorField* GrowsBy(const TensorField& length) const;
   // Where `symbol` is among the dimensions.
   size_t IndexOf(const Dim& symbol) const;
 };

@@ -61,7 +61,11 @@ Dim StartOf(Builder& b, const Sequence& sequence, const Dim& position) {
     for (int64_t i = 0; i < *position.constant(); ++i) start = start + (*tensors)[i]->type.count();
     return start;
   }
-  return Min(ReadExtent(b, Narrow(b, Boundaries(b, sequence), 0, position, 1)), sequence.count());
+  // Reading a tensor's own row takes no time that grows with the sequence.
+  const Dim start = ProvablyAtMost(position + 1, sequence.length())
+                        ? ReadWord(b, sequence, position, kStartColumn)
+                        : ReadExtent(b, Narrow(b, Boundaries(b, sequence), 0, position, 1));
+  return Min(start, sequence.count());
 }
 
 // Replaces tensors begin..end-1 by those of `middle`.

@@ -77,20 +77,48 @@ Values ReadHeads(NodeContext& node) {
   return {query, split(kKey, "the key"), split(kValue, "the value")};
 }
 
-// A cache with room for `room` entries: in each row the first `kept` of `past`, which may be null,
-// then the fresh ones, then zeros.
-const Value* Append(const Value* past, const Value* fresh, Formula kept, const Dim& room) {
+// How the model's user keeps the cache.
+enum class Keeping : uint8_t {
+  kOutside,
+  kFixedState,    // It is written over, as where ONNX Runtime shares one buffer.
+  kGrowingState,  // It has just the entries that are in use.
+};
+
+Keeping KeepingOf(const NodeContext& node) {
+  const Value* past = node.input(kPastKey);
+  const auto& states = node.surroundings().state().states;
+  if (!states.contains(past) || !states.contains(node.input(kPastValue)) || past->rank() != 4)
+    return Keeping::kOutside;
+  if (past->shape()[2].constant()) return Keeping::kFixedState;
+  // The rows of a larger batch may have different lengths.
+  return past->shape()[0] == 1 ? Keeping::kGrowingState : Keeping::kOutside;
+}
+
+// The first `kept` entries in each row of `past`, which may be null, and then zeros up to `room`.
+const Value* KeptEntries(const Value* past, Type type, Formula kept, const Dim& room) {
   Builder& b = kept.builder();
-  Shape shape = fresh->shape();
-  const Formula count = DimAs(b, shape[2], DType::kI64);
-  shape[2] = room;
-  const Formula place = Positions(b, room, 2, 4) - kept;
-  Formula entries(b, b.Emit(Gather{2}, {fresh, b.BroadcastTo(place.value(), shape)}));
-  entries = Select(place < count, entries, 0);
-  if (past == nullptr) return entries.value();
-  const Pad to_room{Shape(4, 0), {0, 0, Max(room - past->shape()[2], 0), 0}};
-  past = WithShape(b, b.Emit(to_room, {past, entries.Number(0).value()}), shape, "the cache");
-  return Select(place < 0, Formula(b, past), entries).value();
+  const Value* zero = b.Literal(Tensor(type.dtype, {}));
+  Values parts;
+  type.shape[2] = room;
+  if (past != nullptr) {
+    const Formula is_kept = Positions(b, past->shape()[2], 2, 4) < kept;
+    parts.push_back(b.Apply(Fn::kSelect, {is_kept.value(), past, zero}));
+    type.shape[2] = Max(room - past->shape()[2], 0);
+  }
+  parts.push_back(b.BroadcastTo(zero, type.shape));
+  type.shape[2] = room;
+  return WithShape(b, b.Emit(Concat{2}, parts), type.shape, "the cache");
+}
+
+// The cache with the fresh entries written after the first `kept` of each row.
+const Value* WriteAfter(const Value* cache, const Value* fresh, Formula kept) {
+  Builder& b = kept.builder();
+  const Shape& shape = cache->shape();
+  const Dim lines = shape[0] * shape[1];
+  const Formula line(b, b.Emit(Reshape{{shape[0], shape[1], 1, 1}}, {b.Emit(Iota{lines}, {})}));
+  const Formula places =
+      line * DimAs(b, shape[2], DType::kI64) + kept + Positions(b, fresh->shape()[2], 2, 4);
+  return Overwrite(b, cache, lines * shape[2], shape[3], places.value(), fresh);
 }
 
 // For Weigh.
@@ -107,6 +135,9 @@ const Value* ReadSink(NodeContext& node, const Value* query) {
 
 Values ImportGroupQueryAttention(NodeContext& node) {
   Builder& b = node.builder();
+  const Keeping keeping = KeepingOf(node);
+  // The cache stays in the type that it is stored in.
+  Values past = {node.input(kPastKey), node.input(kPastValue)};
   const DType stored = Widen(node);
   RefuseRareForms(node);
   const Values heads = ReadHeads(node);
@@ -120,7 +151,6 @@ Values ImportGroupQueryAttention(NodeContext& node) {
                               "total_sequence_length")[0];
   b.RequireAtMost(1, fresh, "the query is empty");
   b.RequireAtMost(fresh, total, "total_sequence_length is less than the query's length");
-  Values past = {node.input(kPastKey), node.input(kPastValue)};
   Shape cache = key->shape();
   cache[2] = 0;
   if (past[0] != nullptr || past[1] != nullptr) {
@@ -133,10 +163,19 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   b.RequireEqual(last->type.count(), batch, "seqlens_k needs one element for each row");
   const Formula lengths = Formula(b, b.Emit(Reshape{{batch, 1, 1, 1}}, {last})).To(DType::kI64) + 1;
   const Formula is_first = Equal(number(fresh), number(total));
-  const Formula kept = Select(is_first, 0, lengths - number(fresh));
+  Formula kept = Select(is_first, 0, lengths - number(fresh));
   const Formula fits =
       (0 < lengths) & (lengths < number(total + 1)) & (-1 < kept) & (kept < number(cache[2] + 1));
   RequireAll(b, fits.value(), "seqlens_k does not fit total_sequence_length and the past");
+  if (keeping == Keeping::kGrowingState) {
+    RequireAll(b, Equal(kept, number(cache[2])).value(),
+               "seqlens_k, which the attention mask gives, must count the state's entries and the "
+               "new ones");
+    kept = {b, b.BroadcastTo(number(cache[2]).value(), lengths.value()->shape())};
+  } else if (keeping == Keeping::kFixedState) {
+    b.EmitAll(RoomCheck(total, cache[2]), {});
+  }
+
   const Formula own = kept + Positions(b, fresh, 2, 4);
 
   const bool interleaved = node.Flag("rotary_interleaved");
@@ -153,19 +192,31 @@ Values ImportGroupQueryAttention(NodeContext& node) {
       *x = Rotate(b, *x, positions, node.input(kCosCache), node.input(kSinCache), interleaved);
     }
   }
-  const Dim room = Max(total, cache[2]);
-  const Value* keys = Append(past[0], key, kept, room);
-  const Value* values = Append(past[1], heads[2], kept, room);
+  Values present = {Convert(b, key, stored), Convert(b, heads[2], stored)};
+  for (size_t i = 0; i < present.size(); ++i) {
+    if (past[i] != nullptr) past[i] = Convert(b, past[i], stored);
+    if (keeping == Keeping::kOutside)
+      past[i] = KeptEntries(past[i], present[i]->type, kept, Max(total, cache[2]));
+    present[i] = keeping == Keeping::kGrowingState ? b.Emit(Concat{2}, {past[i], present[i]})
+                                                   : WriteAfter(past[i], present[i], kept);
+  }
+  const Dim used = keeping == Keeping::kGrowingState ? cache[2] + fresh : total;
+  const auto in_use = [&](const Value* entries) {
+    return Convert(b, Narrow(b, entries, 2, 0, used), query->dtype());
+  };
 
-  Formula scores = Scores(b, query, Narrow(b, keys, 2, 0, total), ReadScale(node));
+  Formula scores = Scores(b, query, in_use(present[0]), ReadScale(node));
   if (const double cap = node.Get<float>("softcap"); cap > 0) {
     scores = Formula(b, Tanh(b, (scores / cap).value())) * cap;
   }
   if (const Value* bias = node.input(kBias)) {
-    bias = BroadcastOnto(b, WithRank(bias, 4, "attention_bias"), scores.value()->shape());
-    scores = scores + Formula(b, bias);
+    b.RequireAtMost(used, total, "total_sequence_length is less than the cache's length");
+    Shape shape = scores.value()->shape();
+    shape[3] = total;
+    bias = BroadcastOnto(b, WithRank(bias, 4, "attention_bias"), shape);
+    scores = scores + Formula(b, Narrow(b, bias, 3, 0, used));
   }
-  const Formula other = Positions(b, total, 3, 4);
+  const Formula other = Positions(b, used, 3, 4);
   Formula excluded = Apply(Fn::kLe, {lengths, other});
   if (node.Flag("causal")) excluded = excluded | (own < other);
   if (const auto window = node.Get<int64_t>("local_window_size"); window > 0) {
@@ -173,8 +224,8 @@ Values ImportGroupQueryAttention(NodeContext& node) {
   }
   const Value* weights = SoftmaxAlong(b, Exclude(scores, excluded).value(), 3,
                                       /*zeros_if_all_masked=*/false, ReadSink(node, query));
-  const Value* output = MultiplyHeads(b, weights, Narrow(b, values, 2, 0, total));
-  return ConvertEach(b, {MergeHeads(b, output), keys, values}, stored);
+  const Value* output = MultiplyHeads(b, weights, in_use(present[1]));
+  return ConvertEach(b, {MergeHeads(b, output), present[0], present[1]}, stored);
 }
 
 }  // namespace sylvite::microsoft

@@ -1,6 +1,8 @@
 cc_library(
     name = "quantized",
     srcs = [
+        "constant_blocks.cc",
+        "constant_blocks.h",
         "dequantize_packed.cc",
         "gather_quantized.cc",
         "matmul_nbits.cc",
@@ -22,7 +24,9 @@ cc_library(
         "//frontend/ops/elementwise",
         "//frontend/ops/nn",
         "//frontend/ops/tensor",
+        "//ir:block_matrix",
         "//ir:builder",
+        "//ir:graph",
         "//ir:math",
         "//support:errors",
     ],

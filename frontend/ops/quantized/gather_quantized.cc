@@ -3,9 +3,11 @@
 
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
+#include "frontend/ops/quantized/constant_blocks.h"
 #include "frontend/ops/quantized/importers.h"
 #include "frontend/ops/quantized/quantization.h"
 #include "frontend/ops/shapes.h"
+#include "ir/block_matrix.h"
 #include "ir/math.h"
 #include "support/error.h"
 
@@ -37,6 +39,25 @@ Values ImportGatherBlockQuantized(NodeContext& node) {
   const Formula is_inside = (-1 < counted) & (counted < extent);
   const Formula position = Select(is_inside, counted, 0);
   b.RequireAtMost(Min(index.value()->type.count(), 1), shape[gathered], "the table is empty");
+  const Reshape aligned{Join({index.value()->shape(), Shape(rank - 1 - gathered, 1)})};
+  const auto finish = [&](Formula picked) -> Values {
+    const Formula y = Select({b, b.Emit(aligned, {is_inside.value()})}, picked, 0);
+    return {Convert(b, y.value(), node.input(2)->dtype())};
+  };
+
+  // A constant matrix is packed as a product would pack it, so that a tied one is stored once.
+  const auto* constant = data->From<Constant>();
+  if (constant != nullptr && rank == 2 && gathered == 0 && blocked == 1 &&
+      (is_bytes || BitWidth(data->dtype()) < 8) && node.input(2)->shape() == blocks) {
+    const BlockMatrix::Form form = {is_bytes ? bits : BitWidth(data->dtype()), size.offset(),
+                                    shape[1].offset(), shape[0].offset()};
+    if (const auto matrix =
+            PackConstants(form, ReadCodes(constant->value, form), node.input(2), node.input(3),
+                          is_bytes ? 1 << (bits - 1) : SignBitOf(data->dtype()))) {
+      return finish({b, matrix->TakeColumns(b, position.value())});
+    }
+  }
+
   const Value* codes = UnpackFields(b, Take(b, data, gathered, position.value()), bits).value();
 
   const int added_axes = index.value()->rank() - 1;
@@ -58,10 +79,7 @@ Values ImportGatherBlockQuantized(NodeContext& node) {
     zeros = for_each_code(Prefix(b, given, blocks.back(), rank - 1));
   }
 
-  const Reshape aligned{Join({index.value()->shape(), Shape(rank - 1 - gathered, 1)})};
-  const Formula y =
-      Select({b, b.Emit(aligned, {is_inside.value()})}, Dequantize(b, codes, scales, zeros), 0);
-  return {Convert(b, y.value(), node.input(2)->dtype())};
+  return finish(Dequantize(b, codes, scales, zeros));
 }
 
 }  // namespace sylvite

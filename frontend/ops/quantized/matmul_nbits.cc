@@ -1,11 +1,15 @@
 // ONNX Runtime's product with weights of a few bits, which are quantised in blocks along K.
 
+#include <optional>
+
 #include "frontend/ops/indices.h"
 #include "frontend/ops/layers.h"
 #include "frontend/ops/nn/importers.h"
+#include "frontend/ops/quantized/constant_blocks.h"
 #include "frontend/ops/quantized/importers.h"
 #include "frontend/ops/quantized/quantization.h"
 #include "frontend/ops/shapes.h"
+#include "ir/block_matrix.h"
 #include "support/error.h"
 
 namespace sylvite {
@@ -32,20 +36,20 @@ const Value* ByColumn(Builder& b, const Value* x, std::string_view name, const D
                 count);
 }
 
-}  // namespace
+// Nothing unless the weights are constants, in blocks that follow one another.
+std::optional<BlockMatrix> PackWeights(const NodeContext& node, const BlockMatrix::Form& form) {
+  const auto* codes = node.input(1)->From<Constant>();
+  if (codes == nullptr || node.input(4) != nullptr || codes->value.dtype() != DType::kU8 ||
+      codes->value.count() != form.blocks() * form.block * form.bits / 8 * form.columns)
+    return std::nullopt;
+  return PackConstants(form, ReadCodes(codes->value, form), node.input(2), node.input(3),
+                       1 << (form.bits - 1));
+}
 
-Values ImportMatMulNBits(NodeContext& node) {
+const Value* DequantizeEachCall(const NodeContext& node, const BlockMatrix::Form& form) {
   Builder& b = node.builder();
-  const int64_t depth = ReadCount(node, "K"), columns = ReadCount(node, "N");
-  const int64_t size = ReadCount(node, "block_size");
-  const auto bits = static_cast<int>(ReadCount(node, "bits"));
-  if (bits != 2 && bits != 4 && bits != 8) throw UserError("bits is {}, not 2, 4 or 8", bits);
-  if (size * bits % 8 != 0) throw UserError("a block of {} does not fill whole bytes", size);
-  if (node.Flag("weight_prepacked")) throw UserError("its weights are packed for a GPU");
-  node.Ignore("accuracy_level");  // It is the least that will do.
-  const Dim blocks = CeilDiv(depth, size);
-  RequireFitsMemory({blocks, size, columns});
-
+  const auto bits = static_cast<int>(form.bits);
+  const Dim size = form.block, blocks = form.blocks(), depth = form.depth, columns = form.columns;
   const Value* weights = ByColumn(b, node.input(1), "B", columns, blocks * size, bits);
   const Value* scales = ByColumn(b, node.input(2), "scales", columns, blocks, bits);
   const Value* zeros = node.input(3) != nullptr
@@ -72,7 +76,36 @@ Values ImportMatMulNBits(NodeContext& node) {
     weights = Prefix(b, b.Emit(Reshape{{blocks * size, columns}}, {weights}), depth);
   }
 
-  Formula y = ImportOn(node, ImportMatMul, {AsF32(b, node.input(0)).value(), weights});
+  return weights;
+}
+
+}  // namespace
+
+Values ImportMatMulNBits(NodeContext& node) {
+  Builder& b = node.builder();
+  const int64_t depth = ReadCount(node, "K"), columns = ReadCount(node, "N");
+  const int64_t size = ReadCount(node, "block_size");
+  const auto bits = static_cast<int>(ReadCount(node, "bits"));
+  if (bits != 2 && bits != 4 && bits != 8) throw UserError("bits is {}, not 2, 4 or 8", bits);
+  if (size * bits % 8 != 0) throw UserError("a block of {} does not fill whole bytes", size);
+  if (node.Flag("weight_prepacked")) throw UserError("its weights are packed for a GPU");
+  // That is the least accuracy that will do, and only level 4 allows 8 bits.
+  const bool may_round_left = node.Find<int64_t>("accuracy_level") == 4;
+  const Dim blocks = CeilDiv(depth, size);
+  RequireFitsMemory({blocks, size, columns});
+
+  const BlockMatrix::Form form = {bits, size, depth, columns};
+  const Value* left = AsF32(b, node.input(0)).value();
+  const Value* product = nullptr;
+  if (const std::optional<BlockMatrix> matrix = PackWeights(node, form)) {
+    RequireRank(left, 1, "A");
+    Shape shape = left->shape();
+    shape.back() = depth;
+    product = matrix->Multiply(b, WithShape(b, left, shape, "A"), may_round_left);
+  } else {
+    product = MultiplyAnyRanks(b, left, DequantizeEachCall(node, form));
+  }
+  Formula y(b, product);
   if (const Value* bias = node.input(5)) y = y + AsF32(b, BroadcastOnto(b, bias, {columns}));
   return {Convert(b, y.value(), node.input(0)->dtype())};
 }

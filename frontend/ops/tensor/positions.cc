@@ -33,13 +33,6 @@ void RequireWithin(Formula x, const Dim& low, const Dim& high, std::string_view 
              std::format("{} must lie in {}..{}", what, ToString(low), ToString(high)));
 }
 
-// Writes each of the updates, which are rows of `width` elements, over the row of its place.
-const Value* Overwrite(Builder& b, const Value* data, const Dim& rows, const Dim& width,
-                       const Value* places, const Value* updates) {
-  const std::vector<Dim> arguments = {rows, width * ByteSize(data->dtype()), places->type.count()};
-  return b.Emit(Routine{"SylviteScatter", arguments, {data->type}}, {data, places, updates});
-}
-
 }  // namespace
 
 Values ImportEyeLike(NodeContext& node) {

@@ -1,6 +1,7 @@
-#include <format>
-
 #include "schedule/families/contraction/algorithm.h"
+
+#include <format>
+#include <utility>
 
 namespace sylvite {
 namespace {
@@ -20,6 +21,13 @@ Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr 
   return distance;
 }
 
+// The batches' part of a distance.
+Expr BatchDistance(const Operands& operands, int access) {
+  std::vector<Expr> coordinates = operands.coordinates();
+  coordinates[0] = coordinates[1] = 0;
+  return operands.Distance(access, operands.nest().axes, coordinates);
+}
+
 }  // namespace
 
 ContractionAlgorithm DefineContraction(const Operands& operands, const Contraction& contraction) {
@@ -27,12 +35,7 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   const Halide::Var& column = operands.vars()[0];
   const Halide::Var& row = operands.vars()[1];
   const Halide::Var panel_index("panel");
-  // The batches' part of a distance.
-  auto batch = [&](int access) {
-    std::vector<Expr> coordinates = operands.coordinates();
-    coordinates[0] = coordinates[1] = 0;
-    return operands.Distance(access, operands.nest().axes, coordinates);
-  };
+  auto batch = [&](int access) { return BatchDistance(operands, access); };
   auto arguments = [&](const Expr& first, std::vector<Expr> middle, const Expr& panel) {
     middle.insert(middle.begin(), first);
     middle.push_back(panel);
@@ -69,6 +72,51 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
 
   const Expr product = sum(arguments(column % panel_width, {row}, column / panel_width));
   return {operands.Result({{contraction.result, product}}), sum, panel, panel_index, terms};
+}
+
+LanesAlgorithm DefineSumInLanes(const Operands& operands, const Contraction& contraction) {
+  const Axis& columns = operands.nest().axes[0];
+  const Halide::Var &index = operands.vars()[0], &row = operands.vars()[1];
+  LanesAlgorithm algorithm = {.step = Halide::Var("panel")};
+  const auto at = [&](const Expr& within, const Expr& step) {
+    std::vector<Expr> arguments = operands.coordinates();
+    arguments[0] = within;
+    arguments.insert(arguments.begin() + 2, step);
+    return arguments;
+  };
+  const std::vector<Expr> here = at(index, algorithm.step);
+  const auto add_term = [&](Halide::Func sum, const Expr& within, const Expr& k) {
+    const auto load = [&](int access, const Expr& distance) {
+      return operands.Load(access, BatchDistance(operands, access) + distance +
+                                       operands.Distance(access, contraction.sums, {k}));
+    };
+    // The last step repeats the last column.
+    const Expr column = Halide::min(algorithm.step * contraction.lanes + within,
+                                    operands.ExprOf(columns.extent) - 1);
+    sum(here) = operands.MultiplyAdd(
+        load(contraction.lhs, RowDistance(operands, contraction, row)),
+        load(contraction.rhs, column * operands.DistanceOf(columns.strides[contraction.rhs])),
+        sum(here));
+  };
+
+  const Dim& length = contraction.sums[0].extent;
+  const Expr blocks = operands.ExprOf(length) / kReduceLanes;
+  algorithm.blocks = Halide::RDom(0, blocks, "blocks");
+  Halide::Func level = algorithm.levels.emplace_back("partials");
+  level(here) = 0.0F;
+  add_term(level, index / kReduceLanes, algorithm.blocks * kReduceLanes + index % kReduceLanes);
+  for (int count = kReduceLanes; count > 1; count /= 2) {
+    const Halide::Func before = std::exchange(level, algorithm.levels.emplace_back("pairs"));
+    level(here) = before(at(2 * index, algorithm.step)) + before(at(2 * index + 1, algorithm.step));
+  }
+  if (length != RoundUp(length, kReduceLanes)) {
+    const Expr done = blocks * kReduceLanes;
+    algorithm.rest = Halide::RDom(done, operands.ExprOf(length) - done, "rest");
+    add_term(level, index, algorithm.rest);
+  }
+  const Expr product = level(at(index % contraction.lanes, index / contraction.lanes));
+  algorithm.result = operands.Result({{contraction.result, product}});
+  return algorithm;
 }
 
 }  // namespace sylvite

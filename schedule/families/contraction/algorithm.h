@@ -2,6 +2,8 @@
 
 #include <Halide.h>
 
+#include <vector>
+
 #include "schedule/families/contraction/family.h"
 #include "schedule/halide/operands.h"
 
@@ -19,5 +21,18 @@ struct ContractionAlgorithm {
 };
 
 ContractionAlgorithm DefineContraction(const Operands& operands, const Contraction& contraction);
+
+// A sum in lanes, for one step of `Contraction::lanes` columns. Each Func is over (an index within
+// the step, row, step, batches...).
+struct LanesAlgorithm {
+  Halide::Func result;
+  // The first has the kReduceLanes partial sums of each column side by side. Each of the others
+  // adds the neighbours of the one before, so the last has one for each column.
+  std::vector<Halide::Func> levels;
+  Halide::Var step;
+  Halide::RDom blocks, rest;  // The updates of the first and of the last. There may be no `rest`.
+};
+
+LanesAlgorithm DefineSumInLanes(const Operands& operands, const Contraction& contraction);
 
 }  // namespace sylvite

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "schedule/families/contraction/algorithm.h"
 #include "schedule/families/registers.h"
 #include "schedule/guard.h"
@@ -8,6 +10,11 @@ namespace {
 
 using Halide::Func;
 using Halide::Var;
+
+// Enough to cover the wait for main memory.
+constexpr int kBytesAhead = 2048;
+// Memory is faster for several streams than for one.
+constexpr int kMostStreams = 4;
 
 Scheduled Apply(const Contraction& schedule, ContractionAlgorithm algorithm,
                 const Operands& operands) {
@@ -46,23 +53,92 @@ Scheduled Apply(const Contraction& schedule, ContractionAlgorithm algorithm,
     Func& panel = scheduled.scratch.emplace_back(algorithm.panel);
     panel.compute_at(result, loops.step).bound(column, 0, width);
     panel.bound_extent(algorithm.panel_index, 1);
-    if (nest.axes[0].strides[schedule.rhs] == 1) {
+    if (schedule.panel.is_packed || nest.axes[0].strides[schedule.rhs] == 1) {
       Vectorize(panel, column, width, schedule.tile.columns, Overlap::kForbidden);
     }
   }
+  // With one tile there is no later one to fetch the next panel, so it fetches ahead of itself.
+  if (schedule.tile.prefetch && ProvablyAtMost(nest.extent(1), schedule.tile.rows)) {
+    scheduled.panels.reset();
+    scheduled.read_ahead = ReadAhead{operands.buffers()[schedule.rhs].name(),
+                                     kBytesAhead / nest.StoredBytes(schedule.rhs)};
+  }
   return scheduled;
+}
+
+// For a call with few rows, whose time goes into reading the right operand.
+Scheduled ApplyToFewRows(Contraction low, const Operands& operands) {
+  const Nest& nest = operands.nest();
+  const bool streams = low.tile.prefetch || !low.panel.is_packed;
+  const int width = low.tile.columns.width();
+  // It spans as many panels as divide their count, so that it stays within them.
+  int panels =
+      low.panel.width == width ? std::max(low.most_low_vectors / low.tile.columns.count, 1) : 1;
+  panels = std::min(panels, kMostStreams);
+  while (low.panel.count % panels != 0) --panels;
+  low.tile.rows = panels > 1 ? 1 : low.few_rows;
+  low.tile.columns.count *= panels;
+  low.tile.prefetch = false;
+  low.wide_stores &= panels == 1;
+  low.copy_panel &= !low.panel.is_packed &&
+                    !(low.HasPlainRows(nest) && nest.extent(0) == RoundUp(nest.extent(0), width));
+  Scheduled scheduled = Apply(low, DefineContraction(operands, low), operands);
+  if (streams) {
+    scheduled.read_ahead =
+        ReadAhead{operands.buffers()[low.rhs].name(), kBytesAhead / nest.StoredBytes(low.rhs)};
+  }
+  // Each thread takes panels of weights, or else whole heads.
+  const bool has_heads = !low.panel.is_packed && nest.axes.size() > 2;
+  scheduled.task_loop = has_heads ? operands.vars()[2] : scheduled.outer_loops[1];
+  return scheduled;
+}
+
+Scheduled ApplyInLanes(const Contraction& schedule, const Operands& operands) {
+  constexpr int kSumsInFlight = 8;
+  LanesAlgorithm algorithm = DefineSumInLanes(operands, schedule);
+  const Nest& nest = operands.nest();
+  const Var &index = operands.vars()[0], &row = operands.vars()[1];
+  const int lanes = schedule.lanes;
+  const VectorLoops loops =
+      Vectorize(algorithm.result, index, nest.extent(0), {lanes, 1}, Overlap::kForbidden);
+  // All rows meet a step's columns while those are in L1.
+  algorithm.result.reorder(loops.lane, loops.vector, row, loops.step).never_partition_all();
+  int vectors = kReduceLanes;
+  for (Func& level : algorithm.levels) {
+    level.compute_at(algorithm.result, row).bound(index, 0, vectors * lanes);
+    level.bound_extent(algorithm.step, 1);
+    Vectorize(level, index, vectors * lanes, {lanes, vectors}, Overlap::kForbidden);
+    vectors /= 2;
+  }
+  const auto update = [&](Func& level, int count, const Halide::RDom& terms) {
+    const VectorLoops within =
+        Vectorize(level.update(), index, count * lanes, {lanes, std::min(count, kSumsInFlight)},
+                  Overlap::kForbidden);
+    level.update().reorder(within.lane, within.vector, terms.x, within.step).unroll(within.step);
+  };
+  update(algorithm.levels.front(), kReduceLanes, algorithm.blocks);
+  if (algorithm.rest.defined()) update(algorithm.levels.back(), 1, algorithm.rest);
+  const Halide::Expr next_step =
+      Halide::cast<int64_t>(operands.DistanceOf(nest.axes[0].strides[schedule.rhs])) * kReduceLanes;
+  return {.result = algorithm.result,
+          .read_ahead = ReadAhead{operands.buffers()[schedule.rhs].name(), next_step},
+          .task_loop = loops.step};
 }
 
 }  // namespace
 
 Pipelines Contraction::Lower(const Operands& operands) const {
-  Scheduled usual = Apply(*this, DefineContraction(operands, *this), operands);
-  if (few_rows == 0 || few_rows >= tile.rows) return {usual};
-  usual.condition = WideValue(operands.plan(), operands.nest().extent(1)) > few_rows;
-  Contraction low = *this;
-  low.tile.rows = few_rows;
-  low.tile.prefetch = false;
-  return {usual, Apply(low, DefineContraction(operands, low), operands)};
+  Pipelines pipelines;
+  if (in_lanes != 0) {
+    pipelines.push_back(ApplyInLanes(*this, operands));
+    if (in_lanes.constant()) return pipelines;
+    pipelines.back().condition = WideValue(operands.plan(), in_lanes) != 0;
+  }
+  pipelines.push_back(Apply(*this, DefineContraction(operands, *this), operands));
+  if (few_rows == 0 || few_rows >= tile.rows) return pipelines;
+  pipelines.back().condition = WideValue(operands.plan(), operands.nest().extent(1)) > few_rows;
+  pipelines.push_back(ApplyToFewRows(*this, operands));
+  return pipelines;
 }
 
 }  // namespace sylvite

@@ -35,10 +35,15 @@ struct Contraction : TiledProduct {
   // Whether a row of the tile is finished as one wide vector, which packs into a narrow type
   // faster.
   bool wide_stores = false;
-  // Whether each panel of an operand that was not packed is first copied to scratch.
+  // Whether each panel is first copied to scratch, if it is not packed or has to be widened.
   bool copy_panel = false;
   // A call with at most so many rows uses a tile of this height instead. 0 means none.
   int few_rows = 0;
+
+  // These follow from the target, and are not settings.
+  // For large weights, how many vectors that lower tile may have, if it takes one row at a time.
+  int most_low_vectors = 0;
+  int lanes = 1;  // For a sum in lanes.
 };
 
 }  // namespace sylvite

@@ -16,7 +16,8 @@ Contraction OfMatMul(const Node& node, NestBuilder& builder) {
   Contraction family = {{.result = node.output(),
                          .lhs = builder.AddAccess(node.inputs[0], lhs),
                          .rhs = builder.AddAccess(node.inputs[1], rhs),
-                         .chosen_dot = node.As<MatMul>()->dot}};
+                         .chosen_dot = node.As<MatMul>()->dot,
+                         .in_lanes = node.As<MatMul>()->in_lanes.value_or(0)}};
   family.AddSum(builder, node.inputs[0]->shape().back(), lhs_sum, rhs_sum);
   return family;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <numeric>
 
 #include "schedule/families/contraction/family.h"
 
@@ -14,6 +15,22 @@ bool MayBeFew(const Dim& rows) {
   std::vector<Dim> symbols;
   CollectSymbols(rows, symbols);
   return !symbols.empty() && symbols.size() <= 2 && rows.range().min <= kFewRows;
+}
+
+// If the sum runs over a cache, the rows of a call with one query: a row for each head that shares
+// the cache. Otherwise 0.
+int RowsOfOneQuery(const Dim& rows, const Dim& depth) {
+  if (rows.constant() || depth.constant() || ExactDiv(rows, depth)) return 0;
+  int64_t heads = rows.offset();
+  for (const Dim::Term& term : rows.terms()) heads = std::gcd(heads, term.coefficient);
+  return heads <= kMostTileRows ? static_cast<int>(heads) : 0;
+}
+
+// Whether it is one of the two products of attention over a cache, in a tile of the queries.
+bool ReadsCache(const Contraction& c, const Dim& rows) {
+  constexpr int64_t kMostRowsOfATile = 2048;
+  return !c.panel.is_packed && rows.range().max <= kMostRowsOfATile &&
+         (c.in_lanes != 0 || RowsOfOneQuery(rows, c.SumLength()) > 0);
 }
 
 // Whether the right operand's rows are so near that a panel uses enough of the cache's sets as it
@@ -58,22 +75,33 @@ void Contraction::Default(const Sizing& sizing) {
                            .has_terms_in_line = sums[0].strides[lhs] == 1,
                            .few_rows = few})
              .first;
+  lanes = sizing.Lanes();
   const int width = tile.columns.width();
   const int64_t depth = Typical(SumLength());
   const bool whole_tiles = columns.constant() && Typical(columns) % width == 0;
   const bool one_tile = rows.constant() && Typical(rows) <= tile.rows;
   const bool contiguous = nest.axes[0].strides[rhs] == 1;
-  copy_panel =
+  // Floats that are stored narrow are widened once for all the tiles, if there are several.
+  const bool widens = result->dtype() == DType::kF32 && IsHalf(nest.accesses[rhs].stored) &&
+                      Typical(rows) > 4 * tile.rows && depth * width * 4 <= core.l2_bytes / 2 &&
+                      depth * width * 4 <= thrift.scratch_bytes;
+  const bool is_awkward =
       !panel.is_packed && !(contiguous && whole_tiles && (one_tile || HasNearRows(nest, *this)));
+  copy_panel = (widens || is_awkward) && !(in_lanes.constant() && in_lanes != 0);
 
   const int64_t right_bytes = depth * Typical(columns) * nest.StoredBytes(rhs);
+  const int rows_of_query = panel.is_packed ? 0 : RowsOfOneQuery(rows, SumLength());
   if (panel.is_packed && right_bytes <= core.l1_bytes * 3 / 4) {
+    copy_panel = false;
     tiles_per_block = 1;  // All panels stay in L1, so each row is written in one go.
   } else {
     tiles_per_block = TilesInL2(sizing, *this);
     const bool streams = copy_panel && HasPlainRows(nest) && right_bytes > core.l2_bytes / 4 &&
                          Typical(columns) > width;
-    tile.prefetch = !thrift.small_code && !one_tile && (panel.is_packed || streams);
+    tile.prefetch =
+        !thrift.small_code && (one_tile ? panel.is_packed && right_bytes > core.l2_bytes / 4
+                                        : panel.is_packed || streams);
+    if (ReadsCache(*this, rows)) tiles_per_block = 0;
   }
 
   const bool packs = nest.StoredBytes(Nest::kResult) < nest.ElementBytes() &&
@@ -81,7 +109,10 @@ void Contraction::Default(const Sizing& sizing) {
                      tile.columns.count <= core.packed_vectors.max;
   wide_stores = whole_tiles && (packs || (sizing.HasLongChain() && width <= 4 * sizing.Lanes()));
   if (thrift.small_code) return;
-  few_rows = std::min(few, tile.rows - 1);
+  few_rows =
+      rows_of_query > 0 && rows_of_query < tile.rows ? rows_of_query : std::min(few, tile.rows - 1);
+  if (panel.is_packed && right_bytes > core.l2_bytes / 16 && tile.columns.lanes == lanes)
+    most_low_vectors = isa.vector_registers / 2;
   // After a long sum, a round trip through the stack is lost in the noise, and saves code.
   unroll_stores = whole_tiles && rows.constant() &&
                   std::ssize(nest.computed) <= core.longest_unrolled_epilogue && depth <= 256;
@@ -93,8 +124,8 @@ void Contraction::Check(const Limits& limits) const {
   Limits::Within("few_rows", few_rows, 0, kMostPerBlock);
   Limits::Require(few_rows == 0 || !limits.nest.extent(1).constant(),
                   "few_rows is only for a number of rows that is not known when compiling");
-  Limits::Require(!copy_panel || !panel.is_packed,
-                  "copy_panel is only for weights that are not constant");
+  Limits::Require(!copy_panel || !panel.is_packed || IsHalf(limits.nest.accesses[rhs].stored),
+                  "copy_panel is only for weights that are not constant, or are halves");
   Limits::Require(
       !wide_stores || tile.columns.width() <= limits.MostLanes(),
       std::format("wide_stores is only for tiles of up to {} columns", limits.MostLanes()));
@@ -111,6 +142,14 @@ Footprint Contraction::Measure(const Nest& nest) const {
                          .multiply_adds = Product(nest.StoredExtents()) * SumLength(),
                          // With few rows, the time goes into reading the right operand.
                          .work = SumLength() * (ProvablyAtMost(nest.extent(1), kFewRows) ? 4 : 1)};
+  if (few_rows > 0 || in_lanes != 0) {
+    loops = nest.StoredExtents();
+    loops[1] = SumLength() * 2 * nest.StoredBytes(rhs);
+    footprint.reading_work = Product(loops);
+  }
+  // A panel that is copied belongs to one thread.
+  if (ReadsCache(*this, nest.extent(1))) footprint.best_task_loop = copy_panel ? 1 : 0;
+  footprint.dims.push_back(in_lanes);
   AppendDims(sums, footprint.dims);
   for (const Digit& digit : digits)
     footprint.dims.insert(footprint.dims.end(), {digit.extent, digit.stride});

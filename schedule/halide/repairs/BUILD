@@ -7,6 +7,7 @@ cc_library(
         "skip_stage.cc",
         "spell_fma.cc",
         "veil.cc",
+        "word_dots.cc",
     ],
     hdrs = ["repairs.h"],
     visibility = ["//schedule:__subpackages__"],

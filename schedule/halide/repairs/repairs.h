@@ -35,6 +35,18 @@ Halide::Internal::Stmt KeepVectorsPortable(const Halide::Internal::Stmt& body);
 // bits, which are then added. Halide finds the instructions only in that form.
 Halide::Internal::Stmt SpellSaturatingSums(const Halide::Internal::Stmt& body);
 
+// Halide finds an instruction for four bytes only in a plain sum of loaded bytes. So these work on
+// 32-bit lanes, and SpellWordDots gives them that form once they are vectors. The bytes of
+// `signed_word` are i8, and those of `word` are u8 unless `are_signed`.
+// The first adds the four products to an i32. The second adds them in pairs to the two i16 halves
+// of `pairs`, which must not overflow, and the third adds those halves.
+Halide::Expr AddFourProducts(const Halide::Expr& sum, const Halide::Expr& word,
+                             const Halide::Expr& signed_word);
+Halide::Expr AddPairsOfProducts(const Halide::Expr& pairs, const Halide::Expr& word,
+                                const Halide::Expr& signed_word);
+Halide::Expr JoinPairs(const Halide::Expr& pairs);
+Halide::Internal::Stmt SpellWordDots(const Halide::Internal::Stmt& body, bool are_signed);
+
 // Spells the vector multiply-adds of an f32 kernel as targets/llvm/kernel_bitcode.h describes.
 Halide::Internal::Stmt SpellFmaInF64(const Halide::Internal::Stmt& body);
 

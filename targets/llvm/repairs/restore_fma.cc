@@ -104,7 +104,7 @@ class Narrower {
     auto operand = [&](unsigned i) { return Narrow(old.getOperand(i), part); };
     switch (old.getOpcode()) {
       case llvm::Instruction::FPExt:
-        return old.getOperand(0);
+        return builder.CreateFPExt(old.getOperand(0), NarrowType(value));  // It may be an f16.
       case llvm::Instruction::FNeg:
         return part == kSecondFactor ? operand(0) : builder.CreateFNeg(operand(0));
       case llvm::Instruction::FMul:
