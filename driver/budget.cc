@@ -88,7 +88,7 @@ int64_t FitBudget(int64_t budget, int threads, const LeanGraph& make) {
   std::string leanest;
   for (int idle_tries = 0; idle_tries < kMostIdleTries;) {
     const Graph graph = make(large_bytes);
-    const MemoryPlan plan = PlanMemory(graph);
+    const MemoryPlan plan = PlanMemory(graph, {}, /*saves_memory=*/true);
     const bool is_first = least == INT64_MAX;
     const int64_t bytes = is_first || plan.worst_case ? MostWorkspace(plan, threads) : INT64_MAX;
     if (bytes <= budget) return large_bytes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <optional>
 #include <utility>
 
 #include "driver/budget.h"
@@ -109,7 +110,8 @@ struct PlannedModel {
       if (options.profile) variant.steps = MarkSteps(variant.scheduled);
       variant.plan =
           PlanMemory(variant.scheduled.graph,
-                     variants.empty() ? std::vector<Weight>() : variants.back().plan.weights);
+                     variants.empty() ? std::vector<Weight>() : variants.back().plan.weights,
+                     /*saves_memory=*/options.max_workspace.has_value());
       variants.push_back(std::move(variant));
     }
   }
@@ -160,17 +162,19 @@ struct PlannedModel {
 }  // namespace
 
 CompiledModel Compile(Graph graph, const CompileOptions& options) {
-  const PlannedModel model(std::move(graph), options);
-  Library library =
-      BuildLibrary(model.Source(), model.Kernels(CodeFormat::kObject, options.progress));
-  return {.signature = model.signature,
-          .target = options.target,
-          .archive = std::move(library.archive),
-          .header = std::move(library.header),
-          .code_bytes = library.code_bytes,
-          .stack_bytes = library.stack_bytes,
-          .memory = model.Memory(),
-          .steps = model.variants[0].steps};
+  std::optional<PlannedModel> model(std::in_place, std::move(graph), options);
+  const Library library =
+      BuildLibrary(model->Source(), model->Kernels(CodeFormat::kObject, options.progress));
+  CompiledModel compiled = {.signature = model->signature,
+                            .target = options.target,
+                            .header = library.header,
+                            .code_bytes = library.code_bytes,
+                            .stack_bytes = library.stack_bytes,
+                            .memory = model->Memory(),
+                            .steps = model->variants[0].steps};
+  model.reset();  // The weights are never held more than twice.
+  compiled.archive = library.Archive();
+  return compiled;
 }
 
 MemoryUse MeasureMemory(Graph graph, const CompileOptions& options) {
@@ -216,18 +220,17 @@ std::string CompileToAssembly(Graph graph, const CompileOptions& options) {
   return text + CompileEntry(model.Source(), CodeFormat::kAssembly).bytes;
 }
 
-std::vector<std::filesystem::path> WriteLibrary(const CompiledModel& model,
+std::vector<std::filesystem::path> WriteLibrary(CompiledModel model,
                                                 const std::filesystem::path& folder,
                                                 LibraryKind kind) {
   const bool shared = kind == LibraryKind::kShared;
   const std::string library = std::format("lib{}.{}", model.signature.name, shared ? "so" : "a");
-  const std::string shared_bytes =
-      shared ? MakeSharedLibrary(model.archive, library, *model.target->isa.architecture) : "";
+  std::string bytes = std::move(model.archive);
+  if (shared) bytes = MakeSharedLibrary(std::move(bytes), library, *model.target->isa.architecture);
   const std::string common_header = ReadFile(FindRunfile("runtime/sylvite.h"));
-  const std::vector<FileContents> files = {
-      {folder / library, shared ? shared_bytes : model.archive},
-      {folder / (model.signature.name + ".h"), model.header},
-      {folder / "sylvite.h", common_header}};
+  const std::vector<FileContents> files = {{folder / library, bytes},
+                                           {folder / (model.signature.name + ".h"), model.header},
+                                           {folder / "sylvite.h", common_header}};
   WriteFiles(files);
 
   std::vector<std::filesystem::path> paths;

@@ -49,7 +49,7 @@ std::string CompileToAssembly(Graph graph, const CompileOptions& options);
 enum class LibraryKind : uint8_t { kStatic, kShared };
 
 // Writes libNAME.a or libNAME.so, NAME.h and sylvite.h with WriteFiles, and gives their paths.
-std::vector<std::filesystem::path> WriteLibrary(const CompiledModel& model,
+std::vector<std::filesystem::path> WriteLibrary(CompiledModel model,
                                                 const std::filesystem::path& folder,
                                                 LibraryKind kind = LibraryKind::kStatic);
 

@@ -153,3 +153,16 @@ cc_test(
         "@deps//:libonnx",
     ],
 )
+
+cc_test(
+    name = "weights_test",
+    srcs = ["weights_test.cc"],
+    deps = [
+        ":import",
+        ":testing",
+        "//ir:evaluate",
+        "//ir/passes",
+        "//support:errors",
+        "@deps//:gtest_main",
+    ],
+)

@@ -2,7 +2,10 @@
 
 // What each stage plans for where an extent is known only at run time.
 
+#include <algorithm>
 #include <cstdint>
+
+#include "ir/dim.h"
 
 namespace sylvite::typical {
 
@@ -15,3 +18,15 @@ inline constexpr int64_t kLoopExtent = 96;  // For default schedules.
 inline constexpr int64_t kDimension = 64;   // For comparing the sizes of tensors.
 
 }  // namespace sylvite::typical
+
+namespace sylvite {
+
+// The value for a batch of one: where each symbol is as small as it can be without being 0.
+inline int64_t LeastNonZero(const Dim& dim) {
+  const auto least = [](const Dim::Atom& symbol) {
+    return Dim(std::max<int64_t>(symbol.range.min, 1));
+  };
+  return Substitute(dim, least).offset();
+}
+
+}  // namespace sylvite

@@ -76,15 +76,15 @@ int CompileCommand(const Arguments& arguments) {
     return kExitOk;
   }
 
-  const CompiledModel model = Compile(std::move(graph), options);
+  CompiledModel model = Compile(std::move(graph), options);
+  const std::string summary =
+      std::format("target     {}\ncode       {}\nweights    {}\nworkspace  {}\nstack      {}\n",
+                  names, ByteText(model.code_bytes), ByteText(model.memory.weight_bytes),
+                  WorkspaceText(model.memory), ByteText(model.stack_bytes));
   const std::vector<fs::path> paths =
-      WriteLibrary(model, arguments.output_folder,
+      WriteLibrary(std::move(model), arguments.output_folder,
                    arguments.emit == "shared" ? LibraryKind::kShared : LibraryKind::kStatic);
-  std::cout << "target     " << names << '\n'
-            << "code       " << ByteText(model.code_bytes) << '\n'
-            << "weights    " << ByteText(model.memory.weight_bytes) << '\n'
-            << "workspace  " << WorkspaceText(model.memory) << '\n'
-            << "stack      " << ByteText(model.stack_bytes) << '\n';
+  std::cout << summary;
   for (const fs::path& path : paths) std::cout << "wrote      " << path.string() << '\n';
   return kExitOk;
 }

@@ -1,11 +1,10 @@
 // The entry code, the runtime and the runner together, on scheduled graphs with a handwritten
 // kernel.
 
-#include "driver/execute/device.h"
-
 #include <algorithm>
 #include <format>
 
+#include "driver/execute/device.h"
 #include "gmock/gmock.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Module.h"
@@ -80,7 +79,7 @@ struct Model {
     const Library library =
         BuildLibrary({{{graph, plan, target}}, signature, bitcode("runtime"), bitcode("os/pool")},
                      {EmitCode(*kernel, target, CodeFormat::kObject)});
-    return {signature,          &target, library.archive, library.header, library.code_bytes,
+    return {signature,          &target, library.Archive(), library.header, library.code_bytes,
             library.stack_bytes};
   }
 

@@ -5,6 +5,8 @@ cc_library(
         "memory_map.cc",
         "packing.cc",
         "packing.h",
+        "parallel_loops.cc",
+        "parallel_loops.h",
         "plan_memory.cc",
         "upper_bounds.cc",
     ],

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ir/memory/lifetimes.h"
+#include "ir/memory/parallel_loops.h"
 #include "ir/memory/upper_bounds.h"
 #include "support/error.h"
 
@@ -42,12 +43,15 @@ class Planner {
     for (const Weight& weight : earlier) AddWeight(weight.value);
   }
 
-  MemoryPlan Plan() && {
+  MemoryPlan Plan(bool saves_memory) && {
     MakeHomes(FindInArena());
     for (const Crossing& crossing : lifetimes_.crossings) Coalesce(crossing);
     for (size_t port = 0; port < graph_.body.results.size(); ++port) PlaceOutput(port);
     std::vector<std::vector<Transfer>> transfers;
     for (const Crossing& crossing : lifetimes_.crossings) transfers.push_back(Order(crossing));
+    ForEachNode(graph_.body, [&](const Node& node) {
+      if (!saves_memory && HasIndependentTrips(node)) PlaceInScratch(node);
+    });
     PlaceHomes();
     PlaceScratch();
 
@@ -219,6 +223,27 @@ class Planner {
     return has_other_reader && is_written ? Move::kCopy : Move::kShare;
   }
 
+  // Makes the loop parallel, if all that its trips need can be planned.
+  void PlaceInScratch(const Node& loop) {
+    std::vector<Home*> homes;
+    Largest scratch;
+    for (const auto& node : loop.regions[0].nodes) {
+      using Entry = decltype(lifetimes_.scratch)::value_type;
+      const auto own = std::ranges::find(lifetimes_.scratch, node.get(), &Entry::first);
+      if (own != lifetimes_.scratch.end()) {
+        if (!own->second) return;
+        scratch.Add(RoundUp(*own->second, kMemoryAlignment));
+      }
+      if (node->As<Constant>() != nullptr || AliasedOperand(*node) != nullptr) continue;
+      homes.push_back(&HomeOf(BufferOf(node->output())));
+      if (homes.back()->place.kind != Place::kWorkspace) return;
+    }
+    std::vector<Piece*> pieces;
+    for (Home* home : homes) pieces.push_back(&home->piece);
+    plan_.parallel_loops[&loop] = {RoundUp(Pack(pieces), kMemoryAlignment), scratch.value()};
+    for (Home* home : homes) home->place = {.kind = Place::kScratch, .offset = home->piece.offset};
+  }
+
   void PlaceHomes() {
     const auto needs_room = [&](const Home& home) {
       const Place& place = home.place;
@@ -246,6 +271,11 @@ class Planner {
         largest.Add(is_exact ? *room : RoundUp(*room, kMemoryAlignment));
       }
     }
+    // They go in the graph's order, so that the formula is the same in every run.
+    ForEachNode(graph_.body, [&](const Node& node) {
+      if (const auto loop = plan_.parallel_loops.find(&node); loop != plan_.parallel_loops.end())
+        largest.Add(loop->second.tensor_bytes + loop->second.scratch_bytes);
+    });
     plan_.upfront.scratch_bytes = largest.value();
   }
 
@@ -280,8 +310,8 @@ class Planner {
 
 }  // namespace
 
-MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier) {
-  return Planner(graph, earlier).Plan();
+MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier, bool saves_memory) {
+  return Planner(graph, earlier).Plan(saves_memory);
 }
 
 }  // namespace sylvite

@@ -12,13 +12,13 @@
 namespace sylvite {
 
 struct Place {
-  enum Kind : uint8_t { kInput, kOutput, kWeights, kWorkspace, kArena };
+  enum Kind : uint8_t { kInput, kOutput, kWeights, kWorkspace, kArena, kScratch };
   Kind kind = kWorkspace;
   // The port of an input or output. In the arena, the handle: a variable that points at a block,
   // and holds one reference to it.
   size_t index = 0;
-  // Into the weights or the workspace. An output whose port has no shape has room at this offset
-  // in the workspace too, for a caller who asks for a view.
+  // Into the weights, the workspace or a thread's scratch. An output whose port has no shape has
+  // room at this offset in the workspace too, for a caller who asks for a view.
   Dim offset;
 };
 
@@ -64,6 +64,10 @@ struct MemoryPlan {
   std::unordered_map<const Node*, Edge> loop_entries;
   std::unordered_map<const Region*, Edge> region_exits;
 
+  // The loops whose trips the threads share. A thread's scratch starts with the tensors of its
+  // trip, which take `tensor_bytes`, and goes on with its kernels' own.
+  std::unordered_map<const Node*, Demand> parallel_loops;
+
   size_t handles = 0;
   std::unordered_map<const Node*, std::vector<size_t>> releases;  // Of handles, after the node.
   std::unordered_set<const Node*> arena_scratch;
@@ -75,6 +79,8 @@ struct MemoryPlan {
 // workspace holds, going up: tensors of static size; those that the inputs' shapes size or bound;
 // scratch; and the arena. A result of the graph whose place is not its port's is copied there last.
 // The weights start with `earlier` ones, those of another plan, and equal bytes are stored once.
-MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier = {});
+// If it `saves_memory`, no loop is parallel.
+MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier = {},
+                      bool saves_memory = false);
 
 }  // namespace sylvite

@@ -40,6 +40,8 @@ cc_library(
         "integer_ranges.cc",
         "integer_ranges.h",
         "keep_weights_narrow.cc",
+        "key_panels.cc",
+        "key_panels.h",
         "layout.cc",
         "layout.h",
         "learn_from_checks.cc",

@@ -1,8 +1,10 @@
 #include "ir/passes/byte_products.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <ranges>
+#include <utility>
 
 #include "ir/evaluate.h"
 #include "ir/fold.h"
@@ -37,6 +39,18 @@ const Value* Flipped(Builder& b, const Value* bytes) {
     if (mask && (mask->IntAt(0) & 0xff) == kSignBit) return bytes->operand()->operand();
   }
   return Flip(b, bytes);
+}
+
+// From i8[batches..., terms, columns], with no wider copy of that.
+Tensor ColumnSums(const Tensor& weights) {
+  Ints extents = weights.extents();
+  const int64_t terms = std::exchange(extents.end()[-2], 1), columns = extents.back();
+  Tensor sums(DType::kI32, extents);
+  for (int64_t row = 0; row * columns < weights.count(); ++row) {
+    int32_t* to = sums.mutable_data<int32_t>() + row / terms * columns;
+    std::transform(to, to + columns, weights.data<int8_t>() + row * columns, to, std::plus<>());
+  }
+  return sums;
 }
 
 }  // namespace
@@ -105,9 +119,8 @@ const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const 
   if (const std::optional<Tensor> known = KnownSplat(zero); known && known->IntAt(0) == 0) {
     return sums;
   }
-  const Tensor column_sums = EvaluateOp(Reduce{Fn::kAdd, std::ssize(product.weights.extents()) - 2},
-                                        {EvaluateOp(Cast{DType::kI32}, {product.weights})});
-  return b.Apply(Fn::kSub, {sums, b.Apply(Fn::kMul, {b.Literal(column_sums), zero})});
+  return b.Apply(Fn::kSub,
+                 {sums, b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), zero})});
 }
 
 }  // namespace sylvite

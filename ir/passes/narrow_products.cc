@@ -22,6 +22,15 @@ struct Factor {
   const Value* scale = nullptr;
 };
 
+// Weights whose zero point is 0 need not be widened just to take it off.
+const Value* WithoutWidening(const Value* integers) {
+  const auto zero = Is(integers, Fn::kSub) ? KnownSplat(integers->operand(1)) : std::nullopt;
+  if (zero && zero->IntAt(0) == 0) integers = integers->operand();
+  const bool is_widened = integers->From<Cast>() != nullptr && integers->dtype() == DType::kI32 &&
+                          RangeOf(integers->operand());
+  return is_widened ? integers->operand() : integers;
+}
+
 class Narrower {
  public:
   Narrower(Builder& builder, const std::string& origin, Remarks& remarks)
@@ -51,11 +60,13 @@ class Narrower {
     if (!RangeOf(integers)) return std::nullopt;
     if (!IsMadeOfConstants(integers))
       return Factor{To(DType::kI16, integers), MagnitudeOf(integers)};
-    const Tensor weights = Evaluated(integers);
+    const Tensor weights = Evaluated(WithoutWidening(integers));
     const Interval range = RangeOf(weights);
     const bool fits_bytes = INT8_MIN <= range.min && range.max <= INT8_MAX;
-    return Factor{b_.Literal(EvaluateOp(Cast{fits_bytes ? DType::kI8 : DType::kI16}, {weights})),
-                  std::max(-range.min, range.max)};
+    const DType dtype = fits_bytes ? DType::kI8 : DType::kI16;
+    return Factor{
+        b_.Literal(weights.dtype() == dtype ? weights : EvaluateOp(Cast{dtype}, {weights})),
+        std::max(-range.min, range.max)};
   }
 
   std::optional<Factor> Undequantized(const Value* floats) {

@@ -2,6 +2,9 @@
 
 // Small tests on a value's producer, for passes that match shapes of graph.
 
+#include <numeric>
+#include <utility>
+
 #include "ir/graph.h"
 
 namespace sylvite {
@@ -13,6 +16,13 @@ inline bool Is(const Value* value, Fn fn) {
 
 inline bool IsViewed(const Value* value) {
   return value->producer != nullptr && IsView(value->producer->op);
+}
+
+inline Transpose SwapWithNext(int rank, int axis) {
+  Ints order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[axis], order[axis + 1]);
+  return {order};
 }
 
 // Whether only views and casts lead to it from a constant.

@@ -1,7 +1,6 @@
 #include "ir/passes/read_in_place.h"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -17,12 +16,7 @@ namespace {
 // heads that commonly share their keys.
 constexpr int64_t kMostRowsInLanes = 8;
 
-Transpose SwapOfLastAxes(int rank) {
-  Ints order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  std::swap(order[rank - 2], order[rank - 1]);
-  return {order};
-}
+Transpose SwapOfLastAxes(int rank) { return SwapWithNext(rank, rank - 2); }
 
 // A right operand, as what lies in memory and the cheap steps from there.
 struct Source {

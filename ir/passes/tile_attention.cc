@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "ir/passes/key_panels.h"
 #include "ir/passes/patterns.h"
 #include "ir/rewrite.h"
 
@@ -17,11 +18,14 @@ constexpr int64_t kFewestRows = 72;
 constexpr int64_t kMostRows = 144;
 // Most register tiles' heights divide this.
 constexpr int64_t kRowMultiple = 12;
+// Keys and values of up to so many elements stay in L2, and then a short tile's scores do too.
+constexpr int64_t kMostCached = 200'000;
+constexpr int64_t kShortTile = 24;
 // Scores of up to a megabyte are left whole.
 constexpr int64_t kFewScores = 1 << 18;
 
 // The axis that is cut, counted from the end.
-enum class Cut : uint8_t { kRows = 2, kHeads = 3 };
+enum class Cut : uint8_t { kRows = 2, kHeads = 3, kBatch = 4 };
 
 bool Has(const Value* value, Cut cut) { return value->rank() >= static_cast<int>(cut); }
 
@@ -50,7 +54,7 @@ Dim CutExtent(const Value* scores, Cut cut) {
 int64_t RunsOf(const Value* value, Cut cut, const Dim& whole) {
   if (!Has(value, cut)) return 0;
   if (ExtentOf(value, cut) == whole) return 1;
-  if (cut == Cut::kHeads) return 0;
+  if (cut != Cut::kRows) return 0;
   return ExactDiv(ExtentOf(value, cut), whole).value_or(0).constant().value_or(0);
 }
 
@@ -124,8 +128,9 @@ class Scores {
 // Builds the part of the scores that one trip covers.
 class Tile {
  public:
-  Tile(Builder& builder, const Value* scores, Cut cut, Dim start, Dim extent)
-      : builder_(builder),
+  Tile(Builder& outer, Builder& builder, const Value* scores, Cut cut, Dim start, Dim extent)
+      : outer_(outer),
+        builder_(builder),
         scores_(scores, cut),
         cut_(cut),
         start_(std::move(start)),
@@ -141,7 +146,10 @@ class Tile {
     const Value* left = Of(operands[0]);
     const Value* right = cut_ == Cut::kRows ? operands[1] : Of(operands[1]);
     builder_.set_origin(node.origin);
-    return builder_.Emit(node.op, {left, right});
+    if (cut_ != Cut::kRows || extent_ != kShortTile) return builder_.Emit(node.op, {left, right});
+    if (scores_.Contains(operands[0]))
+      return builder_.Emit(node.op, {WithAlignedRows(builder_, left), right});
+    return MultiplyByPanels(outer_, builder_, left, right);
   }
 
  private:
@@ -167,12 +175,23 @@ class Tile {
     return builder_.Emit(node.As<Reshape>() != nullptr ? Reshape{shape} : node.op, inputs);
   }
 
-  Builder& builder_;
+  Builder &outer_, &builder_;
   Scores scores_;
   Cut cut_;
   Dim start_, extent_;
   std::unordered_map<const Value*, const Value*> parts_;
 };
+
+// Whether each head is sure to have large scores.
+bool HasLargeHeads(const Value* scores) {
+  return ProvablyAtMost(kFewScores, CutExtent(scores, Cut::kRows) * scores->shape().back());
+}
+
+bool SuitsShortTiles(const Value* scores, const Value* values) {
+  const Dim cached = 2 * ExtentOf(values, Cut::kRows) * values->shape().back();
+  return scores->dtype() == DType::kF32 && CutExtent(scores, Cut::kRows).constant() &&
+         cached.constant() && cached.offset() <= kMostCached && HasLargeHeads(scores);
+}
 
 // The last tile of a static extent moves back over rows already done, so this makes those few.
 int64_t RowsPerTile(const Dim& rows) {
@@ -190,7 +209,9 @@ int64_t RowsPerTile(const Dim& rows) {
 const Value* InTiles(Builder& builder, const Node& product, const Values& inputs, Cut cut,
                      int number) {
   const Dim whole = CutExtent(inputs[0], cut);
-  const int64_t step = cut == Cut::kRows ? RowsPerTile(whole) : 1;
+  const int64_t step = cut != Cut::kRows                       ? 1
+                       : SuitsShortTiles(inputs[0], inputs[1]) ? kShortTile
+                                                               : RowsPerTile(whole);
   const Type type = {product.output()->dtype(), ByRuns(product.output(), cut, whole)};
   const Loop loop{.max_trips = CeilDiv(whole, step),
                   .trip = Dim::Symbol(std::format("?tile{}", number)),
@@ -201,9 +222,10 @@ const Value* InTiles(Builder& builder, const Node& product, const Values& inputs
   std::vector<Region> body(1);
   Builder inner(body[0], &builder);
   const Dim start = loop.trip * step;
-  Tile tile = whole.constant()
-                  ? Tile(inner, inputs[0], cut, Min(start, whole - step), step)
-                  : Tile(inner, inputs[0], cut, start, Max(Min(whole - start, step), 0));
+  Tile tile =
+      whole.constant() || step == 1
+          ? Tile(builder, inner, inputs[0], cut, step == 1 ? start : Min(start, whole - step), step)
+          : Tile(builder, inner, inputs[0], cut, start, Max(Min(whole - start, step), 0));
   const Value* so_far = body[0].AddParameter(type);
   const Slice place = tile.Within(type.shape);
   const Value* part = inner.Emit(Reshape{place.shape}, {tile.Product(product, inputs)});
@@ -213,13 +235,15 @@ const Value* InTiles(Builder& builder, const Node& product, const Values& inputs
   return builder.Emit(Reshape{product.output()->shape()}, results);
 }
 
-bool IsWorthCutting(const Value* scores, Cut cut) {
+bool IsWorthCutting(const Value* scores, const Value* values, Cut cut) {
   const Dim rows = CutExtent(scores, Cut::kRows);
   if (cut == Cut::kRows)
     return !ProvablyAtMost(rows, kMostRows) && !ProvablyAtMost(scores->type.count(), kFewScores);
-  // A head gets trips of its own only if it is sure to be large.
-  return Has(scores, cut) && ProvablyAtMost(2, ExtentOf(scores, cut)) &&
-         ProvablyAtMost(kFewScores, rows * scores->shape().back());
+  if (!Has(scores, cut) || !HasLargeHeads(scores)) return false;
+  // Short tiles count on the cache holding the keys of just one head.
+  return cut == Cut::kHeads
+             ? ProvablyAtMost(2, ExtentOf(scores, cut))
+             : SuitsShortTiles(scores, values) && !ProvablyAtMost(ExtentOf(scores, cut), 1);
 }
 
 // The nodes from a product of two activations to `value`, by any work that leaves as many elements
@@ -262,7 +286,7 @@ Graph CutScores(const Graph& graph, Cut cut, int& loops, Remarks& remarks) {
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
     if (node.As<MatMul>() == nullptr || IsWeight(node.inputs[1]) ||
-        !IsWorthCutting(node.inputs[0], cut))
+        !IsWorthCutting(node.inputs[0], node.inputs[1], cut))
       return outputs;
     if (Scores(node.inputs[0], cut).AreUsedOnlyBy(node, users)) {
       outputs = Values{InTiles(builder, node, inputs, cut, loops++)};
@@ -277,7 +301,9 @@ Graph CutScores(const Graph& graph, Cut cut, int& loops, Remarks& remarks) {
 
 Graph TileAttention(const Graph& graph, Remarks& remarks) {
   int loops = 0;
-  return CutScores(CutScores(graph, Cut::kHeads, loops, remarks), Cut::kRows, loops, remarks);
+  Graph tiled = CutScores(graph, Cut::kBatch, loops, remarks);
+  tiled = CutScores(tiled, Cut::kHeads, loops, remarks);
+  return CutScores(tiled, Cut::kRows, loops, remarks);
 }
 
 }  // namespace sylvite

@@ -5,6 +5,7 @@ cc_library(
         "exports.cc",
         "memory_code.cc",
         "memory_code.h",
+        "parallel_for.cc",
         "region_code.cc",
         "region_code.h",
         "writer.cc",

@@ -60,6 +60,11 @@ llvm::Value* MemoryCode::InWorkspace(const Dim& offset) {
       writer_.LoadPointer(writer_.context(), writer_.OffsetOf("kSylviteWorkspaceOffset")), bytes);
 }
 
+llvm::Value* MemoryCode::InScratch(const Dim& offset) {
+  llvm::Value* bytes = writer_.Get(offset);
+  return builder_.CreatePtrAdd(writer_.LoadPointer(writer_.FrameWord(scratch_word_), 0), bytes);
+}
+
 llvm::Value* MemoryCode::InState(const TensorField& field) {
   return writer_.At(writer_.LoadPointer(writer_.inputs(), signature_.state.value().offset),
                     field.offset);
@@ -79,6 +84,8 @@ llvm::Value* MemoryCode::Address(const Place& place) {
       return writer_.At(weights_, place.offset.constant().value());
     case Place::kWorkspace:
       return InWorkspace(place.offset);
+    case Place::kScratch:
+      return InScratch(place.offset);
     case Place::kArena:
       return writer_.LoadPointer(writer_.FrameWord(HandleWord(place.index)), 0);
   }
@@ -170,6 +177,7 @@ void MemoryCode::Finish(const Node& node) {
 
 llvm::Value* MemoryCode::TakeScratch(const Call& call, const Node& node) {
   if (call.scratch_bytes == 0) return llvm::ConstantPointerNull::get(builder_.getPtrTy());
+  if (is_in_trip()) return InScratch(trip_->tensor_bytes);
   if (!plan_.arena_scratch.contains(&node)) return InWorkspace(plan_.upfront.tensor_bytes);
   return Allocate("SylviteAllocateScratch", {writer_.Get(Max(call.scratch_bytes, 0))}, node.origin);
 }
@@ -177,6 +185,19 @@ llvm::Value* MemoryCode::TakeScratch(const Call& call, const Node& node) {
 void MemoryCode::ReturnScratch(llvm::Value* scratch, const Node& node) {
   if (plan_.arena_scratch.contains(&node))
     writer_.CallRuntime("SylviteRelease", {ArenaAddress(), scratch});
+}
+
+void MemoryCode::ShareTrips(const Node& loop, int64_t trip, const EntryWriter::Callback& body) {
+  trip_ = &plan_.parallel_loops.at(&loop);
+  scratch_word_ = writer_.NewWords();
+  llvm::Value* bytes = writer_.Get(trip_->tensor_bytes + trip_->scratch_bytes);
+  writer_.ParallelFor({.count = loop.As<Loop>()->max_trips.offset(),
+                       .trip_word = trip,
+                       .scratch_word = scratch_word_,
+                       .scratch = InWorkspace(plan_.upfront.tensor_bytes),
+                       .scratch_bytes = bytes},
+                      body);
+  trip_ = nullptr;
 }
 
 void MemoryCode::Cross(const Edge& edge, const std::string& origin) {

@@ -32,6 +32,12 @@ class MemoryCode {
   llvm::Value* TakeScratch(const Call& call, const Node& node);
   void ReturnScratch(llvm::Value* scratch, const Node& node);
 
+  bool IsParallel(const Node& loop) const { return plan_.parallel_loops.contains(&loop); }
+  // Whether the code that is being written is a trip of such a loop, which one thread runs alone.
+  bool is_in_trip() const { return trip_ != nullptr; }
+  // Writes such a loop, with `trip` as the word that counts its trips.
+  void ShareTrips(const Node& loop, int64_t trip, const EntryWriter::Callback& body);
+
   void EnterLoop(const Node& loop) { Cross(plan_.loop_entries.at(&loop), loop.origin); }
   void LeaveRegion(const Region& region, const Node& owner) {
     Cross(plan_.region_exits.at(&region), owner.origin);
@@ -43,6 +49,7 @@ class MemoryCode {
  private:
   llvm::Value* Address(const Place& place);
   llvm::Value* InWorkspace(const Dim& offset);
+  llvm::Value* InScratch(const Dim& offset);
   llvm::Value* InState(const TensorField& field);
   llvm::Value* ArenaAddress() { return writer_.FrameWord(arena_word_); }
   int64_t HandleWord(size_t handle) const { return first_handle_ + static_cast<int64_t>(handle); }
@@ -63,6 +70,8 @@ class MemoryCode {
   llvm::GlobalVariable* weights_;
   int64_t arena_word_;
   int64_t first_handle_;
+  const Demand* trip_ = nullptr;
+  int64_t scratch_word_ = 0;
 };
 
 }  // namespace sylvite

@@ -101,7 +101,7 @@ class NodeEmitter {
     if (node.As<If>() != nullptr) {
       EmitIf(node);
     } else if (const auto* loop = node.As<Loop>()) {
-      EmitLoop(*loop, node);
+      memory_.IsParallel(node) ? EmitParallelLoop(*loop, node) : EmitLoop(*loop, node);
     } else if (const auto* reserve = node.As<Reserve>()) {
       EmitReserve(*reserve, node);
     } else {
@@ -210,6 +210,17 @@ class NodeEmitter {
     results.Bind();
   }
 
+  void EmitParallelLoop(const Loop& loop, const Node& node) {
+    ComputeInvariants(node.regions[0]);
+    memory_.EnterLoop(node);
+    const int64_t trip = writer_.NewWords();
+    memory_.ShareTrips(node, trip, [&] {
+      writer_.BindSymbol(loop.trip, trip);
+      for (const auto& inner : node.regions[0].nodes) Emit(*inner);
+    });
+    writer_.DefineSymbol(loop.trips, writer_.Get(loop.max_trips));
+  }
+
   // Computes, once, the addresses and arguments that every trip would. Those that could overflow
   // wait for the checks that come before them.
   void ComputeInvariants(const Region& body) {
@@ -295,11 +306,18 @@ class NodeEmitter {
 
   void EmitCall(const Call& call, const Node& node) {
     if (call.useful_tasks == 0) return;
+    if (!memory_.is_in_trip() || call.useful_tasks.range().min > 0) return Launch(call, node);
+    writer_.Branch(
+        builder_.CreateIsNotNull(writer_.Get(call.useful_tasks)), [&] { Launch(call, node); },
+        [] {});
+  }
+
+  void Launch(const Call& call, const Node& node) {
     llvm::Value* arguments = PassOperands(node, call.arguments);
     llvm::Function* kernel = DeclareKernel(call.symbol);
     llvm::Value* buffers = writer_.FrameWord(0);
     llvm::Value* scratch = memory_.TakeScratch(call, node);
-    if (call.useful_tasks == 1) {
+    if (call.useful_tasks == 1 || memory_.is_in_trip()) {
       builder_.CreateCall(
           kernel, {buffers, arguments, scratch, builder_.getInt32(0), builder_.getInt32(1)});
     } else {

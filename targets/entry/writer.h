@@ -71,6 +71,14 @@ class EntryWriter {
   // `condition` is written in this segment, and must not compute a Dim.
   void While(const std::function<llvm::Value*()>& condition, const Callback& body);
 
+  // Has the threads share the trips. Each works on its own copy of the frame, in which two words
+  // hold the trip and the thread's part of the scratch.
+  struct SharedTrips {
+    int64_t count, trip_word, scratch_word;
+    llvm::Value *scratch, *scratch_bytes;
+  };
+  void ParallelFor(const SharedTrips& trips, const Callback& body);
+
   llvm::Value* CallRuntime(std::string_view name, llvm::ArrayRef<llvm::Value*> arguments);
   // Returns the status unless it is OK.
   void Propagate(llvm::Value* status);

@@ -148,6 +148,10 @@ MachineCode CompileEntry(const LibrarySource& source, CodeFormat format,
                 std::max(kernel_stack_bytes, kForeignStackBytes));
 }
 
+std::string Library::Archive() const {
+  return MakeArchive({{name + ".o", object}, {name + "_pool.o", pool_object}});
+}
+
 Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>& kernels) {
   const MemoryPlan& weights = Last(source).plan;
   const bool is_far = HasFarWeights(source);
@@ -170,14 +174,14 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
   for (const MachineCode& kernel : kernels) objects.push_back(kernel.bytes);
 
   Library library;
-  std::string object = SealObject(MergeObjects(objects), ArchitectureOf(source));
+  std::string& object = library.object = SealObject(MergeObjects(objects), ArchitectureOf(source));
   library.code_bytes = LoadedBytes(object);
   library.stack_bytes =
       RoundUp(entry.stack_bytes + kRealignmentBytes, kStackAlignment).constant().value();
   AttachWeights(object, is_far ? ArchitectureOf(source).far_weights_section : kWeightsSection,
                 weights);
-  const std::string& name = source.signature.name;
-  library.archive = MakeArchive({{name + ".o", object}, {name + "_pool.o", PoolFor(source)}});
+  library.name = source.signature.name;
+  library.pool_object = PoolFor(source);
   const bool uses_arena = std::ranges::any_of(
       source.variants, [](const Variant& variant) { return variant.plan.uses_arena(); });
   library.header = MakeHeader(

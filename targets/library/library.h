@@ -30,7 +30,11 @@ struct LibrarySource {
 };
 
 struct Library {
-  std::string archive;
+  // It copies the weights once more, so free those of the source first.
+  std::string Archive() const;
+
+  std::string name;
+  std::string object, pool_object;
   std::string header;
   int64_t code_bytes = 0;  // All but the weights and the optional pool.
   int64_t stack_bytes = 0;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <format>
 #include <mutex>
+#include <utility>
 
 #include "lld/Common/Driver.h"
 #include "llvm/ObjCopy/ConfigManager.h"
@@ -162,10 +163,10 @@ std::string MakeArchive(const std::vector<ArchiveMember>& members) {
   return archive;
 }
 
-std::string MakeSharedLibrary(std::string_view archive, const std::string& soname,
+std::string MakeSharedLibrary(std::string archive, const std::string& soname,
                               const Architecture& architecture) {
   const TemporaryFolder folder;
-  const std::string members = folder.Write("static.a", archive);
+  const std::string members = folder.Write("static.a", std::exchange(archive, {}));
   // Its symbols are bound when it is loaded, since the lazy binder takes much stack.
   std::vector<std::string> arguments = {"-shared", "-znow",           "-soname",
                                         soname,    "--whole-archive", members};

@@ -36,7 +36,7 @@ struct ArchiveMember {
 // With an index. Equal members give equal bytes.
 std::string MakeArchive(const std::vector<ArchiveMember>& members);
 
-std::string MakeSharedLibrary(std::string_view archive, const std::string& soname,
+std::string MakeSharedLibrary(std::string archive, const std::string& soname,
                               const Architecture& architecture);
 
 }  // namespace sylvite

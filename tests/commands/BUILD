@@ -106,3 +106,12 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "state_test",
+    srcs = ["state_test.cc"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
+)

@@ -11,3 +11,16 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "linear_time_test",
+    srcs = ["linear_time_test.cc"],
+    deps = [
+        "//driver",
+        "//driver/execute",
+        "//frontend:import",
+        "//frontend:testing",
+        "//ir:evaluate",
+        "@deps//:gtest_main",
+    ],
+)

@@ -10,6 +10,7 @@
 #include "driver/execute/device.h"
 #include "ir/evaluate.h"
 #include "ir/passes/passes.h"
+#include "ir/passes/read_in_place.h"
 #include "ir/rewrite.h"
 #include "ir/text.h"
 #include "schedule/kernels.h"
@@ -46,9 +47,10 @@ Tensor RandomTensor(const Port& port, DType dtype, const std::vector<int64_t>& e
   }
   std::vector<int64_t> values(count);
   for (int64_t& value : values) {
-    value = dtype == DType::kBool ? static_cast<int64_t>(random() % 2)
-            : special()           ? SpecialInteger(dtype, random)
-                                  : static_cast<int64_t>(random() % 19) - 9;
+    value = dtype == DType::kBool         ? static_cast<int64_t>(random() % 2)
+            : port.name.ends_with("bits") ? static_cast<int64_t>(random())
+            : special()                   ? SpecialInteger(dtype, random)
+                                          : static_cast<int64_t>(random() % 19) - 9;
   }
   return Tensor::FromInts(dtype, extents, values);
 }
@@ -151,6 +153,8 @@ void DifferentialTest::Check(std::string_view text, const Extents& fixed,
                              const std::vector<Extents>& runs, int moves, std::string_view to) {
   const auto seed = static_cast<uint32_t>(random_());
   const Graph graph = Load(text, fixed, seed);
+  // This pass picks the order of some sums, from the shapes alone.
+  const Graph settled = ReadOperandsInPlace(graph);
   const CompileOptions chosen = {.target = &target_, .schedules = Wander(graph, moves, to)};
   SCOPED_TRACE(PrintScheduleFile({{std::string(target_.name), chosen.schedules}}));
   const Executable executable(Compile(Load(text, fixed, seed), chosen));
@@ -162,7 +166,7 @@ void DifferentialTest::Check(std::string_view text, const Extents& fixed,
       inputs.push_back(RandomTensor(graph.inputs[i], type.dtype,
                                     StaticExtents(Fixed(type.shape, extents)).value(), random_));
     }
-    const std::vector<Tensor> want = Evaluate(graph, inputs);
+    const std::vector<Tensor> want = Evaluate(settled, inputs);
     for (const RunOptions& options : WaysToRun(target_)) {
       SCOPED_TRACE(options.qemu_cpu);
       const std::vector<Tensor> got = executable.Run(inputs, options);

@@ -30,6 +30,7 @@ class DifferentialTest : public testing::TestWithParam<const Target*> {
 
   // Graphs are in the IR's text form. Inputs are seeded, and one named "weights..." becomes a
   // seeded constant. One with "special" in its name also holds NaN, infinities, zeros and extremes.
+  // An integer whose name ends in "bits" takes any value of up to 32 bits.
 
   // Compiles once with the symbols left dynamic. Each in turn takes the values 0, 1 and those
   // around the vector width, as far as its range allows, while the rest take seeded ones.

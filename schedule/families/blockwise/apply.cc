@@ -34,7 +34,9 @@ void SumTileInRegisters(const Blockwise& family, const Blockwise::Tile& tile,
   run.compute_at(algorithm.total, algorithm.terms.x).bound(run.args()[2], 0, algorithm.runs);
   hold(run, algorithm.run_terms);
   run.update().unroll(algorithm.run_terms.x);
-  if (family.op.block / algorithm.runs / (family.takes_words() ? 4 : 1) <= kMostUnrolledSteps)
+  // LLVM would regroup a long run of plain additions, and then spill.
+  if (family.takes_words() && !family.dot->weight_limit &&
+      family.op.block / 4 <= kMostUnrolledSteps)
     run.update().unroll(algorithm.run_terms.y);
 }
 

@@ -40,7 +40,8 @@ Blockwise::Tile BestTile(const Sizing& sizing, const Blockwise& family) {
 
 void Blockwise::Default(const Sizing& sizing) {
   const auto& [nest, isa, core, thrift] = sizing;
-  dot = takes_words() ? &*std::ranges::find(isa.dots, op.dot.value_or(""), &Dot::name) : &isa.float_dot();
+  dot = takes_words() ? &*std::ranges::find(isa.dots, op.dot.value_or(""), &Dot::name)
+                      : &isa.float_dot();
   many = BestTile(sizing, *this);
   // Several panels at once are several streams, which memory serves faster than one.
   const auto vectors = static_cast<int>(Steps(nest.extent(0), sizing.Lanes()));

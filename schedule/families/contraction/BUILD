@@ -10,6 +10,7 @@ cc_library(
     hdrs = ["family.h"],
     visibility = ["//schedule:__subpackages__"],
     deps = [
+        "//ir:dim",
         "//ir:sliding",
         "//schedule:guard",
         "//schedule/families:shared",

@@ -3,12 +3,15 @@
 #include <format>
 #include <numeric>
 
+#include "ir/typical_extents.h"
 #include "schedule/families/contraction/family.h"
 
 namespace sylvite {
 namespace {
 
 constexpr int kFewRows = 2;
+// So many parts keep a few threads about equally busy.
+constexpr int kEnoughBlocks = 12, kEnoughPanels = 4;
 
 // A batch or a sequence is often of one. An image, which brings a third symbol, is not.
 bool MayBeFew(const Dim& rows) {
@@ -114,8 +117,9 @@ void Contraction::Default(const Sizing& sizing) {
   if (panel.is_packed && right_bytes > core.l2_bytes / 16 && tile.columns.lanes == lanes)
     most_low_vectors = isa.vector_registers / 2;
   // After a long sum, a round trip through the stack is lost in the noise, and saves code.
-  unroll_stores = whole_tiles && rows.constant() &&
-                  std::ssize(nest.computed) <= core.longest_unrolled_epilogue && depth <= 256;
+  const bool is_short = LeastNonZero(rows) >= 1024 ? depth <= 512 : rows.constant() && depth <= 256;
+  unroll_stores =
+      whole_tiles && is_short && std::ssize(nest.computed) <= core.longest_unrolled_epilogue;
 }
 
 void Contraction::Check(const Limits& limits) const {
@@ -146,6 +150,14 @@ Footprint Contraction::Measure(const Nest& nest) const {
     loops = nest.StoredExtents();
     loops[1] = SumLength() * 2 * nest.StoredBytes(rhs);
     footprint.reading_work = Product(loops);
+  }
+  // Threads that shared a block would each read all the weights for a part of it.
+  if (panel.is_packed && tiles_per_block > 1 && !tiles.constant()) {
+    if (LeastNonZero(footprint.outer_loops[2]) >= kEnoughBlocks) {
+      footprint.best_task_loop = 2;
+    } else if (footprint.outer_loops[1].offset() >= kEnoughPanels) {
+      footprint.best_task_loop = 1;
+    }
   }
   // A panel that is copied belongs to one thread.
   if (ReadsCache(*this, nest.extent(1))) footprint.best_task_loop = copy_panel ? 1 : 0;
