@@ -68,7 +68,8 @@ bool IsWorthFolding(const Op& op, const Values& inputs, const Type& result) {
     if (result.dtype == DType::kI32 && IsInteger(from) && ByteSize(from) == 1) return false;
     if (IsHalf(from) && CountOf(result.shape) > kSmallCount) return false;
   }
-  if (std::holds_alternative<Cast>(op)) allowed_bytes *= 2;
+  // Quantised weights are padded to whole blocks.
+  if (std::holds_alternative<Cast>(op) || std::holds_alternative<Pad>(op)) allowed_bytes *= 2;
   double count = CountOf(result.shape);
   auto stays_small = [&](const Value* input) { return CountOf(input->shape()) <= largest_count; };
   return (count <= kSmallCount || count * ByteSize(result.dtype) <= allowed_bytes) &&

@@ -57,6 +57,9 @@ graph(%0: f32[n,s,4] as "x", %1: bool[] as "a flag", %2: i64[] as "i" ?, %3: f32
   %35 = seed : u64[]
   %36 = uninitialized type=f32[4,4,4,4] : f32[4,4,4,4]
   %37 = winograd(%36, %36) strides=[1,1] dilations=[1,1] before=[0,0] extents=[2,2] : f32[4,2,2,4]
+  %38 = uninitialized type=u32[1,1,16] : u32[1,1,16]
+  %39 = uninitialized type=f32[1,1,16] : f32[1,1,16]
+  %40 = block_matmul(%0, %38, %39, %39) bits=8 block=4 columns=5 : f32[n,s,5]
   return %7 as "y" [n,s,4], %22 as "w" ?
 }
 )";

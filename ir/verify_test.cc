@@ -114,7 +114,7 @@ TEST(InferTypes, RefusesWhatDoesNotFit) {
       {"map(%x, %v) fn=add", "the shapes differ"},
       {"map(%x, %x, %x) fn=select", "the element types differ"},
       {"map(%h, %h) fn=add", "does not take this element type"},
-      {"cast(%h) to=f32", "a storage type cannot be cast"},
+      {"cast(%h) to=f64", "a storage type cannot be cast"},
       {"bitcast(%x) to=f64", "the sizes differ"},
       {"bitcast(%flag) to=u8", "a bool has no fixed bits"},
       {"reshape(%x) shape=[n+1]", "the element counts differ"},

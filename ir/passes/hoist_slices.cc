@@ -73,7 +73,7 @@ Parts FindParts(const Graph& graph) {
   }
   for (const Node* node : nodes) {
     const auto is_cut = [&](const Value* input) { return parts.contains(input); };
-    if (node->outputs.size() == 1 && !IsProduct(node->op) &&
+    if (node->outputs.size() == 1 && !IsProduct(node->op) && node->As<Reduce>() == nullptr &&
         std::ranges::none_of(node->inputs, is_cut))
       parts.erase(node->output());
   }

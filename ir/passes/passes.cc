@@ -50,16 +50,20 @@ std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
 }
 
 std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
+  const bool saves_memory = options.large_bytes != INT64_MAX;
   return {
       {"hoist-slices", HoistSlices},
       {"choose-products",
        [&](const Graph& graph) { return ChooseProducts(graph, options.dots, remarks); }},
       {"hoist", HoistInvariants},
       {"append-in-place", AppendInPlace},
-      {"tile-attention", [&](const Graph& graph) { return TileAttention(graph, remarks); }},
+      {"tile-attention",
+       [&, saves_memory](const Graph& graph) {
+         return TileAttention(graph, saves_memory, remarks);
+       }},
       {"compute-in-bands",
        [&](const Graph& graph) { return ComputeInBands(graph, options.large_bytes); },
-       options.large_bytes != INT64_MAX},
+       saves_memory},
       {"settle-operands", SettleOperands},
       {"lower-copies", LowerCopies},
       {"fuse",

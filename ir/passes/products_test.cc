@@ -73,7 +73,9 @@ std::string TakeRemarks() {
 }
 
 Graph WithWinograd(const Graph& graph) { return UseWinograd(graph, remarks = {}); }
-Graph InTiles(const Graph& graph) { return TileAttention(graph, remarks = {}); }
+Graph InTiles(const Graph& graph) {
+  return TileAttention(graph, /*saves_memory=*/false, remarks = {});
+}
 
 // With no `suffix` on their digits, the weights are whole numbers.
 std::string Convolution(std::string_view size, int channels, int dilation = 1,
@@ -294,7 +296,11 @@ std::string Attention(std::string_view length, std::string_view results = "%y") 
 }
 
 TEST(TileAttention, CutsLargeScoresByHeadsAndRows) {
-  EXPECT_THAT(Rewritten(InTiles, Attention("513")), HasSubstr("f32[1,132,513]"));
+  const auto leanly = [](const Graph& graph) {
+    return TileAttention(graph, /*saves_memory=*/true, remarks);
+  };
+  EXPECT_THAT(Rewritten(leanly, Attention("513")), HasSubstr("f32[1,132,513]"));
+  EXPECT_THAT(Rewritten(InTiles, Attention("513")), HasSubstr("f32[1,24,513]"));
   EXPECT_THAT(Rewritten(InTiles, Attention("n"), 0, /*run_time_extent=*/150), HasSubstr("loop"));
 }
 

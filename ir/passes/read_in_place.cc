@@ -15,6 +15,8 @@ namespace {
 // Up to so many rows, a transposing copy would cost more than the product. It is also the most
 // heads that commonly share their keys.
 constexpr int64_t kMostRowsInLanes = 8;
+// A scaled copy of so few elements costs too little to round differently from the model.
+constexpr int64_t kMostCopiedFreely = 4096;
 
 Transpose SwapOfLastAxes(int rank) { return SwapWithNext(rank, rank - 2); }
 
@@ -59,8 +61,10 @@ Source FindSource(Builder& b, const Value* right) {
       break;
     }
   }
-  // Halves may skip a rounding after their scale, but f32 must not skip becoming halves.
-  if (was_rounded && source.stored->dtype() != DType::kF16) return {right};
+  // Many halves may skip a rounding after their scale, but f32 must not skip becoming halves.
+  if (was_rounded && (source.stored->dtype() != DType::kF16 ||
+                      ProvablyAtMost(right->type.count(), kMostCopiedFreely)))
+    return {right};
   FindRepeats(b, source);
   return source;
 }

@@ -207,11 +207,9 @@ int64_t RowsPerTile(const Dim& rows) {
 }
 
 const Value* InTiles(Builder& builder, const Node& product, const Values& inputs, Cut cut,
-                     int number) {
+                     bool is_short, int number) {
   const Dim whole = CutExtent(inputs[0], cut);
-  const int64_t step = cut != Cut::kRows                       ? 1
-                       : SuitsShortTiles(inputs[0], inputs[1]) ? kShortTile
-                                                               : RowsPerTile(whole);
+  const int64_t step = cut != Cut::kRows ? 1 : is_short ? kShortTile : RowsPerTile(whole);
   const Type type = {product.output()->dtype(), ByRuns(product.output(), cut, whole)};
   const Loop loop{.max_trips = CeilDiv(whole, step),
                   .trip = Dim::Symbol(std::format("?tile{}", number)),
@@ -235,15 +233,14 @@ const Value* InTiles(Builder& builder, const Node& product, const Values& inputs
   return builder.Emit(Reshape{product.output()->shape()}, results);
 }
 
-bool IsWorthCutting(const Value* scores, const Value* values, Cut cut) {
+bool IsWorthCutting(const Value* scores, Cut cut, bool is_short) {
   const Dim rows = CutExtent(scores, Cut::kRows);
   if (cut == Cut::kRows)
     return !ProvablyAtMost(rows, kMostRows) && !ProvablyAtMost(scores->type.count(), kFewScores);
   if (!Has(scores, cut) || !HasLargeHeads(scores)) return false;
   // Short tiles count on the cache holding the keys of just one head.
-  return cut == Cut::kHeads
-             ? ProvablyAtMost(2, ExtentOf(scores, cut))
-             : SuitsShortTiles(scores, values) && !ProvablyAtMost(ExtentOf(scores, cut), 1);
+  return cut == Cut::kHeads ? ProvablyAtMost(2, ExtentOf(scores, cut))
+                            : is_short && !ProvablyAtMost(ExtentOf(scores, cut), 1);
 }
 
 // The nodes from a product of two activations to `value`, by any work that leaves as many elements
@@ -281,15 +278,15 @@ void Explain(const Node& product, Remarks& remarks) {
       .push_back(product.origin);
 }
 
-Graph CutScores(const Graph& graph, Cut cut, int& loops, Remarks& remarks) {
+Graph CutScores(const Graph& graph, Cut cut, bool saves_memory, int& loops, Remarks& remarks) {
   const Users users = FindUsers(graph.body);
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     std::optional<Values> outputs;
-    if (node.As<MatMul>() == nullptr || IsWeight(node.inputs[1]) ||
-        !IsWorthCutting(node.inputs[0], node.inputs[1], cut))
-      return outputs;
+    if (node.As<MatMul>() == nullptr || IsWeight(node.inputs[1])) return outputs;
+    const bool is_short = !saves_memory && SuitsShortTiles(node.inputs[0], node.inputs[1]);
+    if (!IsWorthCutting(node.inputs[0], cut, is_short)) return outputs;
     if (Scores(node.inputs[0], cut).AreUsedOnlyBy(node, users)) {
-      outputs = Values{InTiles(builder, node, inputs, cut, loops++)};
+      outputs = Values{InTiles(builder, node, inputs, cut, is_short, loops++)};
     } else if (cut == Cut::kRows) {
       Explain(node, remarks);
     }
@@ -299,11 +296,11 @@ Graph CutScores(const Graph& graph, Cut cut, int& loops, Remarks& remarks) {
 
 }  // namespace
 
-Graph TileAttention(const Graph& graph, Remarks& remarks) {
+Graph TileAttention(const Graph& graph, bool saves_memory, Remarks& remarks) {
   int loops = 0;
-  Graph tiled = CutScores(graph, Cut::kBatch, loops, remarks);
-  tiled = CutScores(tiled, Cut::kHeads, loops, remarks);
-  return CutScores(tiled, Cut::kRows, loops, remarks);
+  Graph tiled = CutScores(graph, Cut::kBatch, saves_memory, loops, remarks);
+  tiled = CutScores(tiled, Cut::kHeads, saves_memory, loops, remarks);
+  return CutScores(tiled, Cut::kRows, saves_memory, loops, remarks);
 }
 
 }  // namespace sylvite

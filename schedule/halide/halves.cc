@@ -28,7 +28,8 @@ Expr WidenHalf(const Expr& bits, DType dtype, bool in_hardware) {
 }
 
 Expr RoundToF16(const Expr& x, bool in_hardware) {
-  if (in_hardware) return reinterpret<uint16_t>(cast(Halide::Float(16), x));
+  // Without the product, Halide would merge a cast from f64 into this one, and so skip a rounding.
+  if (in_hardware) return reinterpret<uint16_t>(cast(Halide::Float(16), x * 1.0F));
   const Expr magnitude = reinterpret<uint32_t>(x) & 0x7fffffff;
   const Expr to_even = ((1 << (kDroppedBits - 1)) - 1) + ((magnitude >> kDroppedBits) & 1);
   const Expr normal = (magnitude - (kBiasGap << 23) + to_even) >> kDroppedBits;

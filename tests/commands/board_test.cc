@@ -122,8 +122,8 @@ TEST_F(Board, EachCommandRunsThere) {
 TEST_F(Board, AnotherArchitectureIsNamed) {
   EXPECT_THAT(Fails(1, On({"run", model, "--data", data, "--target", "cortex-a76"})).err,
               HasSubstr("cannot run cortex-a76 code: its CPU is x86_64"));
-  Program("board/uname", "echo armv7l");
-  EXPECT_THAT(Fails(1, On({"run", model, "--data", data})).err, HasSubstr("its CPU is armv7l"));
+  Program("board/uname", "echo mips");
+  EXPECT_THAT(Fails(1, On({"run", model, "--data", data})).err, HasSubstr("its CPU is mips"));
 }
 
 TEST_F(Board, TheDefaultTargetIsTheBestThatItRuns) {

@@ -111,12 +111,15 @@ TEST_F(Schedules, AnIllegalOneIsRefusedWithItsLine) {
 }
 
 TEST_F(Schedules, APassThatDeclinesSaysWhy) {
-  const std::string grouped = Save("m.onnx", SerializeModel(R"(
-      g (float[1,4,n,8] q, float[1,2,n,8] k) => (y) { ["<heads>"] y = Attention(q, k, k) })",
-                                                            /*opset=*/23));
+  const std::string model = Save("m.onnx", SerializeModel(R"(
+      g (float[n,8] q, float[8,n] k, float[n,8] v) => (y, scores) {
+        scores = MatMul(q, k)
+        shares = Softmax(scores)
+        ["<heads>"] y = MatMul(shares, v)
+      })"));
   EXPECT_THAT(Emit("ir"),
-              ContainsRegex("^# Attention is not tiled.*share their keys.\n#   .*<heads>"));
-  EXPECT_THAT(Succeeds({"inspect", grouped, "--html"}),
+              ContainsRegex("^# Attention is not tiled.*reads them too.\n#   .*<heads>"));
+  EXPECT_THAT(Succeeds({"inspect", model, "--html"}),
               ContainsRegex("<summary>Attention is not tiled[^\n]*&lt;heads&gt;"));
 }
 

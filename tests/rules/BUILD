@@ -52,8 +52,8 @@ sh_test(
 )
 
 platform(
-    name = "arm32",
-    constraint_values = ["@platforms//cpu:armv7"],
+    name = "unserved",
+    constraint_values = ["@platforms//cpu:s390x"],
 )
 
 [

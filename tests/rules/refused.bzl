@@ -1,4 +1,4 @@
-"""refused_test: `library` fails in analysis for 32-bit Arm, with a message that holds `words`."""
+"""refused_test: `library` fails in analysis for a CPU with no target, with a message that holds `words`."""
 
 def _refused_test_impl(ctx):
     library = ctx.attr.library[0]
@@ -11,7 +11,7 @@ refused_test = rule(
     attrs = {
         "library": attr.label(cfg = analysis_test_transition(settings = {
             "//command_line_option:allow_analysis_failures": "True",
-            "//command_line_option:platforms": "//tests/rules:arm32",
+            "//command_line_option:platforms": "//tests/rules:unserved",
         })),
         "words": attr.string(mandatory = True),
     },

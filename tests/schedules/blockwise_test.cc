@@ -22,7 +22,11 @@ std::string Product(const Matrix& matrix) {
       R"(
     symbols m
     graph(%bits: {0}[m,{1}], %weights_bits: u32[{2},{3},16], %weights_scales: {4}{5},
-          %weights_zeros: u8{6}, %left_scales: f32[m,{7}], %sums: i32[m,{7}], %more: f32[m,{8}]) {{
+          %weights_zeros: u8{6}, %left_scales: f32[m,{7}], %more: f32[m,{8}]) {{
+      %wide = cast(%bits) to=i32
+      %by_blocks = reshape(%wide) shape=[m,{7},{11}]
+      %totals = reduce(%by_blocks) combine=add axis=2
+      %sums = reshape(%totals) shape=[m,{7}]
       %scales = cast(%weights_scales) to=f32
       %zeros = broadcast(%weights_zeros) shape={5}
       %product = block_matmul(%bits, %weights_bits, %scales, %zeros{9}) bits={10} block={11} columns={8}

@@ -35,6 +35,19 @@ TEST_P(HalvesTest, EveryCodeWidensAndItsNeighbourhoodRounds) {
     })");
 }
 
+TEST_P(HalvesTest, AnF64RoundsTwice) {
+  // The first rounding lands on a tie, which a single rounding would have passed.
+  CheckStatic(R"(
+    graph(%x: f64[37]) {
+      %one = constant value=f64[1]{1.000488281251}
+      %floor = broadcast(%one) shape=[37]
+      %most = map(%x, %floor) fn=max
+      %single = cast(%most) to=f32
+      %y = cast(%single) to=f16
+      return %y
+    })");
+}
+
 TEST_P(HalvesTest, ArithmeticBetweenConversions) {
   CheckDynamic(R"(
     symbols n

@@ -112,6 +112,7 @@ TEST_P(InnerLoopTest, DynamicRows) {
 
 TEST_P(InnerLoopTest, AllDynamic) {
   ExpectRegisterTile(R"(
+    symbols m=3..9999, k, n
     graph(%a: f32[m,k], %b: f32[k,n]) {
       %y = matmul(%a, %b)
       return %y

@@ -26,7 +26,7 @@ int RowsOfOneQuery(const Dim& rows, const Dim& depth) {
   if (rows.constant() || depth.constant() || ExactDiv(rows, depth)) return 0;
   int64_t heads = rows.offset();
   for (const Dim::Term& term : rows.terms()) heads = std::gcd(heads, term.coefficient);
-  return heads <= kMostTileRows ? static_cast<int>(heads) : 0;
+  return heads <= kMostTileRows && rows.range().min <= heads ? static_cast<int>(heads) : 0;
 }
 
 // Whether it is one of the two products of attention over a cache, in a tile of the queries.
