@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 from benchmarks.chart import bar_chart
-from benchmarks.engines import PEERS, WrongOutputError, prepare_peer, prepare_sylvite
+from benchmarks.engines import WrongOutputError, prepare_sylvite
+from benchmarks.options import cpu_name, positive
+from benchmarks.peers import PEERS, prepare_peer
 from benchmarks.zoo.make import ALL_MODELS, EXTRA_MODELS, MODELS, make_zoo
 
 Times = dict[str, float]  # The least time of each engine, in ms. A peer that fails has none.
@@ -24,11 +26,6 @@ def measure(case: Path, threads: int, rounds: int) -> Times:
             print(f"{peer} fails: {str(failure).strip().splitlines()[-1]}", file=sys.stderr)
     results = [{engine: turn() for engine, turn in turns.items()} for _ in range(rounds)]
     return {engine: min(result[engine] for result in results) for engine in turns}
-
-
-def cpu_name() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    return next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
 
 
 def speed_ups(results: dict[str, Times]) -> dict[str, float]:
@@ -55,12 +52,6 @@ def table(results: dict[str, Times]) -> str:
     for model, ratio in speed_ups(results).items():
         rows.append([model, *(cell(model, engine) for engine in engines), f"{ratio:.2f}x"])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-def positive(text: str) -> int:
-    if (number := int(text)) < 1:
-        raise ValueError(text)
-    return number
 
 
 def main() -> None:

@@ -1,13 +1,9 @@
-"""Sylvite and its peers, behind one interface for timing."""
+"""Reads a zoo case, and starts Sylvite or ONNX Runtime on it."""
 
 import json
-import math
 import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +11,9 @@ import onnx
 import onnxruntime as ort
 
 Tensors = dict[str, np.ndarray]
-Run = Callable[[], list[np.ndarray]]
-Bind = Callable[[Tensors], Run]  # Sets the inputs once, outside the timed call.
 Turn = Callable[[], float]  # Times many calls on data set 0, and returns the least, in ms.
 
 SYLVITE = Path(__file__).parent.parent / "sylvite"
-TURN_SECONDS = 1.0
-LEAST_CALLS = 10
 
 
 class WrongOutputError(Exception):
@@ -67,55 +59,10 @@ def prepare_sylvite(case: Path, threads: int) -> Turn:
     return lambda: float(json.loads(call("bench", case / "test_data_set_0", "--json"))["min_ms"])
 
 
-def load_onnxruntime(model: Path, threads: int) -> Bind:
+def onnxruntime_session(model: Path, threads: int) -> ort.InferenceSession:
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Otherwise idle workers keep spinning into the next engine's turn.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = ort.InferenceSession(model, options, ["CPUExecutionProvider"])
-    return lambda feed: lambda: session.run(None, feed)
-
-
-def load_openvino(model: Path, threads: int) -> Bind:
-    # OpenVINO sends usage data unless it fails to import its sender.
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino as ov
-
-    settings = {
-        "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_PRECISION_HINT": "f32",
-        "INFERENCE_NUM_THREADS": threads,
-    }
-    request = ov.Core().compile_model(model, "CPU", settings).create_infer_request()
-
-    def bind(feed: Tensors) -> Run:
-        for name, array in feed.items():
-            request.set_tensor(name, ov.Tensor(array))
-        return lambda: list(request.infer(share_outputs=True).values())
-
-    return bind
-
-
-# A new peer is a loader and a line here.
-PEERS = {
-    f"ONNX Runtime {ort.__version__}": load_onnxruntime,
-    f"OpenVINO {version('openvino')}": load_openvino,
-}
-
-
-def least_ms(run: Run) -> float:
-    least, calls, end = math.inf, 0, time.perf_counter() + TURN_SECONDS
-    while calls < LEAST_CALLS or time.perf_counter() < end:
-        start = time.perf_counter()
-        run()
-        least = min(least, time.perf_counter() - start)
-        calls += 1
-    return 1e3 * least
-
-
-def prepare_peer(peer: str, case: Path, threads: int) -> Turn:
-    bind = PEERS[peer](case / "model.onnx", threads)
-    check_outputs(peer, case, lambda data: bind(read_tensors(data, "input"))())
-    run = bind(read_tensors(case / "test_data_set_0", "input"))
-    return lambda: least_ms(run)
+    return ort.InferenceSession(model, options, ["CPUExecutionProvider"])

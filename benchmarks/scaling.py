@@ -13,8 +13,8 @@ import numpy as np
 import onnx
 import onnx.parser
 
-from benchmarks.compare import cpu_name, positive
 from benchmarks.engines import SYLVITE
+from benchmarks.options import cpu_name, positive
 
 FACTOR = 10
 HEADER = '<ir_version: 10, opset_import: ["" : 21]>'
@@ -32,7 +32,7 @@ scan_output (float[n] steps, float[64] row) => (float[trips, 64] rows) {
   }>
 }"""
 
-# Only the data says when it stops, so the result grows in the pool.
+# Only the data says when it stops, so the result grows in the arena.
 CONCAT = """
 concat (int64 last, float[1, 64] row) => (float[length, 64] rows) {
   start = Constant<value = bool {1}>()

@@ -5,6 +5,7 @@ import sys
 import unittest
 
 import backend_test
+import cache_test
 import model_test
 
 parser = argparse.ArgumentParser(prog="python/test")
@@ -12,7 +13,7 @@ parser.add_argument("--all", action="store_true", help="all of ONNX's cases, not
 every_case = parser.parse_args().all
 
 suite = unittest.TestSuite(
-    map(unittest.defaultTestLoader.loadTestsFromModule, [model_test, backend_test])
+    map(unittest.defaultTestLoader.loadTestsFromModule, [model_test, cache_test, backend_test])
 )
 suite.addTests(backend_test.onnx_cases(every_case))
 result = unittest.TextTestRunner().run(suite)

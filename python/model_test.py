@@ -147,6 +147,15 @@ class ValuesTest(unittest.TestCase):
         model.state["streak"].fill(0)
         self.assertFalse(model.run(None, {"frame": [1, -1]})[0])
 
+    def test_weights_are_rounded_only_when_asked(self):
+        weights = np.random.default_rng(0).normal(size=(64, 48)).astype(np.float32)
+        model = parse("g (float[64,64] x) => (float[64,48] y) { y = MatMul(x, w) }")
+        model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "w"))
+        for form, error in {None: 0, "f16": 2e-4, "int8": 5e-3, "int4": 8e-2}.items():
+            (got,) = sylvite.compile(model, weights=form).run(None, {"x": np.eye(64, dtype="f4")})
+            distance = np.linalg.norm(got - weights) / np.linalg.norm(weights)
+            self.assertAlmostEqual(distance, error, delta=error / 4)
+
     def test_strings(self):
         graph = "g (string[n] a, string[n] b) => (string[n] y) { y = StringConcat(a, b) }"
         model = sylvite.compile(parse(graph), dims={"b.width": 4})

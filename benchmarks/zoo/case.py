@@ -45,7 +45,7 @@ def node_macs(op: str, inputs: list[list[int]], outputs: list[list[int]]) -> int
             return math.prod(outputs[0]) * math.prod(inputs[1][1:])
         case "ConvTranspose":
             return math.prod(inputs[0]) * math.prod(inputs[1][1:])
-        case "MatMul" | "MatMulInteger":
+        case "MatMul" | "MatMulInteger" | "MatMulNBits":
             return math.prod(outputs[0]) * inputs[0][-1]
         case "Gemm":
             return math.prod(inputs[0]) * outputs[0][1]
@@ -73,7 +73,7 @@ def count_macs(model: onnx.ModelProto, feed: Feed) -> int:
 def write(case: Case, folder: Path) -> None:
     folder.mkdir(parents=True)
     onnx.save(case.model, folder / "model.onnx")
-    # onnx's checker knows nothing of what ONNX Runtime's optimiser writes.
+    # onnx's checker knows nothing of what ONNX Runtime's tools write.
     if all(opset.domain != "com.microsoft" for opset in case.model.opset_import):
         onnx.checker.check_model(folder / "model.onnx")
     macs = count_macs(case.model, case.feeds[0])

@@ -27,7 +27,7 @@ MODELS = {
     "silero_vad": "audio",
     "whisper_tiny_encoder": "audio",
 }
-# Made only when named.
+# The rest are made only when named.
 EXTRA_MODELS = dict.fromkeys(
     (
         "basic_pitch",
@@ -40,7 +40,12 @@ EXTRA_MODELS = dict.fromkeys(
     ),
     "extra",
 )
-ALL_MODELS = MODELS | EXTRA_MODELS
+CHAT_MODELS = dict.fromkeys(
+    ("smollm2_f16", "smollm2_int8", "smollm2_q4", "whisper_tiny_decoder"), "chat"
+)
+ALL_MODELS = MODELS | EXTRA_MODELS | CHAT_MODELS
+
+SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def recipe() -> str:
