@@ -47,6 +47,8 @@ class Adopter : public hl::IRMutator {
     }
   }
 
+  bool has_task_loop() const { return has_task_loop_; }
+
  private:
   struct Scratch {
     Expr start;
@@ -64,6 +66,7 @@ class Adopter : public hl::IRMutator {
 
   Stmt visit(const hl::For* op) override {
     if (op->for_type != hl::ForType::Parallel) return IRMutator::visit(op);
+    has_task_loop_ = true;
     const Expr trips = Halide::cast<uint64_t>(Halide::max(op->extent, 0));
     auto start_of = [&](int later) {
       const Expr task = Halide::cast<uint64_t>(Argument(Halide::Int(32), "task") + later);
@@ -95,6 +98,7 @@ class Adopter : public hl::IRMutator {
 
   std::map<std::string, Expr> hosts_;
   std::map<std::string, Scratch> scratch_;
+  bool has_task_loop_ = false;
 };
 
 }  // namespace
@@ -118,7 +122,11 @@ std::vector<Halide::Argument> KernelArguments() {
 Stmt AdoptCallingConvention(const Stmt& body, const Operands& operands, const Scheduled& scheduled,
                             int pointer_bits) {
   const KernelPlan& plan = operands.plan();
-  Stmt adopted = Adopter(operands, scheduled, pointer_bits).mutate(body);
+  Adopter adopter(operands, scheduled, pointer_bits);
+  Stmt adopted = adopter.mutate(body);
+  // Halide removes a loop of one trip, and then every task would do all the work.
+  if (!adopter.has_task_loop() && plan.useful_tasks != 1)
+    adopted = hl::IfThenElse::make(Argument(Halide::Int(32), "task") == 0, adopted);
   for (size_t i = 0; i < plan.arguments.size(); ++i) {
     adopted = hl::LetStmt::make(operands.arguments()[i].name(),
                                 Halide::cast<int32_t>(WideValue(plan, plan.arguments[i])), adopted);

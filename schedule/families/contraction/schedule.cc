@@ -159,8 +159,11 @@ Footprint Contraction::Measure(const Nest& nest) const {
       footprint.best_task_loop = 1;
     }
   }
-  // A panel that is copied belongs to one thread.
-  if (ReadsCache(*this, nest.extent(1))) footprint.best_task_loop = copy_panel ? 1 : 0;
+  // A panel that is copied belongs to one thread, if there are enough to go round.
+  if (ReadsCache(*this, nest.extent(1))) {
+    const bool has_panels = !ProvablyAtMost(footprint.outer_loops[1], kEnoughPanels - 1);
+    footprint.best_task_loop = copy_panel && has_panels ? 1 : 0;
+  }
   footprint.dims.push_back(in_lanes);
   AppendDims(sums, footprint.dims);
   for (const Digit& digit : digits)
