@@ -30,6 +30,7 @@ namespace {
 struct Recipe {
   Graph Optimize(Graph graph, Remarks* remarks = nullptr) const {
     return RunPasses(std::move(graph), {.dots = target->isa.dots,
+                                        .longest_computed_chain = LongestComputedChain(*target),
                                         .winograd = winograd,
                                         .large_bytes = large_bytes,
                                         .remarks = remarks});

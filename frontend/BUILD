@@ -166,3 +166,15 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "bytes_test",
+    srcs = ["bytes_test.cc"],
+    deps = [
+        ":import",
+        ":testing",
+        "//ir:evaluate",
+        "//ir/passes",
+        "@deps//:gtest_main",
+    ],
+)

@@ -201,8 +201,14 @@ cc_library(
 
 cc_library(
     name = "winograd",
-    srcs = ["winograd.cc"],
-    hdrs = ["winograd.h"],
+    srcs = [
+        "integer_winograd.cc",
+        "winograd.cc",
+    ],
+    hdrs = [
+        "integer_winograd.h",
+        "winograd.h",
+    ],
     visibility = PROJECT,
     deps = [":graph"],
 )

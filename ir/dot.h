@@ -28,6 +28,16 @@ struct Dot {
   // Set if it first adds neighbouring products in 16 bits, with saturation. It is then exact only
   // if no weight's magnitude exceeds this.
   std::optional<int> weight_limit;
+  // Above 1, it is a sequence that first adds the products of so many trips in 16 bits. It is then
+  // exact only if the magnitudes of their weights add up to less than 256.
+  int chain = 1;
+  // If 2, it multiplies two rows by two columns, and a register holds those four sums.
+  int rows = 1;
+  // Halide does not know some instructions. Another then stands in, and a repair replaces that.
+  bool has_stand_in = false;
+
+  // The terms that it takes together.
+  int depth() const { return terms * chain; }
 };
 
 }  // namespace sylvite

@@ -60,12 +60,12 @@ bool IsWorthFolding(const Op& op, const Values& inputs, const Type& result) {
   }
   // A chain of Concats would otherwise double a constant until no memory is left.
   if (std::holds_alternative<Concat>(op)) allowed_bytes = std::min(allowed_bytes, kMostJoinedBytes);
-  // Weights stay narrow, since products widen them as they load them. 8-bit ones do so however few
+  // Weights stay narrow, since products widen them as they load them. Integers do so however few
   // they are, for integer kernels.
   const auto is_long = [](const Dim& extent) { return extent != 1; };
   if (std::holds_alternative<Cast>(op) && std::ranges::count_if(result.shape, is_long) > 1) {
     const DType from = inputs[0]->dtype();
-    if (result.dtype == DType::kI32 && IsInteger(from) && ByteSize(from) == 1) return false;
+    if (result.dtype == DType::kI32 && IsInteger(from) && ByteSize(from) <= 2) return false;
     if (IsHalf(from) && CountOf(result.shape) > kSmallCount) return false;
   }
   // Quantised weights are padded to whole blocks.

@@ -244,11 +244,13 @@ class Inference {
 
   Types Rule(const Winograd& op) {
     NeedOperands(2);
-    Need(In(0).rank() == 4 && In(0).dtype == DType::kF32, "it takes f32 images");
+    Need(In(0).rank() == 4 && (In(0).dtype == DType::kF32 || In(0).dtype == DType::kI32),
+         "it takes images of f32 or i32");
     Types types = Rule(Conv{op.sliding, 1});
     const Dim& side = In(1).shape[0];
     Need(side == In(1).shape[1] && (side == 4 || side == 6), "a tile's side is 4 or 6");
-    Need(!op.taps || op.taps->type() == Type{DType::kF32, {3, 3, In(1).shape[2], In(1).shape[3]}},
+    const DType of_taps = In(0).dtype == DType::kF32 ? DType::kF32 : DType::kI8;
+    Need(!op.taps || op.taps->type() == Type{of_taps, {3, 3, In(1).shape[2], In(1).shape[3]}},
          "its taps do not fit its weights");
     return types;
   }

@@ -193,6 +193,8 @@ struct Reduce {
 struct MatMul {
   static constexpr std::string_view kName = "matmul";
   // The target's instruction for several terms at once, if it has one (ir/dot.h). It is exact.
+  // A kernel rounds the terms up to whole instructions, with weights of zero. So the left operand's
+  // memory must go on for that many elements after its last row.
   std::optional<std::string> dot;
   // While this is not 0, an f32 sum takes another order, which vectorises along k. Term i of each
   // whole block of kReduceLanes goes into partial sum i; neighbouring partial sums are added in
@@ -254,16 +256,18 @@ struct Sliding {
 };
 
 // Weights are [taps..., input channels / groups, output channels]. Sums as MatMul does, over
-// their leading axes in row-major order. Padding is zeros, and is multiplied like any element.
+// their leading axes in row-major order. Padding is multiplied like any element.
 struct Conv {
   static constexpr std::string_view kName = "conv";
   Sliding sliding;
   int64_t groups;
   std::optional<std::string> dot;  // As a MatMul's.
+  std::optional<Dim> padding;      // Its value, if not zero. The operand's stored type holds it.
   static void Fields(auto& op, auto&& visit) {
     Sliding::Fields(op.sliding, visit);
     visit("groups", op.groups);
     visit("dot", op.dot);
+    visit("padding", op.padding);
   }
   bool operator==(const Conv&) const = default;
 };

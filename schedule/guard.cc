@@ -33,6 +33,10 @@ VectorLoops Vectorize(Halide::Stage stage, const Halide::Var& var, const Dim& ex
   return loops;
 }
 
+void VectorizeSquare(Halide::Stage stage, const Halide::Var& across, const Halide::Var& down) {
+  stage.vectorize(across).vectorize(down);
+}
+
 void VectorizeTerms(Halide::Stage stage, const Halide::RVar& terms) {
   stage.atomic().vectorize(terms);
 }

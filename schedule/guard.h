@@ -23,6 +23,9 @@ enum class Overlap : bool { kForbidden, kAllowed };
 VectorLoops Vectorize(Halide::Stage stage, const Halide::Var& var, const Dim& extent,
                       Vectors vectors, Overlap overlap);
 
+// Makes two loops of two trips one vector.
+void VectorizeSquare(Halide::Stage stage, const Halide::Var& across, const Halide::Var& down);
+
 // Makes the terms of an integer sum, whose extent is static, part of each lane.
 void VectorizeTerms(Halide::Stage stage, const Halide::RVar& terms);
 

@@ -59,6 +59,10 @@ struct Draft {
     }
     if (product != nullptr && product->in_lanes != 0)
       text += std::format("# in lanes if {}\n", ToString(product->in_lanes));
+    ForEachNode(node.regions[0], [&](const Node& inner) {
+      if (const auto* conv = inner.As<Conv>(); conv != nullptr && conv->padding)
+        text += std::format("# padded with {}\n", ToString(*conv->padding));
+    });
     // What is left out differs between kernels that share their code.
     text += Print(*isolated.graph, {.origins = false, .optional_attributes = false});
     id = HashOf(text, 6);
@@ -113,8 +117,7 @@ class Scheduler {
       if (const auto entry = chosen.find(draft.id); entry != chosen.end())
         Amend(design, entry->second);
       if (draft.weights == nullptr) return;
-      // A family with more weights reads whole panels of its own width.
-      if (design.product()->more_weights != nullptr) return ChoosePanels({&design});
+      if (design.product()->needs_own_panels) return ChoosePanels({&design});
       readers[Panel::Identity(design.nest, *design.product(), *draft.weights)].push_back(&design);
     });
     for (const auto& [identity, designs] : readers) ChoosePanels(designs);

@@ -30,14 +30,48 @@ constexpr Dot kVwmacc = {"vwmacc", kI16, kI16, kI32, 1, kScalar, 0};
 constexpr Dot kFmla = {"fmla", kF32, kF32, kF32, 1, kLane, 3};
 constexpr Dot kSmlal = {"smlal", kI16, kI16, kI32, 1, kLane, 3, /*sum_registers=*/2};
 constexpr Dot kSdot = {"sdot", kI8, kI8, kI32, 4, kLane, 3};
+// These two are smull, smlal for each further link, and then sadalp.
+constexpr Dot kSmullOf2 = {.name = "smull of 2",
+                           .left = kI8,
+                           .right = kI8,
+                           .sum = kI32,
+                           .terms = 2,
+                           .shared = kLane,
+                           .temporaries = 4,
+                           .sum_registers = 2,
+                           .chain = 2};
+constexpr Dot kSmullOf4 = {.name = "smull of 4",
+                           .left = kI8,
+                           .right = kI8,
+                           .sum = kI32,
+                           .terms = 2,
+                           .shared = kLane,
+                           .temporaries = 4,
+                           .sum_registers = 2,
+                           .chain = 4};
+constexpr Dot kSmmla = {.name = "smmla",
+                        .left = kI8,
+                        .right = kI8,
+                        .sum = kI32,
+                        .terms = 8,
+                        .shared = kLane,
+                        .temporaries = 2,
+                        .rows = 2,
+                        .has_stand_in = true};
 constexpr Dot kFmadd = {"fmadd", kF32, kF32, kF32, 1, kScalar, 3};
 
 constexpr std::array kSseDots = {kMulps, kPmaddubsw, kPmaddwd};
 constexpr std::array kAvxDots = {kVfmadd, kPmaddubsw, kPmaddwd};
 constexpr std::array kVnniDots = {kVfmadd, kVpdpbusd, kVpdpwssd};
+constexpr Dot WithStandIn(Dot dot) {
+  dot.has_stand_in = true;
+  return dot;
+}
+constexpr std::array kAvxVnniDots = {kVfmadd, WithStandIn(kVpdpbusd), kVpdpwssd};
 constexpr std::array kRvvDots = {kVfmacc, kVwmacc};
-constexpr std::array kNeonDots = {kFmla, kSmlal};
+constexpr std::array kNeonDots = {kFmla, kSmullOf4, kSmullOf2, kSmlal};
 constexpr std::array kDotProdDots = {kFmla, kSdot, kSmlal};
+constexpr std::array kMatrixDots = {kFmla, kSmmla, kSdot, kSmlal};
 constexpr std::array kScalarDots = {kFmadd};
 
 // The left operand is in L1 more often than the right one is.
@@ -46,6 +80,7 @@ constexpr Core kX86Core = {.left_load_cost = 0.3,
                            .loop_cost = 0.5,
                            .largest_unrolled_tile = 32,
                            .packed_vectors = {2, 2},
+                           .lookup_cost = 4,
                            .overlaps_chains = false,
                            .has_spare_issue_slots = true,
                            .interleaves_cheaply = true};
@@ -88,6 +123,17 @@ constexpr std::array kTargets = {
                    .vector_bytes = 32,
                    .vector_registers = 16,
                    .dots = kAvxDots,
+                   .converts_f16 = true},
+           .core = WithCaches(kX86Core, 32, 512)},
+    Target{.name = "x86-64-v3-vnni",
+           .description = "x86-64 with AVX2, FMA and AVX-VNNI",
+           .isa = {.architecture = &kX86_64,
+                   .llvm_cpu = "x86-64-v3",
+                   .llvm_features = "+avxvnni,+fast-dpwssd",
+                   .halide_target = "x86-64-linux-sse41-avx-avx2-fma-f16c",
+                   .vector_bytes = 32,
+                   .vector_registers = 16,
+                   .dots = kAvxVnniDots,
                    .converts_f16 = true},
            .core = WithCaches(kX86Core, 32, 512)},
     Target{.name = "x86-64-v4",
@@ -137,6 +183,18 @@ constexpr std::array kTargets = {
                    .vector_bytes = 16,
                    .vector_registers = 32,
                    .dots = kDotProdDots,
+                   .converts_f16 = true},
+           .core = WithCaches(kNeonCore, 32, 256)},
+    Target{.name = "aarch64-i8mm",
+           .description = "Armv8-A with NEON, and the int8 dot and matrix products",
+           .isa = {.architecture = &kAArch64,
+                   .llvm_cpu = "generic",
+                   .llvm_features = "+neon,+dotprod,+i8mm",
+                   .halide_target = "arm-64-linux-arm_fp16-arm_dot_prod",
+                   .qemu_cpu = "max,sve=off,sme=off,pauth-impdef=on",
+                   .vector_bytes = 16,
+                   .vector_registers = 32,
+                   .dots = kMatrixDots,
                    .converts_f16 = true},
            .core = WithCaches(kNeonCore, 32, 256)},
     Target{.name = "armv7",
@@ -216,12 +274,20 @@ constexpr std::array kCpus = {
     Cpu("cortex-a72", "aarch64", 32, 256, "Raspberry Pi 4, RK3399 boards"),
     Cpu("cortex-a76", "aarch64-dotprod", 64, 512, "Raspberry Pi 5, RK3588 boards"),
     Cpu("neoverse-n1", "aarch64-dotprod", 64, 1024, "Ampere Altra, AWS Graviton2"),
+    Cpu("cortex-a520", "aarch64-i8mm", 32, 128, "The small cores of Radxa Orion O6"),
+    Cpu("cortex-a720", "aarch64-i8mm", 64, 512, "Radxa Orion O6, Orange Pi 6 Plus"),
+    Cpu("neoverse-v1", "aarch64-i8mm", 64, 1024, "AWS Graviton3"),
+    Cpu("neoverse-v2", "aarch64-i8mm", 64, 1024, "AWS Graviton4, NVIDIA Grace"),
     Cpu("sifive-u74", "rv64gc", 32, 512, "VisionFive 2, Milk-V Mars, HiFive Unmatched"),
     Cpu("spacemit-x60", "rv64gcv-256", 32, 128, "Banana Pi BPI-F3, Milk-V Jupiter, Orange Pi RV2"),
     AtVlen512(Cpu("sifive-x280", "rv64gcv-256", 32, 256, "Tenstorrent Blackhole, PIC64-HPSC")),
 };
 
 }  // namespace
+
+size_t LongestComputedChain(const Target& target) {
+  return static_cast<size_t>(target.core.lookup_cost * std::max(target.isa.vector_bytes / 4, 4));
+}
 
 std::span<const Target> AllTargets() { return kTargets; }
 

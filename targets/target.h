@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string_view>
 
@@ -29,6 +30,8 @@ struct Core {
   int longest_unrolled_epilogue = 6;
   // How many vectors of sums, when finished together, pack into narrow integers in fewer steps.
   Interval packed_vectors = {0, 0};
+  // What looking one byte up in a table of 256 costs, in operations on a vector.
+  double lookup_cost = 1;
   // Whether it starts on the next vector's long chain of operations before this one's has ended.
   bool overlaps_chains = true;
   bool has_spare_issue_slots = false;  // If so, a test for padding costs nothing.
@@ -43,7 +46,10 @@ struct Target {
   Core core;
 };
 
-// The instruction sets. An architecture's rows go from the least demanding to the most.
+// The most operations on floats that are no slower than looking their result up in a table.
+size_t LongestComputedChain(const Target& target);
+
+// The instruction sets. Of those that a CPU runs, the last is the best.
 std::span<const Target> AllTargets();
 // CPUs by name: each has the features of one of those, and its own caches and pipeline.
 std::span<const Target> AllCpus();

@@ -32,6 +32,8 @@ def reference(model: onnx.ModelProto, profile: Path | None = None) -> ort.Infere
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
+    # Otherwise integer products saturate on a CPU that has AVX2 and no VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     if profile:
         options.enable_profiling = True
         options.profile_file_prefix = str(profile)
@@ -43,6 +45,8 @@ def node_macs(op: str, inputs: list[list[int]], outputs: list[list[int]]) -> int
     match op:
         case "Conv" | "ConvInteger":
             return math.prod(outputs[0]) * math.prod(inputs[1][1:])
+        case "QLinearConv":
+            return math.prod(outputs[0]) * math.prod(inputs[3][1:])
         case "ConvTranspose":
             return math.prod(inputs[0]) * math.prod(inputs[1][1:])
         case "MatMul" | "MatMulInteger" | "MatMulNBits":

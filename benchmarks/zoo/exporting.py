@@ -1,13 +1,19 @@
 """From a PyTorch module, or from its makers' package, to an ONNX model."""
 
 import io
+import tempfile
 from collections.abc import Sequence
 from importlib.metadata import distribution
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import onnx
 import torch
+from onnxruntime import quantization
 from torch import Tensor, nn
+
+from benchmarks.zoo.case import Feed
 
 Axes = dict[str, dict[int, str]]
 
@@ -55,3 +61,13 @@ def calibrate(module: nn.Module, batch: Tensor) -> None:
             norm.train()
     module(batch)
     module.eval()
+
+
+def quantize(model: onnx.ModelProto, feeds: Sequence[Feed], **options: Any) -> onnx.ModelProto:
+    """Runs ONNX Runtime's static quantiser, which takes the activations' ranges from `feeds`."""
+    remaining = iter(feeds)
+    reader = SimpleNamespace(get_next=lambda: next(remaining, None))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.onnx")
+        quantization.quantize_static(model, path, reader, **options)
+        return onnx.load(path)

@@ -43,7 +43,12 @@ EXTRA_MODELS = dict.fromkeys(
 CHAT_MODELS = dict.fromkeys(
     ("smollm2_f16", "smollm2_int8", "smollm2_q4", "whisper_tiny_decoder"), "chat"
 )
-ALL_MODELS = MODELS | EXTRA_MODELS | CHAT_MODELS
+CAMERA_MODELS = {
+    network + form: "camera"
+    for network in ("detector", "segmenter", "shuffler")
+    for form in ("", "_int8")
+}
+ALL_MODELS = MODELS | EXTRA_MODELS | CHAT_MODELS | CAMERA_MODELS
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

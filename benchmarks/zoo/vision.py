@@ -1,18 +1,12 @@
 """The zoo's image models."""
 
-import tempfile
-from pathlib import Path
-from types import SimpleNamespace
-
-import onnx
 import timm
 import torch
 import torchvision
-from onnxruntime import quantization
 from torch import nn
 
 from benchmarks.zoo.case import Case
-from benchmarks.zoo.exporting import calibrate, export
+from benchmarks.zoo.exporting import calibrate, export, quantize
 from benchmarks.zoo.inputs import imagenet, photos
 
 
@@ -30,13 +24,10 @@ def mobilenet_v2() -> Case:
 
 def mobilenet_v2_int8() -> Case:
     case = mobilenet_v2()
-    feeds = ({"image": image[None].numpy()} for image in imagenet(8))
-    reader = SimpleNamespace(get_next=lambda: next(feeds, None))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.onnx")
-        # Seven-bit weights, since AVX2 integer kernels can saturate on eight and so miss the graph.
-        quantization.quantize_static(case.model, path, reader, per_channel=True, reduce_range=True)
-        return Case(onnx.load(path), case.feeds, rtol=0, atol=0.1, l2=0.04)
+    feeds = [{"image": image[None].numpy()} for image in imagenet(8)]
+    # Seven-bit weights, since AVX2 integer kernels can saturate on eight and so miss the graph.
+    model = quantize(case.model, feeds, per_channel=True, reduce_range=True)
+    return Case(model, case.feeds, rtol=0, atol=0.1, l2=0.04)
 
 
 def resnet18() -> Case:

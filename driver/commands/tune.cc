@@ -42,11 +42,6 @@ int TuneCommand(const Arguments& arguments) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point started = Clock::now();
   const Target& target = *TargetsOf(arguments).front();
-  if (arguments.board.empty() && !RunsNatively(target)) {
-    throw UserError(
-        "tuning needs a real clock, and this machine cannot run {} itself; give --on ssh://HOST",
-        target.name);
-  }
   const Graph graph = ImportModel(arguments.model, arguments.import).graph;
   const std::vector<Tensor> inputs = SampleInputs(graph, arguments.data_folder);
   const RunOptions device = RunOptionsOf(arguments);

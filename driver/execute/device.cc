@@ -197,7 +197,6 @@ const Target& ResolveTarget(std::string_view name) {
   std::string names;
   for (const Target& row : AllTargets()) {
     names += std::format(", {}", row.name);
-    // An architecture's rows go from the least demanding to the most.
     if (RunsNatively(row)) best = &row;
   }
   if (name != "host") throw UserError("unknown target \"{}\"; `sylvite targets` lists them", name);

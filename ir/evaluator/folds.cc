@@ -140,11 +140,12 @@ Tensor Compute(const Conv& op, const Tensors& in, const Ints& extents) {
   int64_t filters = extents.back();
   int64_t group_out = filters / op.groups;
   WithElementType(result.dtype(), [&]<typename T>(T) {
+    const auto padding = static_cast<T>(op.padding.value_or(0).offset());
     auto add_tap = [&](int64_t pixel, int64_t tap, int64_t source) {
       T* acc = result.mutable_data<T>() + pixel * filters;
       for (int64_t group = 0; group < op.groups; ++group) {
         for (int64_t c = 0; c < group_in; ++c) {
-          T x = source < 0 ? T{0} : in[0].data<T>()[source * channels + group * group_in + c];
+          T x = source < 0 ? padding : in[0].data<T>()[source * channels + group * group_in + c];
           const T* weights = in[1].data<T>() + (tap * group_in + c) * filters;
           AddScaledRow(acc + group * group_out, x, weights + group * group_out, group_out);
         }

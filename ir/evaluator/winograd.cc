@@ -102,6 +102,10 @@ std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights
 
 Tensor Compute(const Winograd& op, const Tensors& in, const Ints& extents) {
   Ensure(op.taps.has_value(), "a Winograd has no taps");
+  if (in[0].dtype() == DType::kI32) {
+    const Tensor taps = Compute(Cast{DType::kI32}, {*op.taps}, op.taps->extents());
+    return Compute(Conv{op.sliding, 1}, {in[0], taps}, extents);
+  }
   Tensor result(DType::kF32, extents);
   const int64_t step = in[1].extents()[0] - 2;
   const int64_t height = extents[1], width = extents[2], filters = extents[3];

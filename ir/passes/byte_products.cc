@@ -8,7 +8,10 @@
 
 #include "ir/evaluate.h"
 #include "ir/fold.h"
+#include "ir/integer_winograd.h"
+#include "ir/passes/byte_functions.h"
 #include "ir/passes/patterns.h"
+#include "ir/passes/runs.h"
 #include "ir/sliding.h"
 
 namespace sylvite {
@@ -17,10 +20,6 @@ namespace {
 // No sum of so many products of bytes leaves 32 bits.
 constexpr int64_t kMostTerms = 1 << 16;
 constexpr int64_t kSignBit = 0x80;
-
-bool IsByte(const Value* value) {
-  return value->dtype() == DType::kU8 || value->dtype() == DType::kI8;
-}
 
 // Whether `zero` is one number, and one that `dtype` holds, so that it can serve as padding.
 bool IsZeroPoint(const Value* zero, DType dtype) {
@@ -100,27 +99,38 @@ const Value* Flip(Builder& b, const Value* bytes) {
 }
 
 const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const Value* weights,
-                           DType dtype) {
+                           const ByteMethod& method) {
   const Value* bytes = product.bytes;
   const Value* zero =
       product.zero != nullptr ? b.Emit(Reshape{}, {product.zero}) : b.IntScalar(DType::kI32, 0);
-  if (bytes->dtype() != dtype) {
+  if (bytes->dtype() != method.bytes) {
     bytes = Flipped(b, bytes);
-    zero = b.Apply(dtype == DType::kI8 ? Fn::kSub : Fn::kAdd,
+    zero = b.Apply(method.bytes == DType::kI8 ? Fn::kSub : Fn::kAdd,
                    {zero, b.IntScalar(DType::kI32, kSignBit)});
   }
+  const std::optional<Tensor> known = KnownSplat(zero);
   for (const Node* view : product.views | std::views::reverse) bytes = b.Emit(view->op, {bytes});
-  if (auto* conv = std::get_if<Conv>(&op)) {
+  auto* conv = std::get_if<Conv>(&op);
+  if (conv != nullptr && method.is_depthwise) {
+    conv->padding = known.value().IntAt(0);
+  } else if (conv != nullptr) {
     const Shape taps(weights->shape().begin(), weights->shape().end() - 2);
     bytes = b.Emit(TakePadding(conv->sliding, taps, bytes->shape()),
-                   {bytes, b.Emit(Cast{dtype}, {zero})});
+                   {bytes, b.Emit(Cast{method.bytes}, {zero})});
   }
-  const Value* sums = b.Emit(op, {b.Emit(Cast{DType::kI32}, {bytes}), weights});
-  if (const std::optional<Tensor> known = KnownSplat(zero); known && known->IntAt(0) == 0) {
-    return sums;
+  bytes = InWholeRuns(b, op, bytes, weights, method.depth);
+  if (conv != nullptr && (method.side > 3 || (method.is_depthwise && method.sums == DType::kI32))) {
+    // LLVM would multiply two bytes into 16 bits first, and so take more steps than from i16.
+    const Tensor taps = product.weights.Reshaped(StaticExtents(weights->shape()).value());
+    const Tensor wide = method.side > 3 ? integer_winograd::TransformWeights(taps, method.side)
+                                        : EvaluateOp(Cast{DType::kI16}, {taps});
+    weights = b.Emit(Cast{DType::kI32}, {b.Literal(wide)});
+    if (method.side > 3) op = Winograd{Sliding(conv->sliding), taps};
   }
-  return b.Apply(Fn::kSub,
-                 {sums, b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), zero})});
+  const Value* sums = b.Emit(op, {b.Emit(Cast{method.sums}, {bytes}), weights});
+  if (known && known->IntAt(0) == 0) return sums;
+  const Value* excess = b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), zero});
+  return b.Apply(Fn::kSub, {sums, b.Emit(Cast{method.sums}, {excess})});
 }
 
 }  // namespace sylvite

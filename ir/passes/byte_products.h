@@ -22,9 +22,17 @@ struct ByteProduct {
 // Nothing if the i32 MatMul or Conv is not of that form.
 std::optional<ByteProduct> MatchByteProduct(const Op& op, const Values& inputs);
 
-// The same sums, from bytes of type `dtype`.
+struct ByteMethod {
+  DType bytes;
+  DType sums;         // i32, or f32 if that holds them exactly. The weights have this type too.
+  int depth;          // The terms that the instruction takes together.
+  bool is_depthwise;  // Its kernel then supplies the padding, so the zero point must be constant.
+  int side;           // Of a tile for Winograd's method, or 3 for the direct sum.
+};
+
+// The same sums, from the bytes.
 const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const Value* weights,
-                           DType dtype);
+                           const ByteMethod& method);
 
 // A u8 less 128 as an i8, or an i8 plus 128 as a u8.
 const Value* Flip(Builder& b, const Value* bytes);

@@ -1,17 +1,23 @@
 #include "ir/passes/choose_products.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <format>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ir/fold.h"
+#include "ir/integer_winograd.h"
 #include "ir/passes/byte_products.h"
 #include "ir/passes/integer_ranges.h"
 #include "ir/passes/patterns.h"
+#include "ir/passes/runs.h"
 #include "ir/passes/skip_zero_points.h"
+#include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
+#include "ir/sliding.h"
 
 namespace sylvite {
 namespace {
@@ -21,30 +27,49 @@ bool IsNarrowProduct(const Node& node) {
          RangeOf(node.inputs[1]);
 }
 
+// Whether each chain of products fits 16 bits, wherever it starts in a column.
+bool FitsChains(const Tensor& weights, const Dot& dot) {
+  const int64_t columns = weights.extents().back(), next = dot.terms * columns;
+  for (int64_t first = 0; dot.chain > 1 && first < weights.count(); ++first) {
+    int sum = 0;
+    for (int64_t i = first; i < std::min(first + dot.chain * next, weights.count()); i += next)
+      sum += std::abs(weights.data<int8_t>()[i]);
+    if (sum > UINT8_MAX) return false;
+  }
+  return true;
+}
+
+// Why the instruction does not suit the product, or nothing if it does.
+std::string Obstacle(const Node& node, const Dot& dot, const std::optional<ByteProduct>& bytes) {
+  const int64_t run = RunLength(node.op, node.inputs[1]);
+  if (dot.terms > 1 && (run == 1 || IsDepthwise(node)))
+    return std::format("{} needs several input channels for each result", dot.name);
+  if (dot.weight_limit && MagnitudeOf(node.inputs[1]) > *dot.weight_limit)
+    return std::format("{} is exact only for weights within {} of zero", dot.name,
+                       *dot.weight_limit);
+  if (ByteSize(dot.left) == 1 && !bytes)
+    return std::format("{} needs bytes with one zero point, and weights that fit i8", dot.name);
+  if (dot.chain > 1 &&
+      (3 * RoundUp(run, dot.depth()).offset() > 4 * run || !FitsChains(bytes.value().weights, dot)))
+    return std::format("{} needs longer sums or smaller weights", dot.name);
+  if (dot.rows > 1 && run <= dot.terms / 2) return std::format("{} needs longer sums", dot.name);
+  return "";
+}
+
 // The first integer instruction that suits the product, or null. `why` says what is wrong with the
 // last that was passed over.
-const Dot* Choose(const Node& node, std::span<const Dot> dots, std::string& why) {
-  const Value* weights = node.inputs[1];
-  if (!IsMadeOfConstants(Unbroadcast(weights))) {
+const Dot* Choose(const Node& node, std::span<const Dot> dots,
+                  const std::optional<ByteProduct>& bytes, std::string& why) {
+  if (!IsMadeOfConstants(Unbroadcast(node.inputs[1]))) {
     why = "its right operand is not constant";
     return nullptr;
   }
-  const int64_t depth = weights->shape().end()[-2].constant().value_or(1);
-  const int64_t magnitude = MagnitudeOf(weights);
   why = "the target has no instruction for narrow integers";
   for (const Dot& dot : dots) {
     if (dot.sum != DType::kI32) continue;
-    if (depth % dot.terms != 0) {
-      why = std::format("{} needs a multiple of {} input channels for each result", dot.name,
-                        dot.terms);
-    } else if (dot.weight_limit && magnitude > *dot.weight_limit) {
-      why = std::format("{} is exact only for weights within {} of zero", dot.name,
-                        *dot.weight_limit);
-    } else if (ByteSize(dot.left) == 1 && !MatchByteProduct(node.op, node.inputs)) {
-      why = std::format("{} needs bytes with one zero point, and weights that fit i8", dot.name);
-    } else {
-      return &dot;
-    }
+    const std::string obstacle = Obstacle(node, dot, bytes);
+    if (obstacle.empty()) return &dot;
+    why = obstacle;
   }
   return nullptr;
 }
@@ -56,20 +81,79 @@ bool SuitsFloats(const Node& node) {
          MostSum(node.op, right, MagnitudeOf(left) * MagnitudeOf(right)) <= kExactInF32;
 }
 
-// An operand that was widened to i32, widened to f32 instead.
-const Value* AsFloats(Builder& b, const Value* operand) {
-  if (IsViewed(operand)) return b.Emit(operand->producer->op, {AsFloats(b, operand->operand())});
-  return b.Emit(Cast{DType::kF32},
-                {operand->From<Cast>() != nullptr ? operand->operand() : operand});
+// An operand that was widened to i32, in another type instead.
+const Value* As(DType dtype, Builder& b, const Value* operand) {
+  if (IsViewed(operand)) return b.Emit(operand->producer->op, {As(dtype, b, operand->operand())});
+  return b.Emit(Cast{dtype}, {operand->From<Cast>() != nullptr ? operand->operand() : operand});
 }
 
-const Value* Multiply(Builder& b, Op op, const Values& inputs, const Dot& dot) {
-  if (dot.terms > 1) {
-    auto* conv = std::get_if<Conv>(&op);
-    (conv != nullptr ? conv->dot : std::get<MatMul>(op).dot) = dot.name;
+// How an integer product is computed.
+struct Method {
+  const Dot* dot = nullptr;
+  bool in_floats = false;
+  bool reads_bytes = false;  // Otherwise it reads i16, less the zero point.
+  int side = 3;              // As a ByteMethod's.
+};
+
+// Winograd's method multiplies i16, and gains little on an instruction for several terms.
+int WinogradSide(const Node& node, const Dot* dot, const ByteProduct& bytes) {
+  if (node.As<Conv>() == nullptr || (dot != nullptr && dot->terms > 1 && dot->chain == 1)) return 3;
+  const int side = BestWinogradSide(*node.As<Conv>(), node.inputs[0],
+                                    StaticExtents(node.inputs[1]->shape()).value());
+  return side > 3 && integer_winograd::IsExactFor(bytes.weights, side) ? side : 3;
+}
+
+Method MethodFor(const Node& node, std::span<const Dot> dots, bool winograd, Remarks& remarks) {
+  const std::optional<ByteProduct> bytes = MatchByteProduct(node.op, node.inputs);
+  std::string why;
+  Method method = {Choose(node, dots, bytes, why)};
+  const Dot* dot = method.dot;
+  if (const int side = winograd && bytes ? WinogradSide(node, dot, *bytes) : 3; side > 3)
+    return {.reads_bytes = true, .side = side};
+  method.in_floats = dot == nullptr && SuitsFloats(node);
+  if (dot == nullptr || dot != &*std::ranges::find(dots, DType::kI32, &Dot::sum)) {
+    const std::string_view way = dot != nullptr     ? dot->name
+                                 : method.in_floats ? "exact f32"
+                                                    : "plain i32";
+    remarks[std::format("A quantised product is computed with {}: {}.", way, why)].push_back(
+        node.origin);
   }
-  if (ByteSize(dot.left) > 1) return b.Emit(op, inputs);
-  return MultiplyBytes(b, op, MatchByteProduct(op, inputs).value(), inputs[1], dot.left);
+  // A vector of channels, or a scalar, is widened as it is loaded.
+  if (bytes && IsDepthwise(node)) {
+    method.reads_bytes = (bytes->zero == nullptr || KnownSplat(bytes->zero)) &&
+                         MostSum(node.op, node.inputs[1], UINT8_MAX * -INT8_MIN) <= kExactInF32;
+  } else if (bytes && !method.in_floats) {
+    method.reads_bytes =
+        dot == nullptr || ByteSize(dot->left) == 1 || dot->shared == SharedFactor::kScalar;
+  }
+  return method;
+}
+
+// `stored` is the type of the bytes in memory, where the instruction takes either sign.
+const Value* Multiply(Builder& b, const Node& node, const Values& inputs, const Method& method,
+                      DType stored) {
+  Op op = node.op;
+  const Dot* dot = method.dot;
+  if (dot != nullptr && dot->terms > 1) {
+    auto* conv = std::get_if<Conv>(&op);
+    (conv != nullptr ? conv->dot : std::get<MatMul>(op).dot) = dot->name;
+  }
+  const int depth = dot != nullptr ? dot->depth() : 1;
+  const Value* weights = method.in_floats ? As(DType::kF32, b, inputs[1]) : inputs[1];
+  const Value* sums = nullptr;
+  if (method.reads_bytes) {
+    sums = MultiplyBytes(
+        b, op, MatchByteProduct(op, inputs).value(), weights,
+        {depth > 1 ? dot->left : stored, weights->dtype(), depth, IsDepthwise(node), method.side});
+  } else if (method.in_floats) {
+    sums = b.Emit(op, {As(DType::kF32, b, inputs[0]), weights});
+  } else if (depth > 1) {
+    const Value* left = InWholeRuns(b, op, As(dot->left, b, inputs[0]), weights, depth);
+    sums = b.Emit(op, {b.Emit(Cast{DType::kI32}, {left}), weights});
+  } else {
+    sums = b.Emit(op, inputs);
+  }
+  return b.Emit(Cast{DType::kI32}, {sums});
 }
 
 // Without an instruction for four bytes at once, floats are exact, and faster than 32-bit integers.
@@ -88,42 +172,40 @@ const Value* MultiplyBlocks(Builder& b, BlockMatMul op, Values inputs, std::span
 
 }  // namespace
 
-Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, Remarks& remarks) {
-  std::unordered_map<const Node*, const Dot*> chosen;
-  std::unordered_set<const Node*> in_floats, flipped;
+Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, bool winograd,
+                     Remarks& remarks) {
+  std::unordered_map<const Node*, Method> methods;
+  std::unordered_set<const Node*> flipped;
+  const auto bytes_of = [](const Node& node) {
+    return MatchByteProduct(node.op, node.inputs).value().bytes;
+  };
   ForEachNode(graph.body, [&](const Node& node) {
     if (!IsNarrowProduct(node)) return;
-    std::string why;
-    const Dot* dot = Choose(node, dots, why);
-    if (dot == nullptr && SuitsFloats(node)) in_floats.insert(&node);
-    if (dot == nullptr || dot != &*std::ranges::find(dots, DType::kI32, &Dot::sum)) {
-      const std::string_view way = dot != nullptr              ? dot->name
-                                   : in_floats.contains(&node) ? "exact f32"
-                                                               : "plain i32";
-      remarks[std::format("A quantised product is computed with {}: {}.", way, why)].push_back(
-          node.origin);
-    }
-    if (dot == nullptr) return;
-    chosen[&node] = dot;
-    if (ByteSize(dot->left) > 1) return;
+    const Method& method = methods[&node] = MethodFor(node, dots, winograd, remarks);
     // Bytes of the wrong sign are stored flipped, and whatever else reads them flips them back.
-    const Value* bytes = MatchByteProduct(node.op, node.inputs).value().bytes;
-    if (bytes->dtype() != dot->left) flipped.insert(bytes->producer);
+    if (method.reads_bytes && method.dot != nullptr && method.dot->terms > 1 &&
+        bytes_of(node)->dtype() != method.dot->left)
+      flipped.insert(bytes_of(node)->producer);
   });
+  const auto stored_type = [&](const Value* bytes) {
+    const bool is_signed = (bytes->dtype() == DType::kI8) != flipped.contains(bytes->producer);
+    return is_signed ? DType::kI8 : DType::kU8;
+  };
   const auto apply = [&](Builder& b, const Node& node,
                          const Values& inputs) -> std::optional<Values> {
-    if (flipped.contains(&node) && IsElementwise(node.op))
+    if (flipped.contains(&node) && (IsElementwise(node.op) || node.As<Gather>() != nullptr))
       return Values{Flip(b, Flip(b, b.Emit(node.op, inputs)))};
     if (node.As<BlockMatMul>() != nullptr && inputs[0]->dtype() == DType::kI8)
       return Values{MultiplyBlocks(b, *node.As<BlockMatMul>(), inputs, dots)};
-    if (chosen.contains(&node)) return Values{Multiply(b, node.op, inputs, *chosen.at(&node))};
-    if (in_floats.contains(&node)) {
-      const Value* sums = b.Emit(node.op, {AsFloats(b, inputs[0]), AsFloats(b, inputs[1])});
-      return Values{b.Emit(Cast{DType::kI32}, {sums})};
+    if (const auto found = methods.find(&node); found != methods.end()) {
+      const Method& method = found->second;
+      const DType stored = method.reads_bytes ? stored_type(bytes_of(node)) : DType::kI16;
+      return Values{Multiply(b, node, inputs, method, stored)};
     }
-    const bool wants_floats =
-        node.op == Op(Cast{DType::kF32}) && in_floats.contains(node.inputs[0]->producer);
-    return wants_floats ? std::optional(Values{AsFloats(b, inputs[0])}) : std::nullopt;
+    const auto source =
+        node.op == Op(Cast{DType::kF32}) ? methods.find(node.inputs[0]->producer) : methods.end();
+    if (source == methods.end() || !source->second.in_floats) return std::nullopt;
+    return Values{As(DType::kF32, b, inputs[0])};
   };
   // This comes last, since it hides the ranges of the integers.
   return SkipZeroPoints(Rewrite(graph, apply));

@@ -10,7 +10,8 @@ namespace {
 using ValueMap = std::unordered_map<const Value*, const Value*>;
 
 bool IsFreeView(const Node& node, const Groups& groups) {
-  return (IsView(node.op) || node.As<Iota>() != nullptr || IsWidening(node)) &&
+  return (IsView(node.op) || node.As<Iota>() != nullptr || IsWidening(node) ||
+          IsDequantizing(node)) &&
          !groups.contains(&node);
 }
 

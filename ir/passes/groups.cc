@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_set>
 
+#include "ir/fold.h"
 #include "ir/sliding.h"
 #include "ir/strided.h"
 
@@ -140,10 +142,24 @@ class Grouper {
     if (roots_.contains(&node) || facts_[&node].view) return;
     if (IsComputed(node)) {
       const Node* root = SoleConsumer(node.output());
-      if (root == nullptr || !Join(node, root)) Start(node);
+      if (root != nullptr && Join(node, root)) return;
+      if (IsDequantizing(node) && IsOnlyReadInPassing(node.output())) {
+        repeated_.insert(&node);
+      } else {
+        Start(node);
+      }
     } else if (node.As<Insert>() != nullptr || IsFreeKind(node)) {
       Start(node);
     }
+  }
+
+  // Whether each user takes the value element by element, and so could compute it itself.
+  bool IsOnlyReadInPassing(const Value* value) {
+    return std::ranges::all_of(users_[value], [&](const Node* user) {
+      if (user == nullptr || !(roots_.contains(user) || repeated_.contains(user))) return false;
+      return IsElementwise(user->op) || user->As<Reduce>() != nullptr ||
+             (user->As<Insert>() != nullptr && user->inputs[0] != value);
+    });
   }
 
   // The root of the group that makes every use of the value, each one element by element.
@@ -230,6 +246,7 @@ class Grouper {
   std::unordered_map<const Node*, Group> groups_;
   std::unordered_map<const Value*, bool> ends_kernel_;  // A value may have thousands of users.
   Groups roots_;
+  std::unordered_set<const Node*> repeated_;  // Each kernel that reads one has its own copy.
 };
 
 }  // namespace
@@ -239,6 +256,21 @@ bool IsWidening(const Node& node) {
   if (cast == nullptr || (cast->to != DType::kI32 && cast->to != DType::kF32)) return false;
   const DType from = node.inputs[0]->dtype();
   return IsHalf(from) || (IsInteger(from) && ByteSize(from) <= 2);
+}
+
+bool IsDequantizing(const Node& node) {
+  constexpr int kMostSteps = 6;
+  const Node* step = &node;
+  for (int i = 0; i < kMostSteps && step != nullptr && IsElementwise(step->op); ++i) {
+    const Value* operand = step->inputs[0];
+    const bool is_cheap = step->As<Cast>() != nullptr ||
+                          ((step->op == Op(Map{Fn::kSub}) || step->op == Op(Map{Fn::kMul})) &&
+                           KnownSplat(step->inputs[1]));
+    if (!is_cheap || ByteSize(step->output()->dtype()) == 1) return false;
+    if (IsInteger(operand->dtype()) && ByteSize(operand->dtype()) == 1) return true;
+    step = operand->producer;
+  }
+  return false;
 }
 
 bool ReadsFromMemory(const Node& node, size_t operand) {

@@ -20,6 +20,10 @@ Groups FindGroups(const Graph& graph);
 // them.
 bool IsWidening(const Node& node);
 
+// Whether the node is one of the steps from bytes to their floats. Those are cheaper to repeat in
+// each kernel than to store.
+bool IsDequantizing(const Node& node);
+
 // Whether a kernel takes this operand from memory, as opposed to element by element.
 bool ReadsFromMemory(const Node& node, size_t operand);
 

@@ -28,6 +28,7 @@ std::optional<Op> Transposed(const Op& op, const Ints& order) {
     return Reduce{reduce->combine, inverse[reduce->axis]};
   }
   if (const auto* concat = std::get_if<Concat>(&op)) return Concat{inverse[concat->axis]};
+  if (const auto* gather = std::get_if<Gather>(&op)) return Gather{inverse[gather->axis]};
   if (const auto* pad = std::get_if<Pad>(&op)) {
     return Pad{Permuted(pad->before, order), Permuted(pad->after, order)};
   }
@@ -48,18 +49,26 @@ const Value* SinkTranspose(Builder& builder, const Op& op, Values inputs, const 
   return builder.Emit(Transpose{order}, {builder.Emit(*moved, inputs)});
 }
 
-// Swaps reshape(transpose(x)) around, if the axes that it merges are neighbours in x too.
+// Swaps reshape(transpose(x)) around, if the axes that it merges are neighbours in x too. They may
+// lie there in another order, as after a shuffle of channels, and are then put in order first.
 const Value* ReshapeBeforeTranspose(Builder& builder, const Shape& shape, const Value* input) {
   const Ints& order = input->From<Transpose>()->order;
   const Value* source = input->operand();
   const Strided view = *ApplyView(Dense(source->shape()), Transpose{order});
-  if (!ApplyView(view, Reshape{shape})) return nullptr;
+  const bool is_free = ApplyView(view, Reshape{shape}).has_value();
 
   // An axis of extent 1 may go anywhere. It stays first if it is, and else follows its neighbour.
-  Ints source_axis(shape.size(), -1);
+  Ints source_axis(shape.size(), -1), shuffle(source->rank());
+  std::iota(shuffle.begin(), shuffle.end(), 0);
   for (const auto& [from, to] : GroupReshapedAxes(input->shape(), shape)) {
     if (from.empty()) return nullptr;
-    for (const int64_t axis : to) source_axis[axis] = order[from.front()];
+    const Ints merged = Permuted(order, from);
+    const auto [first, last] = std::ranges::minmax(merged);
+    if (!is_free) {
+      if (last - first >= std::ssize(merged)) return nullptr;
+      std::ranges::copy(merged, shuffle.begin() + first);
+    }
+    for (const int64_t axis : to) source_axis[axis] = first;
   }
   for (size_t i = 1; i < shape.size(); ++i) {
     if (source_axis[i] < 0) source_axis[i] = source_axis[i - 1];
@@ -67,7 +76,8 @@ const Value* ReshapeBeforeTranspose(Builder& builder, const Shape& shape, const 
   Ints in_memory(shape.size());
   std::iota(in_memory.begin(), in_memory.end(), 0);
   std::ranges::stable_sort(in_memory, {}, [&](int64_t axis) { return source_axis[axis]; });
-  const Value* reshaped = builder.Emit(Reshape{Permuted(shape, in_memory)}, {source});
+  const Value* reshaped = builder.Emit(Reshape{Permuted(shape, in_memory)},
+                                       {builder.Emit(Transpose{shuffle}, {source})});
   return builder.Emit(Transpose{InverseOrder(in_memory)}, {reshaped});
 }
 

@@ -46,13 +46,15 @@ const Value* LowerConcat(Builder& builder, int64_t axis, const Values& parts, co
 
 // Pads `input` so that every tap lies inside it, and takes the padding out of `sliding`.
 const Value* PadForSliding(Builder& builder, Sliding& sliding, const Shape& taps,
-                           const Value* input, Fn combine) {
+                           const Value* input, Fn combine, const std::optional<Dim>& padding = {}) {
   const Pad pad = TakePadding(sliding, taps, input->shape());
   const bool is_widened = combine == Fn::kAdd && input->dtype() == DType::kI32 &&
                           input->producer != nullptr && IsWidening(*input->producer);
   const Value* stored = is_widened ? input->operand() : input;
-  const Value* padded =
-      LowerPad(builder, pad, stored, builder.Literal(Identity(combine, stored->dtype())));
+  const Value* filler =
+      padding ? builder.Scalar(stored->dtype(), static_cast<double>(padding->offset()))
+              : builder.Literal(Identity(combine, stored->dtype()));
+  const Value* padded = LowerPad(builder, pad, stored, filler);
   return builder.Emit(Cast{input->dtype()}, {padded});
 }
 
@@ -71,7 +73,8 @@ const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
   }
   if (node.As<Conv>() != nullptr && (!IsDepthwise(node) || MayLackElements(inputs[0]))) {
     Conv conv = *node.As<Conv>();
-    const Value* padded = PadForSliding(builder, conv.sliding, TapsOf(node), inputs[0], Fn::kAdd);
+    const Value* padded =
+        PadForSliding(builder, conv.sliding, TapsOf(node), inputs[0], Fn::kAdd, conv.padding);
     return builder.Emit(conv, {padded, inputs[1]});
   }
   if (node.As<Window>() != nullptr && MayLackElements(inputs[0])) {

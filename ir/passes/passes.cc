@@ -7,10 +7,12 @@
 #include "ir/passes/append_in_place.h"
 #include "ir/passes/choose_products.h"
 #include "ir/passes/compute_in_bands.h"
+#include "ir/passes/dead_channels.h"
 #include "ir/passes/flush_denormals.h"
 #include "ir/passes/fuse.h"
 #include "ir/passes/hoist.h"
 #include "ir/passes/hoist_slices.h"
+#include "ir/passes/keep_bytes.h"
 #include "ir/passes/keep_weights_narrow.h"
 #include "ir/passes/layout.h"
 #include "ir/passes/learn_from_checks.h"
@@ -20,6 +22,7 @@
 #include "ir/passes/scatter_in_place.h"
 #include "ir/passes/settle_operands.h"
 #include "ir/passes/tile_attention.h"
+#include "ir/passes/use_tables.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
 #include "ir/verify.h"
@@ -45,6 +48,7 @@ std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
        options.winograd},
       {"flush-denormals", FlushDenormalWeights},
       {"layout", SinkLayoutChanges},
+      {"keep-bytes", KeepBytes},
       {"narrow-products", [&](const Graph& graph) { return NarrowProducts(graph, remarks); }},
   };
 }
@@ -53,8 +57,13 @@ std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
   const bool saves_memory = options.large_bytes != INT64_MAX;
   return {
       {"hoist-slices", HoistSlices},
+      {"dead-channels", RemoveDeadChannels},
+      {"tables",
+       [&](const Graph& graph) { return UseTables(graph, options.longest_computed_chain); }},
       {"choose-products",
-       [&](const Graph& graph) { return ChooseProducts(graph, options.dots, remarks); }},
+       [&](const Graph& graph) {
+         return ChooseProducts(graph, options.dots, options.winograd, remarks);
+       }},
       {"hoist", HoistInvariants},
       {"append-in-place", AppendInPlace},
       {"tile-attention",

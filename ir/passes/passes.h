@@ -10,7 +10,8 @@
 namespace sylvite {
 
 struct PassOptions {
-  std::span<const Dot> dots;  // The target's. They change no result.
+  std::span<const Dot> dots;           // The target's. They change no result.
+  size_t longest_computed_chain = 16;  // See use_tables.h. It changes no result either.
   bool winograd = true;
   int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
   Remarks* remarks = nullptr;       // Gets those of every pass, unless it is null.

@@ -139,7 +139,7 @@ Dot IntegerDot(DType left, int terms, std::optional<int> weight_limit = {}) {
 }
 
 Graph NarrowFor(const Graph& graph, const std::vector<Dot>& dots) {
-  return ChooseProducts(NarrowProducts(graph, remarks = {}), dots, remarks);
+  return ChooseProducts(NarrowProducts(graph, remarks = {}), dots, /*winograd=*/true, remarks);
 }
 
 Graph NarrowForPairs(const Graph& graph) { return NarrowFor(graph, {IntegerDot(DType::kI16, 2)}); }
@@ -177,9 +177,13 @@ TEST(NarrowProducts, MultipliesTheIntegersOfDequantizedOperands) {
   EXPECT_THAT(even, HasSubstr("i8[8,6]"));
   EXPECT_THAT(even, Not(HasSubstr("fn=div")));
   EXPECT_EQ(TakeRemarks(), "");
+  // An odd depth gets a weight of zero, and a spare row to read on into.
   EXPECT_THAT(Rewritten(NarrowForPairs, Dequantized(7, "6,1"), 1e-6),
+              testing::AllOf(HasSubstr("dot=\"dot\""), HasSubstr("i16[m+1,7]")));
+  const auto without_instructions = [](const Graph& graph) { return NarrowFor(graph, {}); };
+  EXPECT_THAT(Rewritten(without_instructions, Dequantized(7, "6,1"), 1e-6),
               testing::ContainsRegex(R"(matmul\([^)]*\) : f32)"));
-  EXPECT_THAT(TakeRemarks(), HasSubstr("exact f32: dot needs a multiple of 2"));
+  EXPECT_THAT(TakeRemarks(), HasSubstr("exact f32: the target has no instruction"));
 }
 
 TEST(NarrowProducts, LeavesAScaleThatVariesAlongTheSum) {
@@ -243,7 +247,7 @@ TEST(ChooseProducts, TakesTheZeroPointOffTheSumsWhereAnInstructionReadsBytes) {
   };
   EXPECT_TRUE(reads_bytes(IntegerDot(DType::kU8, 4), 8));
   EXPECT_TRUE(reads_bytes(IntegerDot(DType::kI8, 8), 8));
-  EXPECT_FALSE(reads_bytes(IntegerDot(DType::kU8, 4), 6));
+  EXPECT_TRUE(reads_bytes(IntegerDot(DType::kU8, 4), 6));
   EXPECT_FALSE(reads_bytes(IntegerDot(DType::kU8, 4, /*weight_limit=*/64), 8));
   EXPECT_THAT(TakeRemarks(), HasSubstr("only for weights within 64 of zero"));
 }

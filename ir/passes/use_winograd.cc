@@ -73,15 +73,11 @@ bool Suits(const Conv& conv, const Value* images, const Ints& extents) {
 const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
                      const std::string& origin, Remarks& remarks) {
   const Tensor* stored = StoredConstant(inputs[1]);
-  if (stored == nullptr || inputs[1]->dtype() != DType::kF32 ||
-      !Suits(conv, inputs[0], stored->extents()))
-    return nullptr;
+  if (stored == nullptr || inputs[1]->dtype() != DType::kF32) return nullptr;
+  const int side = BestWinogradSide(conv, inputs[0], stored->extents());
+  if (side == 3) return nullptr;
   const Tensor weights =
       IsHalf(stored->dtype()) ? EvaluateOp(Cast{DType::kF32}, {*stored}) : *stored;
-  const int side = std::ranges::min({3, 4, 6}, {}, [&](int candidate) {
-    return Cost(conv.sliding, weights.extents(), candidate);
-  });
-  if (side == 3) return nullptr;
   if (!SurvivesTransform(weights)) {
     remarks
         ["A 3x3 convolution is summed directly, without Winograd's method, which could spoil the "
@@ -95,6 +91,12 @@ const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
 }
 
 }  // namespace
+
+int BestWinogradSide(const Conv& conv, const Value* images, const Ints& weights) {
+  if (!Suits(conv, images, weights)) return 3;
+  return std::ranges::min({3, 4, 6}, {},
+                          [&](int side) { return Cost(conv.sliding, weights, side); });
+}
 
 Graph UseWinograd(const Graph& graph, Remarks& remarks) {
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {

@@ -9,4 +9,7 @@ namespace sylvite {
 // faster. Results change within rounding, and so the rule looks at no target.
 Graph UseWinograd(const Graph& graph, Remarks& remarks);
 
+// The side of the fastest tile for a Conv with weights of these extents, or 3 for the direct sum.
+int BestWinogradSide(const Conv& conv, const Value* images, const Ints& weights);
+
 }  // namespace sylvite

@@ -7,7 +7,12 @@
 namespace sylvite::arch {
 
 inline bool Meets(const CpuNeeds& needs, uint32_t assumed_hwcap) {
-  return HasAll(ReadHwcap(assumed_hwcap), needs.words[kHwcap]);
+  if (!HasAll(ReadHwcap(assumed_hwcap), needs.words[kHwcap])) return false;
+  // Static musl keeps no AT_HWCAP2, so this asks the CPU. Each feature is four bits, and not zero.
+  const uint64_t fields = uint64_t{needs.words[kIsar1High]} << 32;
+  if (fields == 0) return true;
+  const uint64_t has = __builtin_arm_rsr64("ID_AA64ISAR1_EL1");
+  return HasAll(has | has >> 1 | has >> 2 | has >> 3, fields);
 }
 
 inline constexpr uint64_t kIeeeMode = 0;

@@ -9,9 +9,11 @@ enum CpuWord : uint8_t {
   kCpuid1Ecx,
   kCpuid7Ebx,
   kCpuid7Ecx,
+  kCpuid7Sub1Eax,
   kCpuid80000001Ecx,
   kXcr0,         // The x86 registers that the operating system must save.
   kHwcap,        // Linux's AT_HWCAP.
+  kIsar1High,    // The upper half of AArch64's ID_AA64ISAR1_EL1.
   kVectorBytes,  // The least VLEN / 8, on RISC-V. This one is a number, and the others are bits.
   kCpuWords,
 };

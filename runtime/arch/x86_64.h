@@ -8,7 +8,9 @@
 namespace sylvite::arch {
 
 struct Leaf {
-  explicit Leaf(uint32_t number) { __get_cpuid_count(number, 0, &eax, &ebx, &ecx, &edx); }
+  explicit Leaf(uint32_t number, uint32_t part = 0) {
+    __get_cpuid_count(number, part, &eax, &ebx, &ecx, &edx);
+  }
   uint32_t eax = 0, ebx = 0, ecx = 0, edx = 0;  // They stay zero if there is no such leaf.
 };
 
@@ -24,6 +26,7 @@ inline bool Meets(const CpuNeeds& needs, uint32_t /*assumed_hwcap*/) {
   return HasAll(features.ecx, needs.words[kCpuid1Ecx]) &&
          HasAll(structured.ebx, needs.words[kCpuid7Ebx]) &&
          HasAll(structured.ecx, needs.words[kCpuid7Ecx]) &&
+         HasAll(structured.eax >= 1 ? Leaf(7, 1).eax : 0, needs.words[kCpuid7Sub1Eax]) &&
          HasAll(extended.ecx, needs.words[kCpuid80000001Ecx]) &&
          HasAll(SavedRegisters(features), needs.words[kXcr0]);
 }

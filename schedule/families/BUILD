@@ -34,6 +34,7 @@ cc_library(
     visibility = ["//schedule:__subpackages__"],
     deps = [
         "//ir:dim",
+        "//ir:evaluate",
         "//ir:graph",
         "//ir:sliding",
         "//schedule:guard",

@@ -3,6 +3,7 @@
 #include <format>
 #include <ranges>
 
+#include "ir/evaluate.h"
 #include "schedule/families/panel.h"
 #include "schedule/families/product.h"
 #include "schedule/halide/operands.h"
@@ -26,6 +27,7 @@ Layout LayoutOf(const Nest& nest, const TiledProduct& product) {
     if (batch.strides[product.rhs] != 0) add(batch);
   }
   std::ranges::for_each(product.sums | std::views::reverse, add);
+  layout.extents.back() = layout.extents.back() - product.spare_terms;
   add(nest.axes[0]);
   return layout;
 }
@@ -36,11 +38,12 @@ Tensor Interleave(TiledProduct& product, const Tensor& packed, int64_t width) {
   const int terms = product.dot->terms;
   Axis within = product.sums[0];
   Axis& groups = product.sums[0];
-  groups.extent = FloorDiv(groups.extent, terms);
-  for (Dim& stride : groups.strides) stride = stride * terms;
+  groups.extent = FloorDiv(groups.extent, product.dot->depth());
+  for (Dim& stride : groups.strides) stride = stride * product.dot->depth();
   within.extent = terms;
   within.strides[product.rhs] = 1;
   product.sums.insert(product.sums.begin(), within);
+  product.panel.is_interleaved = true;
   const int64_t group = terms * width;
   return packed.Strided({packed.count() / group, width, terms}, {group, 1, width}, 0)
       .Reshaped(packed.extents());
@@ -77,9 +80,14 @@ std::string Panel::Identity(const Nest& nest, const TiledProduct& product, const
 
 Tensor Panel::Pack(Nest& nest, TiledProduct& product, const Tensor& weights) const {
   const Layout layout = LayoutOf(nest, product);
-  const Tensor plain =
+  Tensor plain =
       weights.Strided(StaticExtents(layout.extents).value(), StaticExtents(layout.strides).value(),
                       std::exchange(nest.accesses[product.rhs].offset, 0).constant().value());
+  if (product.spare_terms > 0) {
+    Pad pad{Shape(layout.extents.size(), 0), Shape(layout.extents.size(), 0)};
+    pad.after.end()[-2] = product.spare_terms;
+    plain = EvaluateOp(pad, {plain, Tensor(plain.dtype(), {})});
+  }
   int64_t stride = width;
   auto place = [&](Axis& axis, int64_t extent) {
     axis.strides[product.rhs] = stride;

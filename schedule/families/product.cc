@@ -15,12 +15,24 @@ constexpr int kTermsPerLoad = 4;
 int TripsTogether(const Nest& nest, const Dot& dot, int64_t trips) {
   constexpr int kShortSum = 24;
   if (dot.shared != SharedFactor::kLane) return 1;
+  // Such a trip takes half of a load, or a quarter.
+  if (dot.rows > 1 || dot.chain > 1)
+    return static_cast<int>(std::gcd<int64_t>(trips, 8 / dot.depth() * dot.rows));
   // A loop of at least two trips keeps LLVM from lifting every load out of the loop around it.
   const bool whole = trips > 0 && trips <= kShortSum && trips % kTermsPerLoad != 0;
   // With more, LLVM would load so far ahead that it spills.
   const int most = !nest.extent(1).constant() ? kTermsPerLoad : dot.sum_registers > 1 ? 8 : 16;
   const int wanted = std::min(most, trips > 32 ? 16 : trips > 8 ? 8 : kTermsPerLoad);
   return static_cast<int>(whole ? trips : std::gcd<int64_t>(trips, wanted));
+}
+
+// The registers that a tile needs beside its sums.
+int OperandRegisters(const Dot& dot, int rows, int vectors, int together) {
+  // Each load of the right operand meets all the rows, and is then done with.
+  if (dot.rows > 1) return rows / dot.rows * together + dot.temporaries;
+  if (dot.chain > 1) return vectors / dot.sum_registers * dot.chain + dot.chain + dot.temporaries;
+  // Trips that share their loads keep one for each row, and make the next two early.
+  return (rows == 1 ? 1 : vectors) + (together > 1 ? rows + 2 : dot.temporaries);
 }
 
 }  // namespace
@@ -41,12 +53,15 @@ void TiledProduct::Feed(const Nest& nest, const Tensor* weights, const Isa& isa)
                       nest.accesses[lhs].stored == chosen->left &&
                       nest.StoredBytes(rhs) <= ByteSize(chosen->right);
   dot = is_fed ? &*chosen : &SingleDot(nest, rhs, isa);
+  spare_terms = (RoundUp(sums[0].extent, dot->depth()) - sums[0].extent).offset();
+  sums[0].extent = sums[0].extent + spare_terms;
 }
 
 Dim TiledProduct::SumLength() const {
   Dim length = 1;
   for (const Axis& sum : sums) length = length * sum.extent;
-  return length;
+  // Once packed, the axes count only the first link of each chain.
+  return panel.is_interleaved ? length * dot->chain : length;
 }
 
 bool TiledProduct::HasPlainRows(const Nest& nest) const {
@@ -57,17 +72,16 @@ std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
                                                        const TileSearch& search) const {
   const auto& [nest, isa, core, thrift] = sizing;
   const int lanes = sizing.Lanes(), group = dot->sum_registers;
-  const int64_t trips = sums[0].extent.constant().value_or(1) / dot->terms;
+  const int64_t trips = sums[0].extent.constant().value_or(1) / dot->depth();
   const int together = search.has_terms_in_line ? TripsTogether(nest, *dot, trips) : 1;
   const double per_load = std::min(together, kTermsPerLoad);
   // A transposed operand is copied to its panel one element at a time.
   const bool gathers = !panel.is_packed && nest.axes[0].strides[rhs] != 1;
   RegisterTile best;
   double least = std::numeric_limits<double>::infinity();
-  for (int rows = 1; rows <= search.most_rows; ++rows) {
+  for (int rows = dot->rows; rows <= std::max(search.most_rows, dot->rows); rows += dot->rows) {
     for (int vectors = group; vectors <= search.most_vectors; vectors += group) {
-      // Trips that share their loads keep one for each row, and make the next two early.
-      const int operands = (rows == 1 ? 1 : vectors) + (together > 1 ? rows + 2 : dot->temporaries);
+      const int operands = OperandRegisters(*dot, rows, vectors, together);
       if (rows * vectors + operands > isa.vector_registers) break;
       const double overhead = core.left_load_cost * rows / per_load +
                               core.right_load_cost * vectors + core.loop_cost / per_load;
@@ -112,13 +126,15 @@ void TiledProduct::CheckTile(const Limits& limits) const {
   Limits::Within("sum_unroll", tile.sum_unroll, 1, kMostVectors);
   Limits::Require(!tile.prefetch || panel.is_packed || HasPlainRows(limits.nest),
                   "prefetch is only for constant weights, or a matrix that is not transposed");
-  const Dim trips = FloorDiv(sums[0].extent, dot->terms);
+  const Dim trips = FloorDiv(sums[0].extent, dot->depth());
   Limits::Require(
       trips.constant().value_or(1) % tile.sum_unroll == 0,
       trips.constant()
           ? std::format("sum_unroll must divide the {} trips of the innermost sum", ToString(trips))
           : "sum_unroll must be 1, as the sum's length is not static");
-  limits.CheckTile(tile.columns, tile.rows, tile.sum_unroll);
+  Limits::Require(tile.rows % dot->rows == 0 && tile.columns.lanes % dot->rows == 0,
+                  std::format("{} needs an even number of rows and of lanes", dot->name));
+  limits.CheckTile(tile.columns, tile.rows, tile.sum_unroll * dot->chain);
 }
 
 }  // namespace sylvite

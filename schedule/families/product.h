@@ -58,8 +58,11 @@ struct TiledProduct {
   std::optional<std::string> chosen_dot;  // As the product's node names it.
   Dim in_lanes;                           // Likewise. 0 if the node does not have it.
   const Tensor* more_weights = nullptr;   // A matrix to pack after the weights, in the same panels.
+  bool needs_own_panels = false;  // If so, it cannot read panels of another width than its tile.
 
   const Dot* dot = nullptr;
+  int64_t spare_terms =
+      0;  // They end the innermost sum, to fill an instruction. Their weights are 0.
   Panel panel;
   RegisterTile tile;
 };

@@ -59,7 +59,7 @@ std::optional<PanelStream> StreamOf(const Operands& operands, const TiledProduct
   const Halide::ImageParam& weights = operands.buffers()[product.rhs];
   const int row_bytes = tile.columns.width() * weights.type().bytes();
   PanelStream stream = {weights.name(), panel_loop.name(), tile_loop.name(), row_bytes,
-                        row_bytes * tile.sum_unroll * product.dot->terms};
+                        row_bytes * tile.sum_unroll * product.dot->depth()};
   if (product.panel.is_packed) {
     stream.panel_bytes *= static_cast<int>(depth.constant().value());
   } else {

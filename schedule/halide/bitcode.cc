@@ -80,8 +80,9 @@ std::string EmitBitcode(const KernelPlan& plan, const Family& family, const Isa&
     const bool has_f64 = ComputesWithF64(plan.nest);
     if (isa.architecture->has_scalable_vectors)
       body = KeepVectorsPortable(CutLongVectors(body, halide_target));
-    if (dot.weight_limit) body = SpellSaturatingSums(body);
     body = SpellWordDots(body, /*are_signed=*/dot.left == DType::kI8);
+    if (dot.weight_limit || dot.has_stand_in)
+      body = dot.rows > 1 ? SpellSquares(body) : SpellSaturatingSums(body);
     if (!has_f64) body = SpellFmaInF64(body);
 
     const std::string name(has_f64 ? kKernelWithF64 : kKernelWithoutF64);

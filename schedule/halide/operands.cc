@@ -7,6 +7,7 @@
 #include "schedule/halide/halves.h"
 #include "schedule/halide/repairs/repairs.h"
 #include "schedule/halide/scalar.h"
+#include "targets/llvm/kernel_bitcode.h"
 
 namespace sylvite {
 namespace {
@@ -35,6 +36,17 @@ std::optional<int> UniformDepth(const Nest& nest, const Value* value, int most) 
     deepest = std::max(deepest, *depth);
   }
   return deepest + 1;
+}
+
+// Whether the Gather picks by a u8, from the same 256 bytes at all coordinates.
+bool IsByteTable(const Nest& nest, const Node& gather, const Table& table) {
+  const Value* index = gather.inputs[1];
+  const Access& access = nest.accesses[table.access];
+  const auto moves = [&](const Axis& axis) { return axis.strides[table.access] != 0; };
+  return IsInteger(access.dtype) && ByteSize(access.dtype) == 1 && access.offset == 0 &&
+         table.extent == 256 && table.stride == 1 && table.panel_width == 1 &&
+         std::ranges::none_of(nest.axes, moves) && index->From<Cast>() != nullptr &&
+         index->operand()->dtype() == DType::kU8;
 }
 
 }  // namespace
@@ -84,10 +96,10 @@ Expr Operands::Load(int access, const Expr& distance) const {
   return Widened(access, LoadStored(access, distance));
 }
 
-Expr Operands::LoadOrZero(int access, const Expr& distance, const Expr& inside) const {
+Expr Operands::LoadOr(int access, const Expr& distance, const Expr& inside, int64_t padding) const {
   const Expr stored = LoadStored(access, distance);
-  const Expr zero = Halide::Internal::make_zero(stored.type());
-  return ToStorage(Widened(access, Halide::select(inside, stored, zero)));
+  const Expr filler = Halide::Internal::make_const(stored.type(), padding);
+  return ToStorage(Widened(access, Halide::select(inside, stored, filler)));
 }
 
 Expr Operands::LoadStored(int access, const Expr& distance) const {
@@ -149,6 +161,13 @@ Expr Operands::Gathered(const Node& node, const Expr& index) const {
   const Table& table = std::ranges::find(nest().tables, &node, [](const auto& entry) {
                          return entry.first;
                        })->second;
+  if (IsByteTable(nest(), node, table)) {
+    return Halide::reinterpret(
+        StorageType(node.output()->dtype()),
+        Halide::Internal::Call::make(Halide::UInt(8), std::string(kLookUp),
+                                     {plan_.buffers[table.access], Halide::cast<uint8_t>(index)},
+                                     Halide::Internal::Call::PureExtern));
+  }
   const Expr extent = ExprOf(table.extent);
   const Expr wide_extent = Halide::cast(index.type(), extent);
   const Expr near = Halide::cast<int32_t>(Halide::clamp(index, -wide_extent, wide_extent - 1));

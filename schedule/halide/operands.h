@@ -33,9 +33,9 @@ class Operands {
   Halide::Expr Distance(int access, const std::vector<Axis>& axes,
                         const std::vector<Halide::Expr>& coordinates) const;
   Halide::Expr Load(int access, const Halide::Expr& distance) const;
-  // The same where `inside` holds, and else zero, which is chosen before any widening.
-  Halide::Expr LoadOrZero(int access, const Halide::Expr& distance,
-                          const Halide::Expr& inside) const;
+  // The same where `inside` holds, and else `padding`, which is chosen before any widening.
+  Halide::Expr LoadOr(int access, const Halide::Expr& distance, const Halide::Expr& inside,
+                      int64_t padding) const;
   // a * b + sum: for floats fused if the CPU can, and for integers wrapping.
   Halide::Expr MultiplyAdd(const Halide::Expr& a, const Halide::Expr& b,
                            const Halide::Expr& sum) const;

@@ -21,6 +21,7 @@ cc_library(
         "//targets:__subpackages__",
     ],
     deps = [
+        "//support:errors",
         "//targets:isa",
         "//targets/llvm/repairs",
         "@deps//:llvm",

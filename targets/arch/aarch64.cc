@@ -1,9 +1,77 @@
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAArch64.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
+
+#include <algorithm>
+#include <vector>
 
 #include "targets/arch/architectures.h"
 #include "targets/llvm/repairs/repairs.h"
 
 namespace sylvite {
+namespace {
+
+// tbl and tbx read a table of four registers, and tbx leaves a lane alone if it points beyond them.
+llvm::Value* LookUpInRegisters(llvm::IRBuilder<>& builder, llvm::Value* table,
+                               llvm::Value* positions) {
+  constexpr int kLanes = 16, kQuarter = 4 * kLanes;
+  llvm::Type* bytes = llvm::FixedVectorType::get(builder.getInt8Ty(), kLanes);
+  const int lanes = LanesOf(positions);
+  std::vector<llvm::Value*> parts;
+  for (int first = 0; first < lanes; first += kLanes) {
+    const int used = std::min(kLanes, lanes - first);
+    llvm::Value* part = builder.CreateFreeze(builder.CreateShuffleVector(
+        positions, llvm::createSequentialMask(first, used, kLanes - used)));
+    llvm::Value* found = nullptr;
+    for (int start = 0; start < 4 * kQuarter; start += kQuarter) {
+      llvm::Value* quarter =
+          builder.CreateIntrinsic(llvm::Intrinsic::aarch64_neon_ld1x4, {bytes, builder.getPtrTy()},
+                                  {builder.CreateConstGEP1_32(builder.getInt8Ty(), table, start)});
+      std::vector<llvm::Value*> operands(found != nullptr ? 1 : 0, found);
+      for (unsigned i = 0; i < 4; ++i) operands.push_back(builder.CreateExtractValue(quarter, i));
+      operands.push_back(builder.CreateXor(part, start));
+      found = builder.CreateIntrinsic(
+          start == 0 ? llvm::Intrinsic::aarch64_neon_tbl4 : llvm::Intrinsic::aarch64_neon_tbx4,
+          {bytes}, operands);
+    }
+    parts.push_back(found);
+  }
+  return builder.CreateShuffleVector(
+      parts.size() == 1 ? parts[0] : llvm::concatenateVectors(builder, parts),
+      llvm::createSequentialMask(0, lanes, 0));
+}
+
+void UseTableInstructions(llvm::Function& kernel, const Isa& /*isa*/) {
+  JoinLookUps(kernel, LookUpInRegisters);
+}
+
+// Halide does not know smmla. udot takes the same registers, and we have no other use for it.
+void UseMatrixInstructions(llvm::Function& kernel, const Isa& /*isa*/) {
+  for (llvm::Instruction* instruction : VectorInstructions(kernel)) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(instruction);
+    if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::aarch64_neon_udot) continue;
+    call->setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
+        kernel.getParent(), llvm::Intrinsic::aarch64_neon_smmla,
+        {call->getType(), call->getArgOperand(1)->getType()}));
+  }
+}
+
+// LLVM's scheduler would start the chains of smull and smlal for all the sums at once, and run out
+// of registers. Each kernel compiles in a process of its own, so this reaches no other.
+void KeepChainsInOrder(llvm::Function& kernel, const Isa& /*isa*/) {
+  const auto ends_chain = [](const llvm::Instruction* instruction) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(instruction);
+    return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::aarch64_neon_saddlp;
+  };
+  if (std::ranges::any_of(VectorInstructions(kernel), ends_chain))
+    llvm::cl::getRegisteredOptions()
+        .lookup("enable-misched")
+        ->addOccurrence(0, "enable-misched", "false");
+}
+
+}  // namespace
 
 const Architecture kAArch64 = {
     .name = "aarch64",
@@ -13,16 +81,21 @@ const Architecture kAArch64 = {
     .triple = "aarch64-unknown-linux-gnu",
     .baseline_cpu = "generic",
     .baseline_features = "+neon",
-    .signs = {{"neon", kHwcap, 1}, {"dotprod", kHwcap, 20}},
+    // Bit 11 says that a program may read the CPU's own registers of features.
+    .signs = {{"neon", kHwcap, 1},
+              {"dotprod", kHwcap, 20},
+              {"i8mm", kHwcap, 11},
+              {"i8mm", kIsar1High, 20}},
     // Android and Fuchsia keep x18 for themselves, and any of this code may meet a Cortex-A53.
     .safety_features = "+reserve-x18,+fix-cortex-a53-835769",
     .protection_flags = {"branch-target-enforcement", "sign-return-address",
                          "guarded-control-stack"},
     .protection_attributes = {{"branch-target-enforcement", ""},
                               {"sign-return-address", "non-leaf"}},
+    .early_repairs = {UseTableInstructions, UseMatrixInstructions},
     // With these, the neighbouring terms of an unrolled sum share one load of the left operand.
     .extra_passes = "function(load-store-vectorizer,instcombine<no-verify-fixpoint>)",
-    .late_repairs = {SinkSplats, UseMinimumAndMaximum},
+    .late_repairs = {SinkSplats, UseMinimumAndMaximum, KeepChainsInOrder},
     .linker_emulation = "aarch64linux",
     .linker_flags = {"--fix-cortex-a53-843419"},
 };

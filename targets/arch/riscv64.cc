@@ -42,8 +42,14 @@ void UseWideningMultiplyAdds(llvm::Function& kernel, const Isa& isa) {
     auto narrowed = [&](llvm::Value* value) {
       return builder.CreateTrunc(value, value->getType()->getWithNewBitWidth(16));
     };
-    if (llvm::getSplatValue(b) != nullptr) std::swap(a, b);
-    llvm::Value* scalar = llvm::getSplatValue(a);
+    // An unsigned byte is widened after it is repeated, and not before.
+    auto scalar_of = [&](llvm::Value* factor) -> llvm::Value* {
+      auto* wide = llvm::dyn_cast<llvm::ZExtInst>(factor);
+      llvm::Value* one = llvm::getSplatValue(wide != nullptr ? wide->getOperand(0) : factor);
+      return one != nullptr ? builder.CreateZExt(one, builder.getInt32Ty()) : nullptr;
+    };
+    if (scalar_of(b) != nullptr) std::swap(a, b);
+    llvm::Value* scalar = scalar_of(a);
     llvm::Value* wide = in_group(so_far);
     wide = builder.CreateIntrinsic(
         wide->getType(), llvm::Intrinsic::riscv_vwmacc,
@@ -51,6 +57,18 @@ void UseWideningMultiplyAdds(llvm::Function& kernel, const Isa& isa) {
          builder.getInt64(lanes), builder.getInt64(kTailAgnostic)});
     sum->replaceAllUsesWith(builder.CreateExtractVector(sum->getType(), wide, uint64_t{0}));
   }
+}
+
+void UseIndexedLoads(llvm::Function& kernel, const Isa& /*isa*/) {
+  JoinLookUps(
+      kernel,
+      [](llvm::IRBuilder<>& builder, llvm::Value* table, llvm::Value* positions) -> llvm::Value* {
+        llvm::Value* wide =
+            builder.CreateZExt(positions, positions->getType()->getWithNewBitWidth(64));
+        return builder.CreateMaskedGather(positions->getType(),
+                                          builder.CreateGEP(builder.getInt8Ty(), table, wide),
+                                          llvm::Align(1));
+      });
 }
 
 }  // namespace
@@ -66,7 +84,7 @@ const Architecture kRiscV64 = {
     .baseline_features = "+m,+a,+f,+d,+c",
     .signs = {{"v", kHwcap, 'V' - 'A'}},
     .has_scalable_vectors = true,
-    .early_repairs = {UsePlainVectors},
+    .early_repairs = {UsePlainVectors, UseIndexedLoads},
     .late_repairs = {UseWideningMultiplyAdds},
     .linker_emulation = "elf64lriscv",
     // GNU ld 2.40 refuses attributes that name newer extensions. They would also claim vectors for

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,13 @@ CpuNeeds NeedsOf(const Target& target) {
 }
 
 std::vector<const Target*> BestFirst(std::vector<const Target*> targets) {
-  // Within an architecture, each instruction set holds all of the one before.
-  const auto demands = [](const Target* target) { return std::to_array(NeedsOf(*target).words); };
+  // A target comes before any whose needs it includes. Of two others, the more demanding is first.
+  const auto demands = [](const Target* target) {
+    const auto words = std::to_array(NeedsOf(*target).words);
+    int features = 0;
+    for (const uint32_t word : words) features += std::popcount(word);
+    return std::pair(features, words);
+  };
   std::ranges::stable_sort(targets, std::greater(), demands);
   targets.erase(std::ranges::unique(targets).begin(), targets.end());
   for (size_t i = 1; i < targets.size(); ++i) {

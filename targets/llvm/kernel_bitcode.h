@@ -17,6 +17,10 @@ inline constexpr std::string_view kFmaF32 = "sylvite_fma_f32";
 inline constexpr std::string_view kFmaF64 = "sylvite_fma_f64";
 inline constexpr std::string_view kOpaqueF32 = "sylvite_opaque_f32";  // Gives its argument.
 
+// (i32 number of a buffer, u8 position) -> that byte of the buffer, which has 256. Halide makes one
+// call for each lane.
+inline constexpr std::string_view kLookUp = "sylvite_look_up";
+
 // The function's name tells whether f64 arithmetic in it is real, or spells multiply-adds.
 inline constexpr std::string_view kKernelWithF64 = "sylvite_kernel_with_f64";
 inline constexpr std::string_view kKernelWithoutF64 = "sylvite_kernel_without_f64";

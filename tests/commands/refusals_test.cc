@@ -108,8 +108,9 @@ TEST_F(Refusals, OfOptions) {
   EXPECT_THAT(OfCompiling("g (float[0] x) => (y) { y = Neg(x) }", {"--state", "x=y"}),
               HasSubstr(R"(input "x" has no elements)"));
   EXPECT_THAT(OfCompiling(kNegate, {"--schedules", Path("absent.json")}), HasSubstr("cannot read"));
-  EXPECT_THAT(Of(kNegate, {"tune", "--target", "rv64gc", "-o", Path("tuned.json")}),
-              HasSubstr("tuning needs a real clock, and this machine cannot run rv64gc itself"));
+  EXPECT_THAT(
+      Of(kNegate, {"tune", "--target", "rv64gc", "--threads", "2", "-o", Path("tuned.json")}),
+      HasSubstr("work is counted on one thread only"));
   EXPECT_THAT(OfCompiling(kSubtract, {"--fix", "a=1,2,3", "--fix", "b=1,2"}),
               HasSubstr(R"(dimension "n" cannot be both 3 and 2)"));
   EXPECT_THAT(OfCompiling("g (x) => (y) { y = Neg(x) }", {"--fix", "x=1"}),

@@ -145,12 +145,18 @@ TEST_F(Schedules, TuneWritesAFileThatCompilesAndKeepsOtherTargets) {
   EXPECT_THAT(compiled.err, Not(HasSubstr("warning")));
 }
 
-TEST_F(Schedules, TuneOverwritesNoOtherFileAndTrustsNoEmulator) {
+TEST_F(Schedules, TuneOverwritesNoOtherFile) {
   EXPECT_THAT(Fails(1, {"tune", model, "-o", Save("notes.txt", "Buy milk")}).err,
               HasSubstr("notes.txt:1: "));
   EXPECT_EQ(ReadFile(Path("notes.txt")), "Buy milk");
-  EXPECT_THAT(Fails(1, {"tune", model, "-o", Path("t.txt"), "--target", "aarch64"}).err,
-              HasSubstr("--on"));
+}
+
+TEST_F(Schedules, TuneCountsWorkUnderQemu) {
+  const ProcessResult result =
+      RunSylvite({"tune", model, "-o", Path("t.txt"), "--target", "aarch64", "--budget", "3"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, HasSubstr(" s: tried "));
+  EXPECT_THAT(ReadFile(Path("t.txt")), HasSubstr("target aarch64"));
 }
 
 }  // namespace

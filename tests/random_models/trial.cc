@@ -75,7 +75,10 @@ void Try(const char* path, const char* data_set, const char* folder, std::string
     outputs = Evaluate(SettleRounding(std::move(model.graph)), inputs);
   } else if (way.starts_with(kPasses)) {
     const Target& target = ResolveTarget(way.substr(kPasses.size()));
-    outputs = Evaluate(RunPasses(std::move(model.graph), {.dots = target.isa.dots}), inputs);
+    outputs = Evaluate(
+        RunPasses(std::move(model.graph), {.dots = target.isa.dots,
+                                           .longest_computed_chain = LongestComputedChain(target)}),
+        inputs);
   } else {
     const Executable executable(Compile(Rewrite(model.graph), {.target = &ResolveTarget(way)}));
     outputs = executable.Run(inputs, {.threads = static_cast<int>(1 + inputs.size() % 3)});

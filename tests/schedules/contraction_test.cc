@@ -71,6 +71,10 @@ TEST_P(ContractionTest, LargeOperandsThatAreNotConstant) {
   CheckStatic(Dense("rhs"), {{"m", 24}, {"k", 50}, {"n", 2 * lanes()}});
 }
 
+TEST_P(ContractionTest, ATileTallerThanTheMatrix) {
+  Check(Dense("weights"), {{"m", 3}, {"k", 7}, {"n", 5}}, {{}}, /*moves=*/1, "contraction rows=5");
+}
+
 TEST_P(ContractionTest, OtherTypes) {
   CheckStatic(Dense("weights", "f64"), {{"m", 5}, {"k", 7}, {"n", lanes() + 1}});
   CheckStatic(Dense("rhs", "i32"), {{"m", 5}, {"k", 7}, {"n", lanes() + 1}});

@@ -102,7 +102,7 @@ std::vector<const Target*> TestedTargets() {
   for (const Target& target : AllTargets()) {
     if (!target.isa.float_dot().fused) continue;  // Its bits differ, so ONNX's suites check it.
     // Nothing emulates it. inner_loop_test reads its code.
-    if (target.name == "x86-64-v4-vnni" && !CanRun(target)) continue;
+    if (target.name.ends_with("-vnni") && !CanRun(target)) continue;
     targets.push_back(target.name == "x86-64-v4" && !CanRun(target) ? &kWideOnAvx2 : &target);
   }
   return targets;
@@ -140,7 +140,9 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
 ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves, std::string_view to) {
   ScheduleEntries entries;
   for (int i = 0; i < moves; ++i) {
-    const Graph fused = RunPasses(Rewrite(graph), {.dots = target_.isa.dots});
+    const Graph fused = RunPasses(
+        Rewrite(graph),
+        {.dots = target_.isa.dots, .longest_computed_chain = LongestComputedChain(target_)});
     for (const KernelUse& use : ScheduleKernels(fused, target_, entries).uses) {
       const auto choices = to.empty() ? use.neighbours() : std::vector{std::string(to)};
       if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];

@@ -138,7 +138,10 @@ TEST(IntegerInnerLoop, UsesEachTargetsBestInstruction) {
                                                     {"x86-64-v4", 127, "vpmaddwd.*%zmm"},
                                                     {"x86-64-v4", 64, "vpmaddubsw.*%zmm"},
                                                     {"x86-64-v4-vnni", 127, "vpdpbusd.*%zmm"},
-                                                    {"aarch64", 127, "smlal"},
+                                                    {"x86-64-v3-vnni", 127, "vpdpbusd.*%ymm"},
+                                                    {"aarch64", 127, "sadalp"},
+                                                    {"aarch64", -128, "smlal"},
+                                                    {"aarch64-i8mm", 127, "smmla"},
                                                     {"aarch64-dotprod", 127, R"(sdot.*\[)"},
                                                     {"rv64gcv", 127, R"(vwmacc\.vx)"}}) {
     const std::string text = std::format(R"(

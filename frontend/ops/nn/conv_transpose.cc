@@ -94,8 +94,10 @@ std::vector<AxisPlan> PlanAxes(NodeContext& node, const Ints& taps) {
 class PhaseConvolver {
  public:
   // `x` is channels-last, and `weights` are [groups, inputs, outputs, taps...] for each group.
-  PhaseConvolver(Builder& b, const Value* x, const Value* weights, std::vector<AxisPlan> plans)
-      : b_(b), x_(x), weights_(weights), plans_(std::move(plans)) {}
+  // `bias` may be null.
+  PhaseConvolver(Builder& b, const Value* x, const Value* weights, const Value* bias,
+                 std::vector<AxisPlan> plans)
+      : b_(b), x_(x), weights_(weights), bias_(bias), plans_(std::move(plans)) {}
 
   const Value* Run() {
     Shape whole = {batch()};
@@ -163,7 +165,11 @@ class PhaseConvolver {
       weight_order.push_back(4 + 2 * i);
     }
     interleaved.insert(interleaved.end(), {groups(), outputs()});
-    if (Product(windows) == 0) return b_.BroadcastTo(b_.Scalar(x_->dtype(), 0), interleaved);
+    if (Product(windows) == 0) {
+      const Value* zero = b_.Scalar(x_->dtype(), 0);
+      return b_.BroadcastTo(bias_ != nullptr ? b_.Apply(Fn::kAdd, {zero, bias_}) : zero,
+                            interleaved);
+    }
 
     // A group's channels must be adjacent, so the phases come after the groups. But a depthwise
     // convolution stays one if each phase has a copy of the input, and then they come first.
@@ -186,6 +192,12 @@ class PhaseConvolver {
         b_.Emit(Conv{sliding, is_depthwise ? channels.offset() : groups()}, {x, weights});
 
     const Shape split = {is_depthwise ? 1 : groups(), is_depthwise ? groups() : outputs()};
+    if (bias_ != nullptr) {
+      // Each phase adds the bias itself, so that nothing but moves follows its kernel.
+      const Value* bias = b_.Emit(Reshape{{split[0], 1, split[1]}}, {bias_});
+      bias = b_.BroadcastTo(bias, {split[0], Product(phases), split[1]});
+      y = b_.Apply(Fn::kAdd, {y, b_.Emit(Reshape{{channels}}, {bias})});
+    }
     y = b_.Emit(Reshape{Join({{batch()}, sliding.extents, {split[0]}, phases, {split[1]}})}, {y});
     Ints order = {0};
     for (int i = 0; i < axes(); ++i) order.insert(order.end(), {1 + i, axes() + 2 + i});
@@ -196,6 +208,7 @@ class PhaseConvolver {
   Builder& b_;
   const Value* x_;
   const Value* weights_;
+  const Value* bias_;  // [groups, outputs].
   std::vector<AxisPlan> plans_;
 };
 
@@ -218,10 +231,11 @@ Values ImportConvTranspose(NodeContext& node) {
   x = WithShape(b, x, Join({{x->shape()[0], inputs * groups}, SpatialShape(x)}), "the input");
   weights = b.Emit(Reshape{Join({{groups, inputs, outputs}, kernel})}, {weights});
 
-  const Value* y = PhaseConvolver(b, ToChannelsLast(b, x), weights, PlanAxes(node, *taps)).Run();
-  if (const Value* bias = node.input(2)) {
-    y = b.Apply(Fn::kAdd, {y, WithShape(b, bias, {outputs * groups}, "the bias")});
-  }
+  const Value* bias = node.input(2);
+  if (bias != nullptr)
+    bias = b.Emit(Reshape{{groups, outputs}}, {WithShape(b, bias, {outputs * groups}, "the bias")});
+  const Value* y =
+      PhaseConvolver(b, ToChannelsLast(b, x), weights, bias, PlanAxes(node, *taps)).Run();
   return {ToChannelsFirst(b, y)};
 }
 

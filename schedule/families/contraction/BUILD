@@ -15,6 +15,7 @@ cc_library(
         "//schedule:guard",
         "//schedule/families:shared",
         "//schedule/halide",
+        "//schedule/halide/repairs",
         "//support:errors",
         "@deps//:halide",
     ],

@@ -3,6 +3,8 @@
 #include <format>
 #include <utility>
 
+#include "schedule/halide/repairs/repairs.h"
+
 namespace sylvite {
 namespace {
 
@@ -10,7 +12,11 @@ using Halide::Expr;
 
 Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr row) {
   const Dim& rows = operands.nest().axes[1].extent;
-  if (!rows.constant()) row = Halide::min(row, operands.ExprOf(rows) - 1);
+  // The last tile moves back over rows already done, if there are any and it may start at any row.
+  const int height = contraction.tile.rows;
+  const bool overhangs = !rows.constant() || rows.offset() < height ||
+                         (contraction.dot->rows > 1 && rows.offset() % height != 0);
+  if (overhangs) row = Halide::min(row, operands.ExprOf(rows) - 1);
   Expr distance = 0;
   for (const Contraction::Digit& digit : contraction.digits) {
     const Expr extent = Halide::max(operands.ExprOf(digit.extent), 1);
@@ -58,20 +64,57 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
       batch(contraction.rhs) + operands.Distance(contraction.rhs, contraction.sums, term_vars);
   panel(arguments(column, term_vars, panel_index)) =
       contraction.panel.Load(operands, contraction, rhs_row, column, panel_index);
-  const Expr lhs = operands.Load(contraction.lhs,
-                                 batch(contraction.lhs) + RowDistance(operands, contraction, row) +
-                                     operands.Distance(contraction.lhs, contraction.sums, term));
+  const auto left = [&](const Expr& of_row, int later_terms) {
+    return operands.Load(contraction.lhs,
+                         batch(contraction.lhs) + RowDistance(operands, contraction, of_row) +
+                             operands.Distance(contraction.lhs, contraction.sums, term) +
+                             later_terms);
+  };
 
-  const Halide::Func sum("sum");
+  const Dot& dot = *contraction.dot;
+  ContractionAlgorithm algorithm = {
+      .sum = Halide::Func("sum"), .panel = panel, .panel_index = panel_index, .terms = terms};
+  Halide::Func& sum = algorithm.sum;
   const std::vector<Expr> here = arguments(column, {row}, panel_index);
-  sum(here) = Halide::Internal::make_zero(lhs.type());
-  const Expr rhs = panel(arguments(column, term, panel_index));
-  // Halide finds the instruction for several terms only in this plain form.
-  sum(here) = contraction.dot->terms > 1 ? sum(here) + lhs * rhs
-                                         : operands.MultiplyAdd(lhs, rhs, sum(here));
-
-  const Expr product = sum(arguments(column % panel_width, {row}, column / panel_width));
-  return {operands.Result({{contraction.result, product}}), sum, panel, panel_index, terms};
+  const Expr lhs = left(row, 0), rhs = panel(arguments(column, term, panel_index));
+  if (dot.rows > 1) {
+    const Halide::Var across("across"), down("down");
+    const auto at = [&](std::vector<Expr> within) {
+      const std::vector<Expr> rest = arguments(within[2], {within[3]}, panel_index);
+      within.resize(2);
+      within.insert(within.end(), rest.begin(), rest.end());
+      return within;
+    };
+    Halide::Func& squares = algorithm.squares = Halide::Func("squares");
+    const std::vector<Expr> square = at({across, down, column, row});
+    squares(square) = 0;
+    squares(square) +=
+        ProductInSquare(left(2 * row, 0), left(2 * row + 1, 0),
+                        panel(arguments(2 * column + across, term, panel_index)), down);
+    sum(here) = squares(at({column % 2, row % 2, column / 2, row / 2}));
+  } else if (dot.chain > 1) {
+    // Each link takes the terms after those of the one before.
+    Expr chain;
+    for (int link = 0; link < dot.chain; ++link) {
+      const Expr weight = contraction.panel.Load(
+          operands, contraction,
+          batch(contraction.rhs) + operands.Distance(contraction.rhs, contraction.sums, term) +
+              link * dot.terms * contraction.panel.width,
+          column, panel_index);
+      const Expr product = Halide::widening_mul(Halide::cast<int8_t>(left(row, link * dot.terms)),
+                                                Halide::cast<int8_t>(weight));
+      chain = link == 0 ? product : chain + product;
+    }
+    sum(here) = 0;
+    sum(here) += Halide::cast<int32_t>(chain);
+  } else {
+    sum(here) = Halide::Internal::make_zero(lhs.type());
+    // Halide finds the instruction for several terms only in this plain form.
+    sum(here) = dot.terms > 1 ? sum(here) + lhs * rhs : operands.MultiplyAdd(lhs, rhs, sum(here));
+  }
+  algorithm.result = operands.Result(
+      {{contraction.result, sum(arguments(column % panel_width, {row}, column / panel_width))}});
+  return algorithm;
 }
 
 LanesAlgorithm DefineSumInLanes(const Operands& operands, const Contraction& contraction) {

@@ -12,12 +12,15 @@ namespace sylvite {
 struct ContractionAlgorithm {
   Halide::Func result;
   // Over (column within the panel, row, panel, batches...). It is defined beyond the last column,
-  // and beyond the last row where their number is not static, so that every tile is whole.
+  // and beyond the last row where a tile may pass it, so that every tile is whole.
   Halide::Func sum;
   // The right operand, over (column within the panel, terms..., panel, batches...).
   Halide::Func panel;
   Halide::Var panel_index;
   Halide::RDom terms;
+  // For a Dot of two rows by two columns, this adds the terms up, and `sum` only reads it. It is
+  // over the column and the row within a square, and then over `sum`'s axes, counted in squares.
+  Halide::Func squares;
 };
 
 ContractionAlgorithm DefineContraction(const Operands& operands, const Contraction& contraction);

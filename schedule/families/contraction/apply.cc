@@ -16,6 +16,28 @@ constexpr int kBytesAhead = 2048;
 // Memory is faster for several streams than for one.
 constexpr int kMostStreams = 4;
 
+// Each square is one register. At the end they are sorted into the rows of the tile.
+void SumInSquares(const Contraction& schedule, ContractionAlgorithm& algorithm,
+                  const Halide::LoopLevel& level) {
+  const RegisterTile& tile = schedule.tile;
+  const int width = tile.columns.width();
+  algorithm.sum.bound(algorithm.sum.args()[0], 0, width);
+  StartInRegisters(algorithm.sum, width, {2, width / 2}, tile.rows);
+
+  Func& squares = algorithm.squares.compute_at(level);
+  const std::vector<Var> axes = squares.args();
+  squares.bound(axes[0], 0, 2).bound(axes[1], 0, 2).bound(axes[2], 0, width / 2);
+  squares.bound_extent(axes[3], tile.rows / 2).bound_extent(algorithm.panel_index, 1);
+  Loops order = LoopsOf(algorithm.terms);
+  const Halide::RVar unrolled("unrolled");
+  squares.update().split(order[1], order[1], unrolled, tile.sum_unroll).unroll(unrolled);
+  order.insert(order.begin() + 1, {axes[0], axes[1], axes[3], axes[2], unrolled});
+  squares.update().reorder(order);
+  VectorizeTerms(squares.update(), algorithm.terms.x);
+  for (Halide::Stage stage : {Halide::Stage(squares), squares.update()})
+    VectorizeSquare(stage.unroll(axes[2]).unroll(axes[3]), axes[0], axes[1]);
+}
+
 Scheduled Apply(const Contraction& schedule, ContractionAlgorithm algorithm,
                 const Operands& operands) {
   const Nest& nest = operands.nest();
@@ -30,7 +52,8 @@ Scheduled Apply(const Contraction& schedule, ContractionAlgorithm algorithm,
       result, column, nest.axes[0].extent,
       schedule.wide_stores ? Vectors{width, 1} : schedule.tile.columns, Overlap::kForbidden);
   result.split(operands.vars()[1], tile, row, schedule.tile.rows,
-               TailFor(nest.axes[1].extent, schedule.tile.rows, Overlap::kAllowed));
+               TailFor(nest.axes[1].extent, schedule.tile.rows,
+                       schedule.dot->rows == 1 ? Overlap::kAllowed : Overlap::kForbidden));
   result.reorder(loops.lane, loops.vector, row, tile, loops.step);
   std::vector<Var> outer_loops = {tile, loops.step};
   if (schedule.tiles_per_block > 0) {
@@ -43,7 +66,11 @@ Scheduled Apply(const Contraction& schedule, ContractionAlgorithm algorithm,
 
   Func& sum = algorithm.sum;
   sum.compute_at(result, tile).bound_extent(algorithm.panel_index, 1);
-  SumInRegisters(sum, algorithm.terms, schedule);
+  if (algorithm.squares.defined()) {
+    SumInSquares(schedule, algorithm, Halide::LoopLevel(result, tile));
+  } else {
+    SumInRegisters(sum, algorithm.terms, schedule);
+  }
 
   Scheduled scheduled{result,
                       operands.ThenAxes(outer_loops, 2),
@@ -72,11 +99,12 @@ Scheduled ApplyToFewRows(Contraction low, const Operands& operands) {
   const bool streams = low.tile.prefetch || !low.panel.is_packed;
   const int width = low.tile.columns.width();
   // It spans as many panels as divide their count, so that it stays within them.
-  int panels =
-      low.panel.width == width ? std::max(low.most_low_vectors / low.tile.columns.count, 1) : 1;
+  int panels = low.panel.width == width
+                   ? std::max(low.most_low_vectors / low.tile.columns.count / low.dot->rows, 1)
+                   : 1;
   panels = std::min(panels, kMostStreams);
   while (low.panel.count % panels != 0) --panels;
-  low.tile.rows = panels > 1 ? 1 : low.few_rows;
+  low.tile.rows = RoundUp(panels > 1 ? 1 : low.few_rows, low.dot->rows).offset();
   low.tile.columns.count *= panels;
   low.tile.prefetch = false;
   low.wide_stores &= panels == 1;

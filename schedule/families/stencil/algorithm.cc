@@ -53,7 +53,7 @@ class Folding {
       return ApplyFn(stencil_.combine, {so_far, Halide::select(inside, element, Start())});
     }
     return operands_.MultiplyAdd(
-        operands_.LoadOrZero(stencil_.input, input_distance, inside),
+        operands_.LoadOr(stencil_.input, input_distance, inside, stencil_.padding),
         operands_.Load(stencil_.weights, Distance(stencil_.weights) + tap_distance), so_far);
   }
 

@@ -29,6 +29,7 @@ struct Stencil {
   int input;
   int weights;              // An access, or -1 for a Window.
   std::vector<Side> sides;  // One for each spatial axis, in the nest's order.
+  int64_t padding = 0;      // A Conv's.
 
   // Its schedule. The first two make the register tile.
   Vectors channels;

@@ -11,10 +11,12 @@ std::optional<Stencil> Stencil::Arrange(const Node* leader, NestBuilder& builder
   const std::vector<Dim> weights = window != nullptr ? std::vector<Dim>(window->taps.size(), 0)
                                                      : builder.StridesOf(leader->inputs[1]);
   const std::vector<Side> sides = TakeSides(*leader, input, weights);
-  return Stencil{leader->output(), window != nullptr ? window->combine : Fn::kAdd,
+  return Stencil{leader->output(),
+                 window != nullptr ? window->combine : Fn::kAdd,
                  builder.AddAccess(leader->inputs[0], input),
                  window != nullptr ? -1 : builder.AddAccess(leader->inputs[1], {weights.back()}),
-                 sides};
+                 sides,
+                 window != nullptr ? 0 : leader->As<Conv>()->padding.value_or(0).offset()};
 }
 
 Dim Stencil::Taps() const {

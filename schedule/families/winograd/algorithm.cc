@@ -3,6 +3,7 @@
 #include <functional>
 #include <numeric>
 
+#include "ir/integer_winograd.h"
 #include "schedule/families/winograd/algorithm.h"
 #include "support/error.h"
 
@@ -47,7 +48,10 @@ Expr LoadChannel(const Operands& operands, const WinogradTiles& tiles, const Pix
 Expr Padded(const Operands& operands, const WinogradTiles& tiles, const Expr& channel,
             const Line& position) {
   const Pixel pixel = Locate(operands, tiles, position);
-  return Halide::select(pixel.is_inside, LoadChannel(operands, tiles, pixel, channel), 0.0F);
+  const Expr nearest = LoadChannel(operands, tiles, pixel, channel);
+  // Integers have their padding in memory. What lies beyond that cancels out of every result.
+  if (tiles.is_exact()) return Halide::cast<int16_t>(nearest);
+  return Halide::select(pixel.is_inside, nearest, 0.0F);
 }
 
 Expr Greatest(const Line& line) {
@@ -129,41 +133,54 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
     return operands.MultiplyAdd(b, Expr(a), c);
   };
 
+  const bool is_exact = tiles.is_exact();
+  const auto transform_inputs = [&](const Line& line) {
+    return is_exact ? integer_winograd::TransformInputs(line)
+                    : winograd::TransformInputs(line, fma);
+  };
+  const auto transform_sums = [&](const Line& line) {
+    return is_exact ? integer_winograd::TransformSums(line) : winograd::TransformSums(line, fma);
+  };
+
   WinogradAlgorithm a;
   const Halide::Var &tile = a.tile, &across = a.across, &down = a.down, &panel = a.panel;
   const Line corner = {tile % per_row * step, tile / per_row * step};
-  DefineLevelTest(a, operands, tiles, corner);
-  DefineDirectSum(a, operands, tiles, corner, panel_width);
 
   const Line column = LineOf(side, [&](int i) {
     return Padded(operands, tiles, channel, {corner[0] + across, corner[1] + i});
   });
-  a.half_inputs(channel, tile, across, down, image) =
-      Halide::mux(down, winograd::TransformInputs(column, fma));
+  a.half_inputs(channel, tile, across, down, image) = Halide::mux(down, transform_inputs(column));
   const Line row =
       LineOf(side, [&](int i) { return a.half_inputs(channel, tile, i, down, image); });
-  a.inputs(channel, tile, across, down, image) =
-      Halide::mux(across, winograd::TransformInputs(row, fma));
+  a.inputs(channel, tile, across, down, image) = Halide::mux(across, transform_inputs(row));
 
   a.terms = Halide::RDom(0, operands.ExprOf(tiles.sums[0].extent), "terms");
   const Expr weight = operands.Load(
       tiles.rhs, panel * operands.DistanceOf(operands.nest().axes[0].strides[tiles.rhs]) + channel +
                      operands.Distance(tiles.rhs, tiles.sums, {a.terms.x, down * side + across}));
   const std::vector<Halide::Var> here = {channel, tile, across, down, panel, image};
-  a.sum(here) = 0.0F;
-  a.sum(here) =
-      operands.MultiplyAdd(a.inputs(a.terms.x, tile, across, down, image), weight, a.sum(here));
-  a.sums(here) = a.sum(here);
+  const Expr input = Halide::cast(weight.type(), a.inputs(a.terms.x, tile, across, down, image));
+  a.sum(here) = Halide::Internal::make_zero(weight.type());
+  a.sum(here) = operands.MultiplyAdd(input, weight, a.sum(here));
+  // Only unsigned sums may wrap.
+  a.sums(here) = is_exact ? Halide::reinterpret<uint32_t>(a.sum(here)) : a.sum(here);
 
   const Line sums =
       LineOf(side, [&](int i) { return a.sums(channel, tile, across, i, panel, image); });
-  a.half_outputs(here) = Halide::mux(down, winograd::TransformSums(sums, fma));
+  a.half_outputs(here) = Halide::mux(down, transform_sums(sums));
   const Line halves =
       LineOf(side, [&](int i) { return a.half_outputs(channel, tile, i, down, panel, image); });
-  a.chooses_direct(tile, image) = 1 - a.is_level(tile, image);
-  a.outputs(here) = Halide::select(a.chooses_direct(tile, image) == 0,
-                                   Halide::mux(across, winograd::TransformSums(halves, fma)),
-                                   a.direct(channel, across, down, tile, panel, image));
+  const Expr output = Halide::mux(across, transform_sums(halves));
+  if (is_exact) {
+    const auto [inverse, shift] = integer_winograd::UnscalingFor(side);
+    a.outputs(here) = Halide::reinterpret<int32_t>(output * Expr(inverse)) >> shift;
+  } else {
+    DefineLevelTest(a, operands, tiles, corner);
+    DefineDirectSum(a, operands, tiles, corner, panel_width);
+    a.chooses_direct(tile, image) = 1 - a.is_level(tile, image);
+    a.outputs(here) = Halide::select(a.chooses_direct(tile, image) == 0, output,
+                                     a.direct(channel, across, down, tile, panel, image));
+  }
 
   a.result = operands.Result(
       {{tiles.result, a.outputs(channel % panel_width, y / step * per_row + x / step, x % step,

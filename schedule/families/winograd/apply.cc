@@ -90,6 +90,12 @@ Scheduled Apply(const WinogradTiles& tiles, WinogradAlgorithm algorithm, const O
   outputs.bound_extent(algorithm.tile, 1).bound_extent(algorithm.panel, 1);
   TransformInRegisters(algorithm.half_outputs, outputs, algorithm, columns.width(), columns.lanes);
 
+  Scheduled scheduled = {result,
+                         operands.ThenAxes({loops.step, block}, 3),
+                         {inputs, sums},
+                         StreamOf(operands, tiles, algorithm.across, group, depth)};
+  if (tiles.is_exact()) return scheduled;
+
   TestTiles(algorithm, Halide::LoopLevel(result, block), columns.lanes, operands, storage);
   algorithm.chooses_direct.compute_at(result, tile_x).bound_extent(algorithm.tile, 1);
   Func& direct = algorithm.direct.compute_at(result, tile_x);
@@ -98,11 +104,9 @@ Scheduled Apply(const WinogradTiles& tiles, WinogradAlgorithm algorithm, const O
   StartInRegisters(direct, columns.width(), columns, tiles.step());
   UpdateInRegisters(direct, 0, columns.width(), columns, LoopsOf(algorithm.taps));
   direct.update().never_partition_all();
-  return {result,
-          operands.ThenAxes({loops.step, block}, 3),
-          {inputs, sums, algorithm.peaks, algorithm.is_level},
-          StreamOf(operands, tiles, algorithm.across, group, depth),
-          RareStage{direct, algorithm.chooses_direct}};
+  scheduled.scratch.insert(scheduled.scratch.end(), {algorithm.peaks, algorithm.is_level});
+  scheduled.rare = RareStage{direct, algorithm.chooses_direct};
+  return scheduled;
 }
 
 }  // namespace

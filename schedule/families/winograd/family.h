@@ -7,8 +7,8 @@ namespace sylvite {
 
 // A Winograd, which is one matrix product for each position in a tile of the image. The nest's axes
 // are the channels, x, y and the batch. The `sums` are the input channels and those positions. The
-// rows of the register tile are tiles of the image. Its weights are always packed, and its taps
-// after them.
+// rows of the register tile are tiles of the image. Its weights are always packed, and the taps
+// of floats after them.
 struct WinogradTiles : TiledProduct {
   static std::optional<WinogradTiles> Arrange(const Node* leader, NestBuilder& builder);
   Settings Fields() { return {"winograd", TileFields({{"rows_per_block", &rows_per_block}})}; }
@@ -17,6 +17,9 @@ struct WinogradTiles : TiledProduct {
   Footprint Measure(const Nest& nest) const;
   Pipelines Lower(const Operands& operands) const;
 
+  // Integers are exact, so their tiles need no test and are never summed directly.
+  bool is_exact() const { return result->dtype() == DType::kI32; }
+  int InputBytes() const { return is_exact() ? 2 : 4; }  // Of a transformed input.
   // How many results a tile of the image has along each axis.
   int step() const { return side - 2; }
 

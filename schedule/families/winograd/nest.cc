@@ -14,7 +14,9 @@ std::optional<WinogradTiles> WinogradTiles::Arrange(const Node* leader, NestBuil
   TiledProduct product = {.result = leader->output(),
                           .lhs = builder.AddAccess(leader->inputs[0], input),
                           .rhs = builder.AddAccess(leader->inputs[1], {weights.back()}),
-                          .more_weights = &leader->As<Winograd>()->taps.value()};
+                          .needs_own_panels = true};
+  if (leader->output()->dtype() == DType::kF32)
+    product.more_weights = &leader->As<Winograd>()->taps.value();
   product.AddSum(builder, shape[2], channel_stride, weights[2]);
   product.AddSum(builder, shape[0] * shape[1], 0, weights[1]);
   return WinogradTiles{product, sides, static_cast<int>(shape[0].constant().value())};

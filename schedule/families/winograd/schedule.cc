@@ -17,7 +17,7 @@ void WinogradTiles::Default(const Sizing& sizing) {
   const auto& [nest, isa, core, thrift] = sizing;
   const int64_t per_row = Typical(CeilDiv(nest.extent(1), step()));
   const int64_t rows = Typical(CeilDiv(nest.extent(2), step()));
-  const int64_t row_bytes = per_row * Typical(SumLength()) * nest.StoredBytes(lhs);
+  const int64_t row_bytes = per_row * Typical(SumLength()) * InputBytes();
   const int64_t weight_bytes =
       Typical(nest.extent(0)) * Typical(SumLength()) * nest.StoredBytes(rhs);
   double least = std::numeric_limits<double>::infinity();
@@ -64,16 +64,19 @@ WinogradTiles::Storage WinogradTiles::StorageFor(const Nest& nest) const {
 // The loops are the panels, the blocks and the batch.
 Footprint WinogradTiles::Measure(const Nest& nest) const {
   const Storage storage = StorageFor(nest);
-  const Dim per_channel = storage.tiles * sums[1].extent * ByteSize(DType::kF32);
+  const Dim per_channel = storage.tiles * sums[1].extent;
   const Dim blocks = CeilDiv(nest.extent(2), step() * rows_per_block);
   const Dim tiles = CeilDiv(nest.extent(1), step()) * CeilDiv(nest.extent(2), step());
   Footprint footprint = {
       .outer_loops = {CeilDiv(nest.extent(0), tile.columns.width()), blocks, nest.extent(3)},
-      .scratch = {per_channel * storage.channels, per_channel * tile.columns.width(),
-                  storage.padded_width * storage.padded_rows * ByteSize(DType::kI32),
-                  storage.tiles},
+      .scratch = {per_channel * storage.channels * InputBytes(),
+                  per_channel * tile.columns.width() * ByteSize(result->dtype())},
       .multiply_adds = nest.extent(0) * tiles * nest.extent(3) * SumLength(),
       .work = FloorDiv(SumLength(), step() * step())};
+  if (!is_exact()) {
+    const Dim peak_bytes = storage.padded_width * storage.padded_rows * ByteSize(DType::kI32);
+    footprint.scratch.insert(footprint.scratch.end(), {peak_bytes, storage.tiles});
+  }
   // Tasks that share a block would each transform its inputs.
   if (Typical(blocks) >= 4) footprint.best_task_loop = 1;
   AppendDims(sums, footprint.dims);

@@ -6,6 +6,7 @@ cc_library(
         "saturating_sums.cc",
         "skip_stage.cc",
         "spell_fma.cc",
+        "squares.cc",
         "veil.cc",
         "word_dots.cc",
     ],

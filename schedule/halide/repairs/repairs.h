@@ -31,9 +31,17 @@ Halide::Internal::Stmt CutLongVectors(const Halide::Internal::Stmt& body,
 // that is right for one vector length only. UsePlainVectors mends the rest in LLVM.
 Halide::Internal::Stmt KeepVectorsPortable(const Halide::Internal::Stmt& body);
 
-// For a Dot with a weight limit. Spells each sum of four products of bytes as two sums of two in 16
-// bits, which are then added. Halide finds the instructions only in that form.
+// For a Dot with a weight limit, or one that it stands in for. Spells each sum of four products of
+// bytes as two sums of two in 16 bits, which are then added. Halide finds the instructions only in
+// that form.
 Halide::Internal::Stmt SpellSaturatingSums(const Halide::Internal::Stmt& body);
+
+// For a Dot of two rows by two columns. The first multiplies the i8 `right` by `upper` where `down`
+// is 0, and else by `lower`. Once those products are vectors, the second spells each square as the
+// dot product of u8 that stands in for the instruction.
+Halide::Expr ProductInSquare(const Halide::Expr& upper, const Halide::Expr& lower,
+                             const Halide::Expr& right, const Halide::Expr& down);
+Halide::Internal::Stmt SpellSquares(const Halide::Internal::Stmt& body);
 
 // Halide finds an instruction for four bytes only in a plain sum of loaded bytes. So these work on
 // 32-bit lanes, and SpellWordDots gives them that form once they are vectors. The bytes of

@@ -2,6 +2,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "support/error.h"
 #include "targets/llvm/repairs/repairs.h"
 
@@ -50,16 +53,32 @@ void MendStride(llvm::CallInst& call) {
   stride = builder.CreateMul(stride, builder.getInt64(data->getScalarSizeInBits() / 8));
 }
 
-// QEMU 7.2, which users test under, aborts on the vector conversions that round towards zero.
-llvm::Value* LaneByLane(llvm::CastInst& cast, llvm::FixedVectorType& type) {
+// QEMU 7.2, which users test under, aborts on the vector conversions that round towards zero. So
+// this rounds to nearest, and steps back where that went away from zero.
+llvm::Value* ByRounding(llvm::CastInst& cast) {
   llvm::IRBuilder<> builder(&cast);
-  llvm::Value* result = llvm::PoisonValue::get(&type);
-  for (unsigned lane = 0; lane < type.getNumElements(); ++lane) {
-    llvm::Value* element = builder.CreateExtractElement(cast.getOperand(0), lane);
-    element = builder.CreateCast(cast.getOpcode(), element, type.getElementType());
-    result = builder.CreateInsertElement(result, builder.CreateFreeze(element), lane);
+  llvm::Value* x = cast.getOperand(0);
+  llvm::Type* floats = x->getType();
+  const unsigned bits =
+      std::max(floats->getScalarSizeInBits(), cast.getType()->getScalarSizeInBits());
+  llvm::Type* integers = cast.getType()->getWithNewBitWidth(bits);
+  // The upper half of an unsigned range has the bits of negative numbers.
+  if (llvm::isa<llvm::FPToUIInst>(cast)) {
+    const auto power = [&](unsigned exponent) {
+      return llvm::ConstantFP::get(floats, std::ldexp(1.0, static_cast<int>(exponent)));
+    };
+    x = builder.CreateSelect(builder.CreateFCmpOGE(x, power(bits - 1)),
+                             builder.CreateFSub(x, power(bits)), x);
   }
-  return result;
+  llvm::Value* nearest = builder.CreateIntrinsic(integers, llvm::Intrinsic::lrint, {x});
+  llvm::Value* back = builder.CreateSIToFP(nearest, floats);
+  const auto magnitude = [&](llvm::Value* value) {
+    return builder.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, value);
+  };
+  llvm::Value* sign = builder.CreateOr(builder.CreateAShr(nearest, bits - 1), 1);
+  llvm::Value* whole = builder.CreateSelect(builder.CreateFCmpOGT(magnitude(back), magnitude(x)),
+                                            builder.CreateSub(nearest, sign), nearest);
+  return builder.CreateTrunc(whole, cast.getType());
 }
 
 llvm::Value* Plain(llvm::CallInst& call) {
@@ -81,7 +100,7 @@ void UsePlainVectors(llvm::Function& kernel, const Isa& /*isa*/) {
     if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
       plain = Plain(*call);
     } else if (vector != nullptr && llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
-      plain = LaneByLane(llvm::cast<llvm::CastInst>(instruction), *vector);
+      plain = ByRounding(llvm::cast<llvm::CastInst>(instruction));
     }
     if (plain == nullptr) continue;
     if (auto* access = llvm::dyn_cast<llvm::Instruction>(plain);

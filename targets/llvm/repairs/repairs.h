@@ -3,6 +3,7 @@
 // The rewrites of a kernel's LLVM IR, a file for each. Those that an architecture's file does not
 // list are made for every kernel.
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
 #include <vector>
@@ -30,6 +31,14 @@ void KeepPrefetchedData(llvm::Function& kernel, const Isa& isa);
 // sums stay in memory. This puts plain fixed-width instructions in their place, which are right at
 // every vector length from the target's least. A scalable vector is not, and is an InternalError.
 void UsePlainVectors(llvm::Function& kernel, const Isa& isa);
+
+// Gives the bytes at a vector of `positions` in a table of 256.
+using VectorLookUp = llvm::Value* (*)(llvm::IRBuilder<> & builder, llvm::Value* table,
+                                      llvm::Value* positions);
+// Replaces the calls of kLookUp that fill a vector, for a CPU that can look one up at once.
+void JoinLookUps(llvm::Function& kernel, VectorLookUp look_up);
+// Makes each call that is left a load.
+void LoadLookUps(llvm::Function& kernel, const Isa& isa);
 
 // Repeats each splat in the blocks that use it, where a multiplication can take it from a lane.
 void SinkSplats(llvm::Function& kernel, const Isa& isa);
