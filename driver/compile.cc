@@ -32,6 +32,7 @@ struct Recipe {
     return RunPasses(std::move(graph), {.dots = target->isa.dots,
                                         .longest_computed_chain = LongestComputedChain(*target),
                                         .winograd = winograd,
+.precision = precision,
                                         .large_bytes = large_bytes,
                                         .remarks = remarks});
   }
@@ -46,6 +47,7 @@ struct Recipe {
 
   const Target* target;
   bool for_size, winograd;
+  Precision precision;
   ScheduleEntries schedules;
   int64_t large_bytes = INT64_MAX;
 };
@@ -58,7 +60,7 @@ std::vector<Recipe> RecipesFor(const Graph& graph, const CompileOptions& options
   schedules[std::string(options.target->name)] = options.schedules;
   std::vector<Recipe> recipes;
   for (const Target* target : BestFirst(targets)) {
-    Recipe recipe = {target, options.for_size, !options.for_size && !options.small_weights,
+    Recipe recipe = {target, options.for_size, !options.for_size && !options.small_weights, options.precision,
                      schedules[std::string(target->name)]};
     const auto try_with = [&](int64_t large_bytes) {
       recipe.large_bytes = large_bytes;

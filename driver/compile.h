@@ -13,6 +13,7 @@
 #include "driver/compiled_model.h"
 #include "driver/report/outline.h"
 #include "ir/graph.h"
+#include "ir/passes/passes.h"
 #include "schedule/schedule_file.h"
 #include "targets/target.h"
 
@@ -26,6 +27,7 @@ struct CompileOptions {
   ScheduleEntries schedules;
   std::function<void(const std::string&)> warn = [](const std::string&) {};
   bool for_size = false;
+  Precision precision = Precision::kF32;
   bool small_weights = false;  // Whether to do without the methods that make weights larger.
   std::optional<int64_t> max_workspace;
   int threads = 1;  // Whose scratch counts towards `max_workspace`.

@@ -35,6 +35,7 @@ cc_library(
     srcs = [
         "elements.cc",
         "graph.cc",
+        "half_sums.cc",
         "infer.cc",
         "ops.cc",
         "tensor.cc",
@@ -43,6 +44,7 @@ cc_library(
     hdrs = [
         "elements.h",
         "graph.h",
+        "half_sums.h",
         "infer.h",
         "ops.h",
         "tensor.h",

@@ -35,6 +35,7 @@ struct Dot {
   int rows = 1;
   // Halide does not know some instructions. Another then stands in, and a repair replaces that.
   bool has_stand_in = false;
+  int most_sums = 32;  // The vectors of sums that are worth holding at once.
 
   // The terms that it takes together.
   int depth() const { return terms * chain; }

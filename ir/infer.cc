@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "ir/half_sums.h"
 #include "support/error.h"
 
 namespace sylvite {
@@ -14,7 +15,7 @@ using Types = std::vector<Type>;
 bool ProvablyAbove(const Dim& a, const Dim& b) { return IsLess(b, a) == 1; }
 
 bool Accepts(Fn fn, DType dtype) {
-  if (IsStorageOnly(dtype)) return fn == Fn::kSelect;
+  if (IsStorageOnly(dtype) && (dtype != DType::kF16 || fn == Fn::kFma)) return fn == Fn::kSelect;
   switch (fn) {
     case Fn::kAdd:
     case Fn::kSub:
@@ -94,7 +95,7 @@ class Inference {
     const DType from = In(0).dtype;
     const bool is_of_halves =
         (IsHalf(from) && op.to == DType::kF32) || (from == DType::kF32 && op.to == DType::kF16);
-    Need(is_of_halves || (!IsStorageOnly(from) && !IsStorageOnly(op.to)),
+    Need(is_of_halves || from == op.to || (!IsStorageOnly(from) && !IsStorageOnly(op.to)),
          "a storage type cannot be cast");
     return {{op.to, In(0).shape}};
   }
@@ -183,6 +184,7 @@ class Inference {
     NeedOperands(1);
     NeedAxis(op.axis);
     NeedCombiner(op.combine);
+    Need(In(0).dtype != DType::kF16, "f16 is reduced in f32");
     Type type = In(0);
     type.shape[op.axis] = 1;
     return {type};
@@ -244,12 +246,15 @@ class Inference {
 
   Types Rule(const Winograd& op) {
     NeedOperands(2);
-    Need(In(0).rank() == 4 && (In(0).dtype == DType::kF32 || In(0).dtype == DType::kI32),
-         "it takes images of f32 or i32");
+    const DType dtype = In(0).dtype;
+    Need(In(0).rank() == 4 &&
+             (dtype == DType::kF32 || dtype == DType::kF16 || dtype == DType::kI32),
+         "it takes images of f32, f16 or i32");
     Types types = Rule(Conv{op.sliding, 1});
+    Need(dtype != DType::kF16 || In(1).shape[0] == 4, "a tile of f16 has a side of 4");
     const Dim& side = In(1).shape[0];
     Need(side == In(1).shape[1] && (side == 4 || side == 6), "a tile's side is 4 or 6");
-    const DType of_taps = In(0).dtype == DType::kF32 ? DType::kF32 : DType::kI8;
+    const DType of_taps = dtype == DType::kF32 ? DType::kF32 : DType::kI8;
     Need(!op.taps || op.taps->type() == Type{of_taps, {3, 3, In(1).shape[2], In(1).shape[3]}},
          "its taps do not fit its weights");
     return types;
@@ -258,6 +263,7 @@ class Inference {
   Types Rule(const Window& op) {
     NeedOperands(1);
     NeedCombiner(op.combine);
+    Need(In(0).dtype != DType::kF16 || op.combine == Fn::kMax, "a window of f16 takes a maximum");
     NeedOnePerAxis({op.taps.size() + 2});
     NeedNotNegative(op.taps, "an extent is negative");
     return {Slide(op.sliding)};
@@ -417,6 +423,8 @@ class Inference {
     NeedCombiner(Fn::kAdd);
     NeedOnePerAxis({In(1).shape.size()});
     Need(In(0).rank() >= 2, "the rank is below 2");
+    Need(In(0).dtype != DType::kF16 || StretchOf(TermsOf(op_, In(1).shape)) > 0,
+         "the sum has no stretch for f16");
   }
 
   // Which extents must be equal in form depends on the symbols in scope, so Verify checks that.

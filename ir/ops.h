@@ -18,7 +18,8 @@ namespace sylvite {
 
 using Ints = std::vector<int64_t>;
 
-// Scalar functions. Floats are IEEE, rounded to nearest; integers wrap; nothing traps.
+// Scalar functions. Floats are IEEE, rounded to nearest; integers wrap; nothing traps. Of the
+// storage types, f16 takes all but kFma, and the others take only kSelect.
 enum class Fn : uint8_t {
   kAdd,  // These four take numbers, not bools.
   kSub,
@@ -40,7 +41,7 @@ enum class Fn : uint8_t {
 };
 
 // How a call of the compiled model fails.
-enum class Failure : uint8_t { kBadArgument, kBadIndex, kOverBound };
+enum class Failure : uint8_t { kBadArgument, kBadIndex, kOverBound, kOverflow };
 
 // Sources.
 
@@ -189,7 +190,8 @@ struct Reduce {
   bool operator==(const Reduce&) const = default;
 };
 
-// [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma.
+// [batch..., m, k] by [batch..., k, n]. Starts from zero and goes up k; floats use kFma. A sum of
+// f16 is as ir/half_sums.h says, and is rounded to f16 at the end.
 struct MatMul {
   static constexpr std::string_view kName = "matmul";
   // The target's instruction for several terms at once, if it has one (ir/dot.h). It is exact.
@@ -272,13 +274,13 @@ struct Conv {
   bool operator==(const Conv&) const = default;
 };
 
-// An f32 Conv of 3x3 taps, in one group and with unit strides and dilations, with fewer products.
+// A Conv of 3x3 taps, in one group and with unit strides and dilations, with fewer products.
 // Its weights are transformed, and are [side, side, input channels, output channels] for tiles of
 // side - 2 by side - 2 results. ir/winograd.h fixes its arithmetic.
 struct Winograd {
   static constexpr std::string_view kName = "winograd";
   Sliding sliding;
-  // The Conv's own weights, for the tiles that are summed directly.
+  // The Conv's own weights, for the tiles that are summed directly. Those of f16 never are.
   std::optional<Tensor> taps;
   static void Fields(auto& op, auto&& visit) {
     Sliding::Fields(op.sliding, visit);

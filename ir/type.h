@@ -47,7 +47,7 @@ bool IsFloat(DType dtype);
 bool IsInteger(DType dtype);  // Of 8 bits or more, so not bool.
 bool IsSignedInteger(DType dtype);
 inline bool IsHalf(DType dtype) { return dtype == DType::kF16 || dtype == DType::kBF16; }
-// f16, bf16 and the types after f64 have no arithmetic: see Convert in math.h.
+// Importers do no arithmetic in f16, bf16 and the types after f64: see Convert in math.h.
 bool IsStorageOnly(DType dtype);
 std::string_view ToString(DType dtype);  // As in "f32".
 

@@ -21,7 +21,8 @@ typedef enum sylvite_status {
   SYLVITE_BAD_ARGUMENT = 2,       /* A pointer, size or shape is not one that the model takes. */
   SYLVITE_BAD_INDEX = 3,          /* An index in the data is out of range. */
   SYLVITE_OVER_BOUND = 4,         /* A result outgrew its capacity or its stated bound. */
-  SYLVITE_WORKSPACE_TOO_SMALL = 5 /* The context's workspace_needed says what was asked for. */
+  SYLVITE_WORKSPACE_TOO_SMALL = 5, /* The context's workspace_needed says what was asked for. */
+  SYLVITE_OVERFLOW = 6 /* With --precision f16, a value that an output needs is not finite. */
 } sylvite_status;
 
 typedef void (*sylvite_task)(void* closure, int32_t index);
@@ -74,6 +75,8 @@ static inline const char* sylvite_status_name(sylvite_status status) {
       return "over bound";
     case SYLVITE_WORKSPACE_TOO_SMALL:
       return "workspace too small";
+    case SYLVITE_OVERFLOW:
+      return "overflow";
   }
   return "unknown status";
 }

@@ -81,7 +81,7 @@ struct Isa {
   // unit, `vector_bytes` is 0 and the registers are the scalar floating-point ones.
   int vector_bytes;
   int vector_registers;
-  // Its multiply-adds: the one for floats, and then those for integers, with the best first.
+  // Its multiply-adds: the one for f32; those for integers, with the best first; and any for f16.
   std::span<const Dot> dots;
   // Where the CPU decides the length of its vector registers, the least that the code is right for,
   // in bits. Otherwise 0.
@@ -90,6 +90,8 @@ struct Isa {
   bool converts_f16 = false;
 
   const Dot& float_dot() const { return dots.front(); }
+  // Null unless it has arithmetic in f16.
+  const Dot* half_dot() const { return dots.back().sum == DType::kF16 ? &dots.back() : nullptr; }
 };
 
 }  // namespace sylvite

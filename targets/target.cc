@@ -58,6 +58,8 @@ constexpr Dot kSmmla = {.name = "smmla",
                         .temporaries = 2,
                         .rows = 2,
                         .has_stand_in = true};
+constexpr Dot kFmlaOfHalves = {"fmla of f16", kF16, kF16, kF16, 1, kLane, 3};
+constexpr Dot kVfmaccOfHalves = {"vfmacc of f16", kF16, kF16, kF16, 1, kScalar, 0};
 constexpr Dot kFmadd = {"fmadd", kF32, kF32, kF32, 1, kScalar, 3};
 
 constexpr std::array kSseDots = {kMulps, kPmaddubsw, kPmaddwd};
@@ -69,9 +71,11 @@ constexpr Dot WithStandIn(Dot dot) {
 }
 constexpr std::array kAvxVnniDots = {kVfmadd, WithStandIn(kVpdpbusd), kVpdpwssd};
 constexpr std::array kRvvDots = {kVfmacc, kVwmacc};
+constexpr std::array kZvfhDots = {kVfmacc, kVwmacc, kVfmaccOfHalves};
 constexpr std::array kNeonDots = {kFmla, kSmullOf4, kSmullOf2, kSmlal};
 constexpr std::array kDotProdDots = {kFmla, kSdot, kSmlal};
-constexpr std::array kMatrixDots = {kFmla, kSmmla, kSdot, kSmlal};
+constexpr std::array kHalfDots = {kFmla, kSdot, kSmlal, kFmlaOfHalves};
+constexpr std::array kMatrixDots = {kFmla, kSmmla, kSdot, kSmlal, kFmlaOfHalves};
 constexpr std::array kScalarDots = {kFmadd};
 
 // The left operand is in L1 more often than the right one is.
@@ -160,7 +164,7 @@ constexpr std::array kTargets = {
                    .dots = kVnniDots,
                    .converts_f16 = true},
            .core = WithCaches(kX86Core, 32, 1024)},
-    // On Arm, Halide converts f16 only if told of arithmetic in it, which no kernel has.
+    // On Arm, Halide converts f16 only if told of arithmetic in it, which we never ask it for.
     Target{.name = "aarch64",
            .description = "Armv8-A with NEON",
            .isa = {.architecture = &kAArch64,
@@ -186,10 +190,10 @@ constexpr std::array kTargets = {
                    .converts_f16 = true},
            .core = WithCaches(kNeonCore, 32, 256)},
     Target{.name = "aarch64-i8mm",
-           .description = "Armv8-A with NEON, and the int8 dot and matrix products",
+           .description = "Armv8-A with NEON, f16, and the int8 dot and matrix products",
            .isa = {.architecture = &kAArch64,
                    .llvm_cpu = "generic",
-                   .llvm_features = "+neon,+dotprod,+i8mm",
+                   .llvm_features = "+neon,+dotprod,+i8mm,+fullfp16",
                    .halide_target = "arm-64-linux-arm_fp16-arm_dot_prod",
                    .qemu_cpu = "max,sve=off,sme=off,pauth-impdef=on",
                    .vector_bytes = 16,
@@ -259,10 +263,26 @@ constexpr Target Cpu(std::string_view name, std::string_view instruction_set, in
   return cpu;
 }
 
+constexpr Target WithF16(Target cpu) {
+  cpu.isa.llvm_features = "+neon,+dotprod,+fullfp16";
+  cpu.isa.dots = kHalfDots;
+  return cpu;
+}
+
+constexpr Target WithZvfh(Target cpu) {
+  cpu.isa.llvm_features = "+m,+a,+f,+d,+c,+v,+zvl256b,+zfh,+zvfh";
+  cpu.isa.qemu_cpu =
+      "rv64,v=true,vlen=256,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true,Zfh=true";
+  cpu.isa.dots = kZvfhDots;
+  return cpu;
+}
+
 // One register holds what two do at VLEN 256.
-constexpr Target AtVlen512(Target cpu) {
-  cpu.isa.llvm_features = "+m,+a,+f,+d,+c,+v,+zvl512b";
-  cpu.isa.qemu_cpu = "rv64,v=true,vlen=512,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
+constexpr Target WithZvfhAtVlen512(Target cpu) {
+  cpu.isa.llvm_features = "+m,+a,+f,+d,+c,+v,+zvl512b,+zfh,+zvfh";
+  cpu.isa.qemu_cpu =
+      "rv64,v=true,vlen=512,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true,Zfh=true";
+  cpu.isa.dots = kZvfhDots;
   cpu.isa.vector_registers = 31;
   cpu.isa.min_vlen = 512;
   return cpu;
@@ -270,17 +290,17 @@ constexpr Target AtVlen512(Target cpu) {
 
 constexpr std::array kCpus = {
     Cpu("cortex-a53", "aarch64", 32, 128, "Raspberry Pi 3 and Zero 2 W, i.MX 8M"),
-    Cpu("cortex-a55", "aarch64-dotprod", 32, 128, "RK3566 and RK3568 boards, ODROID-C4, i.MX 93"),
+    WithF16(Cpu("cortex-a55", "aarch64-dotprod", 32, 128, "RK3566 and RK3568 boards, ODROID-C4, i.MX 93")),
     Cpu("cortex-a72", "aarch64", 32, 256, "Raspberry Pi 4, RK3399 boards"),
-    Cpu("cortex-a76", "aarch64-dotprod", 64, 512, "Raspberry Pi 5, RK3588 boards"),
-    Cpu("neoverse-n1", "aarch64-dotprod", 64, 1024, "Ampere Altra, AWS Graviton2"),
+    WithF16(Cpu("cortex-a76", "aarch64-dotprod", 64, 512, "Raspberry Pi 5, RK3588 boards")),
+    WithF16(Cpu("neoverse-n1", "aarch64-dotprod", 64, 1024, "Ampere Altra, AWS Graviton2")),
     Cpu("cortex-a520", "aarch64-i8mm", 32, 128, "The small cores of Radxa Orion O6"),
     Cpu("cortex-a720", "aarch64-i8mm", 64, 512, "Radxa Orion O6, Orange Pi 6 Plus"),
     Cpu("neoverse-v1", "aarch64-i8mm", 64, 1024, "AWS Graviton3"),
     Cpu("neoverse-v2", "aarch64-i8mm", 64, 1024, "AWS Graviton4, NVIDIA Grace"),
     Cpu("sifive-u74", "rv64gc", 32, 512, "VisionFive 2, Milk-V Mars, HiFive Unmatched"),
-    Cpu("spacemit-x60", "rv64gcv-256", 32, 128, "Banana Pi BPI-F3, Milk-V Jupiter, Orange Pi RV2"),
-    AtVlen512(Cpu("sifive-x280", "rv64gcv-256", 32, 256, "Tenstorrent Blackhole, PIC64-HPSC")),
+    WithZvfh(Cpu("spacemit-x60", "rv64gcv-256", 32, 128, "Banana Pi BPI-F3, Milk-V Jupiter, Orange Pi RV2")),
+    WithZvfhAtVlen512(Cpu("sifive-x280", "rv64gcv-256", 32, 256, "Tenstorrent Blackhole, PIC64-HPSC")),
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ cc_library(
         "main.cc",
         "options.cc",
         "options.h",
+        "overflow.cc",
+        "overflow.h",
         "run.cc",
         "sample_inputs.cc",
         "sample_inputs.h",

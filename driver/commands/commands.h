@@ -36,6 +36,7 @@ struct Arguments {
   std::string output_file;
   double budget_seconds = 120;
   std::string optimize = "speed";
+  std::string precision = "f32";
   std::optional<int64_t> max_workspace;
   std::optional<std::string> html_file;  // Empty for stdout.
 };

@@ -64,6 +64,14 @@ int CompileCommand(const Arguments& arguments) {
   Graph& graph = imported.graph;
   if (arguments.import.weights) std::cout << CompressionText(imported.compression);
   const CompileOptions options = OptionsFor(arguments, targets);
+  for (const Target* target : targets) {
+    if (options.precision == Precision::kF32) break;
+    std::cout << std::format("precision  f16, {} on {}\n",
+                             target->isa.half_dot() != nullptr
+                                 ? "in hardware"
+                                 : "emulated with the same bits, and so slower than f32,",
+                             target->name);
+  }
 
   if (const std::string& form = arguments.emit; form != "static" && form != "shared") {
     const std::string text = form == "ir"    ? CompileToIr(std::move(graph), options)

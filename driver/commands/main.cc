@@ -180,6 +180,8 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
       ->type_name("FILE");
   command.add_option("--optimize", arguments.optimize, "What to favour. Default: speed")
       ->check(CLI::IsMember({"speed", "size"}));
+  command.add_option("--precision", arguments.precision, "What to compute in. Default: f32")
+      ->check(CLI::IsMember({"f32", "f16"}));
   const auto limit = [&arguments](const std::string& text) {
     arguments.max_workspace = ParseBytes("--max-workspace", text);
   };

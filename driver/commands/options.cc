@@ -46,6 +46,7 @@ CompileOptions CompileOptionsOf(const Arguments& arguments, const Target& target
                             .profile = arguments.profile,
                             .warn = Warn,
                             .for_size = arguments.optimize == "size",
+.precision = arguments.precision == "f16" ? Precision::kF16 : Precision::kF32,
                             .small_weights = arguments.import.weights.has_value(),
                             .max_workspace = arguments.max_workspace,
                             .threads = arguments.threads};

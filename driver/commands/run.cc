@@ -6,6 +6,7 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/import_for_data.h"
 #include "driver/commands/options.h"
+#include "driver/commands/overflow.h"
 #include "driver/compile.h"
 #include "driver/data/compare.h"
 #include "driver/data/tensor_files.h"
@@ -60,9 +61,9 @@ std::string Summarise(const NamedValue& value, const Slot& slot) {
 
 // The library's messages name dimensions, but cannot give their sizes.
 std::vector<Tensor> RunOrExplain(const Executable& executable, const std::vector<Port>& ports,
-                                 const std::vector<Tensor>& inputs, const RunOptions& options) {
+                                 const std::vector<Tensor>& inputs, const Target& target, const Arguments& arguments) {
   try {
-    return executable.Run(inputs, options);
+    return RunToFirstOverflow(executable, inputs, arguments.model, target, arguments);
   } catch (const RunFailed& failure) {
     if (failure.status != SYLVITE_BAD_ARGUMENT) throw;
     std::string shapes;
@@ -87,15 +88,15 @@ int RunCommand(const Arguments& arguments) {
     }
     return std::vector(1, *given);
   };
-  ImportOptions options = arguments.import;
-  Graph graph = ImportForData(arguments.model, options, read).graph;
+  Arguments settled = arguments;
+  Graph graph = ImportForData(arguments.model, settled.import, read).graph;
   const Interface interface(graph);
   const std::vector<Tensor> inputs = interface.ToPorts(read(interface).front());
   const std::vector<Slot>& slots = interface.outputs();
   const std::vector<Port> ports = graph.inputs;
   const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
   const std::vector<NamedValue> outputs =
-      interface.FromPorts(RunOrExplain(executable, ports, inputs, RunOptionsOf(arguments)));
+      interface.FromPorts(RunOrExplain(executable, ports, inputs, target, settled));
 
   std::vector<std::filesystem::path> paths;
   if (!arguments.output_folder.empty()) {

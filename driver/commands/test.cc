@@ -6,6 +6,7 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/import_for_data.h"
 #include "driver/commands/options.h"
+#include "driver/commands/overflow.h"
 #include "driver/compile.h"
 #include "driver/data/compare.h"
 #include "driver/data/npy.h"
@@ -143,7 +144,7 @@ void CheckCase(const fs::path& folder, const Target& target, Arguments arguments
       const std::vector<Tensor> inputs =
           interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs()));
       const std::vector<NamedValue> got =
-          interface.FromPorts(executable.Run(inputs, RunOptionsOf(arguments)));
+          interface.FromPorts(RunToFirstOverflow(executable, inputs, folder / "model.onnx", target, arguments));
       for (size_t i = 0; i < want.size(); ++i) {
         if (auto difference = CompareValues(got[i], want[i], outputs[i], tolerance)) {
           note(std::format("output {}: {}", Quote(outputs[i].name), *difference));

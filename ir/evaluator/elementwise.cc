@@ -88,6 +88,15 @@ Tensor NormalizeBools(const Tensor& tensor) {
   return result;
 }
 
+Tensors WidenF16(Tensors tensors) {
+  for (Tensor& tensor : tensors) tensor = Compute(Cast{DType::kF32}, {tensor}, tensor.extents());
+  return tensors;
+}
+
+Tensor RoundToF16(const Tensor& floats) {
+  return Compute(Cast{DType::kF16}, {floats}, floats.extents());
+}
+
 Tensor Compute(const Map& op, const Tensors& in, const Ints& extents) {
   DType dtype = in.back().dtype();
   bool compares = op.fn == Fn::kEq || op.fn == Fn::kLt || op.fn == Fn::kLe;
@@ -98,6 +107,10 @@ Tensor Compute(const Map& op, const Tensors& in, const Ints& extents) {
       Fill<T>(result, select, in[0].data<uint8_t>(), in[1].data<T>(), in[2].data<T>());
     });
     return result;
+  }
+  if (dtype == DType::kF16) {
+    const Tensor wide = Compute(op, WidenF16(in), extents);
+    return compares ? wide : RoundToF16(wide);
   }
   Tensors operands;
   for (const Tensor& operand : in) operands.push_back(NormalizeBools(operand));

@@ -7,6 +7,7 @@
 #include "ir/elements.h"
 #include "ir/evaluator/primitives.h"
 #include "ir/evaluator/scalar.h"
+#include "ir/half_sums.h"
 
 namespace sylvite {
 namespace {
@@ -43,6 +44,27 @@ T ReduceInLanes(RowCombiner<T> combine, T identity, const T* row, int64_t count)
 template <typename T>
 void AddScaledRow(T* acc, T scale, const T* row, int64_t count) {
   for (int64_t i = 0; i < count; ++i) acc[i] = scalar::MultiplyAdd(scale, row[i], acc[i]);
+}
+
+void AddScaledRow(HalfSum* acc, float scale, const float* row, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) acc[i].Add(scale, row[i]);
+}
+
+// Gives what `add_terms` makes of sums that start at zero. It takes those and the two operands.
+Tensor SumProducts(const Op& op, const Tensors& in, const Ints& extents, auto add_terms) {
+  if (in[0].dtype() != DType::kF16) {
+    Tensor result(in[0].dtype(), extents);
+    WithElementType(result.dtype(), [&]<typename T>(T) {
+      add_terms(result.mutable_data<T>(), in[0].data<T>(), in[1].data<T>());
+    });
+    return result;
+  }
+  const Tensors wide = WidenF16(in);
+  Tensor totals(DType::kF32, extents);
+  std::vector<HalfSum> sums(totals.count(), HalfSum(StretchOf(TermsOf(op, in[1].type().shape))));
+  add_terms(sums.data(), wide[0].data<float>(), wide[1].data<float>());
+  std::ranges::transform(sums, totals.mutable_data<float>(), &HalfSum::total);
+  return RoundToF16(totals);
 }
 
 // One row of a MatMul that sums in lanes. `right` has so many rows of `columns`.
@@ -111,16 +133,13 @@ Tensor Compute(const Reduce& op, const Tensors& in, const Ints& extents) {
 }
 
 Tensor Compute(const MatMul& op, const Tensors& in, const Ints& extents) {
-  Tensor result(in[0].dtype(), extents);
-  int64_t m = extents[extents.size() - 2];
-  int64_t n = extents.back();
-  int64_t depth = in[0].extents().back();
-  WithElementType(result.dtype(), [&]<typename T>(T) {
-    for (int64_t row = 0, rows = result.count() / n; row < rows; ++row) {
-      const T* a = in[0].data<T>() + row * depth;
-      const T* b = in[1].data<T>() + row / m * depth * n;
-      T* acc = result.mutable_data<T>() + row * n;
-      if constexpr (std::is_same_v<T, float>) {
+  const int64_t m = extents[extents.size() - 2], n = extents.back();
+  const int64_t rows = CountBetween(extents, 0, extents.size() - 1), depth = in[0].extents().back();
+  return SumProducts(op, in, extents, [&]<typename Sum>(Sum* sums, auto* left, auto* right) {
+    for (int64_t row = 0; row < rows; ++row) {
+      const auto *a = left + row * depth, *b = right + row / m * depth * n;
+      Sum* acc = sums + row * n;
+      if constexpr (std::is_same_v<Sum, float>) {
         if (op.in_lanes.value_or(0) != 0) {
           SumInLanes(a, b, depth, n, acc);
           continue;
@@ -129,34 +148,30 @@ Tensor Compute(const MatMul& op, const Tensors& in, const Ints& extents) {
       for (int64_t k = 0; k < depth; ++k) AddScaledRow(acc, a[k], b + k * n, n);
     }
   });
-  return result;
 }
 
 Tensor Compute(const Conv& op, const Tensors& in, const Ints& extents) {
-  Tensor result(in[0].dtype(), extents);
-  Ints taps(in[1].extents().begin(), in[1].extents().end() - 2);
-  int64_t channels = in[0].extents().back();
-  int64_t group_in = channels / op.groups;
-  int64_t filters = extents.back();
-  int64_t group_out = filters / op.groups;
-  WithElementType(result.dtype(), [&]<typename T>(T) {
+  const Ints taps(in[1].extents().begin(), in[1].extents().end() - 2);
+  const int64_t channels = in[0].extents().back(), group_in = channels / op.groups;
+  const int64_t filters = extents.back(), group_out = filters / op.groups;
+  return SumProducts(op, in, extents, [&]<typename T>(auto* sums, const T* images, const T* all) {
     const auto padding = static_cast<T>(op.padding.value_or(0).offset());
     auto add_tap = [&](int64_t pixel, int64_t tap, int64_t source) {
-      T* acc = result.mutable_data<T>() + pixel * filters;
+      auto* acc = sums + pixel * filters;
       for (int64_t group = 0; group < op.groups; ++group) {
         for (int64_t c = 0; c < group_in; ++c) {
-          T x = source < 0 ? padding : in[0].data<T>()[source * channels + group * group_in + c];
-          const T* weights = in[1].data<T>() + (tap * group_in + c) * filters;
+          const T x = source < 0 ? padding : images[source * channels + group * group_in + c];
+          const T* weights = all + (tap * group_in + c) * filters;
           AddScaledRow(acc + group * group_out, x, weights + group * group_out, group_out);
         }
       }
     };
     ForEachTap(op.sliding, taps, in[0].extents(), extents, add_tap);
   });
-  return result;
 }
 
 Tensor Compute(const Window& op, const Tensors& in, const Ints& extents) {
+  if (in[0].dtype() == DType::kF16) return RoundToF16(Compute(op, WidenF16(in), extents));
   Tensor operand = NormalizeBools(in[0]);
   Tensor result = Filled(Identity(op.combine, operand.dtype()), extents);
   int64_t channels = extents.back();

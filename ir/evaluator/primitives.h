@@ -18,6 +18,9 @@ Tensor Compute(const Cast& op, const Tensors& in, const Ints& extents);
 Tensor Compute(const Bitcast& op, const Tensors& in, const Ints& extents);
 // Makes each true element of a bool tensor 1. Other tensors stay as they are.
 Tensor NormalizeBools(const Tensor& tensor);
+// Each tensor of f16 as f32, and back. An operation on those, once rounded, is the one of f16.
+Tensors WidenF16(Tensors tensors);
+Tensor RoundToF16(const Tensor& floats);
 
 // moves.cc
 Tensor Compute(const Constant& op, const Tensors& in, const Ints& extents);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ir/evaluator/primitives.h"
+#include "ir/half_sums.h"
 #include "support/error.h"
 
 namespace sylvite {
@@ -74,22 +75,33 @@ std::vector<Square> SumDirectly(const TileInputs& tile, const Tensor& taps, int6
   return results;
 }
 
-// The same by way of the transforms.
-std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights) {
+Square InputsOf(const TileInputs& tile, int64_t side, int64_t channel) {
+  Square inputs(side, Line(side));
+  for (int64_t at = 0; at < side * side; ++at)
+    inputs[at / side][at % side] = tile.At(at / side, at % side, channel);
+  return inputs;
+}
+
+// The same by way of the transforms. The values may all be those of f16.
+std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights, bool are_halves) {
   const int64_t side = weights.extents()[0], depth = weights.extents()[2],
                 filters = weights.extents()[3];
+  const auto transform_inputs = [&](const Line& line, decltype(&Fma) fma) {
+    Line result = winograd::TransformInputs(line, fma);
+    for (float& x : result) x = are_halves ? static_cast<float>(static_cast<_Float16>(x)) : x;
+    return result;
+  };
   std::vector<Square> sums(filters, Square(side, Line(side)));
+  std::vector<HalfSum> halves(are_halves ? side * side * filters : 0, HalfSum(StretchOf({depth})));
   for (int64_t channel = 0; channel < depth; ++channel) {
-    Square inputs(side, Line(side));
+    const Square inputs = TransformBoth(InputsOf(tile, side, channel), transform_inputs);
     for (int64_t at = 0; at < side * side; ++at) {
-      inputs[at / side][at % side] = tile.At(at / side, at % side, channel);
-    }
-    inputs = TransformBoth(inputs, winograd::TransformInputs<float, decltype(&Fma)>);
-    for (int64_t at = 0; at < side * side; ++at) {
+      const float input = inputs[at / side][at % side];
       const float* row = weights.data<float>() + (at * depth + channel) * filters;
       for (int64_t filter = 0; filter < filters; ++filter) {
         float& sum = sums[filter][at / side][at % side];
-        sum = Fma(inputs[at / side][at % side], row[filter], sum);
+        if (are_halves) halves[at * filters + filter].Add(input, row[filter]);
+        sum = are_halves ? halves[at * filters + filter].total() : Fma(input, row[filter], sum);
       }
     }
   }
@@ -100,8 +112,10 @@ std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights
 
 }  // namespace
 
-Tensor Compute(const Winograd& op, const Tensors& in, const Ints& extents) {
-  Ensure(op.taps.has_value(), "a Winograd has no taps");
+Tensor Compute(const Winograd& op, const Tensors& stored, const Ints& extents) {
+  const bool are_halves = stored[0].dtype() == DType::kF16;
+  const Tensors in = are_halves ? WidenF16(stored) : stored;
+  Ensure(are_halves || op.taps.has_value(), "a Winograd has no taps");
   if (in[0].dtype() == DType::kI32) {
     const Tensor taps = Compute(Cast{DType::kI32}, {*op.taps}, op.taps->extents());
     return Compute(Conv{op.sliding, 1}, {in[0], taps}, extents);
@@ -117,9 +131,9 @@ Tensor Compute(const Winograd& op, const Tensors& in, const Ints& extents) {
       if (top + at / step < height && left + at % step < width)
         lowest = std::min(lowest, inputs.Peak(at / step, at % step, 3));
     }
-    const std::vector<Square> tiles = winograd::IsLevel(lowest, inputs.Peak(0, 0, step + 2))
-                                          ? SumTransformed(inputs, in[1])
-                                          : SumDirectly(inputs, *op.taps, step);
+    const bool is_level = are_halves || winograd::IsLevel(lowest, inputs.Peak(0, 0, step + 2));
+    const std::vector<Square> tiles =
+        is_level ? SumTransformed(inputs, in[1], are_halves) : SumDirectly(inputs, *op.taps, step);
     for (int64_t filter = 0; filter < filters; ++filter) {
       const Square& tile = tiles[filter];
       for (int64_t at = 0; at < step * step; ++at) {
@@ -135,7 +149,7 @@ Tensor Compute(const Winograd& op, const Tensors& in, const Ints& extents) {
       for (int64_t left = 0; left < width; left += step) compute_tile(image, top, left);
     }
   }
-  return result;
+  return are_halves ? RoundToF16(result) : result;
 }
 
 }  // namespace sylvite

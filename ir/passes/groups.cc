@@ -30,6 +30,7 @@ bool IsComputed(const Node& node) {
 // much.
 bool ReadsNarrow(const Node& node, const Value* operand) {
   if (node.As<BlockMatMul>() != nullptr) return operand == node.inputs[BlockMatMul::kScales];
+  if (node.As<Window>() != nullptr) return IsWidenedHalf(operand);
   return IsProduct(node.op) &&
          (operand == node.inputs[1] || IsInteger(operand->dtype()) || IsDepthwise(node));
 }
@@ -260,6 +261,7 @@ bool IsWidening(const Node& node) {
 
 bool IsDequantizing(const Node& node) {
   constexpr int kMostSteps = 6;
+  if (node.outputs.size() == 1 && IsWidenedHalf(node.output())) return true;
   const Node* step = &node;
   for (int i = 0; i < kMostSteps && step != nullptr && IsElementwise(step->op); ++i) {
     const Value* operand = step->inputs[0];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/passes/append_in_place.h"
+#include "ir/passes/check_halves.h"
 #include "ir/passes/choose_products.h"
 #include "ir/passes/compute_in_bands.h"
 #include "ir/passes/dead_channels.h"
@@ -22,6 +23,7 @@
 #include "ir/passes/scatter_in_place.h"
 #include "ir/passes/settle_operands.h"
 #include "ir/passes/tile_attention.h"
+#include "ir/passes/use_halves.h"
 #include "ir/passes/use_tables.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
@@ -39,17 +41,24 @@ struct Pass {
 
 // No later pass changes a bit of a result.
 std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
+  const bool halves = options.precision != Precision::kF32;
   return {
       {"fold", [](const Graph& graph) { return Rewrite(graph); }},
       {"learn-from-checks", LearnFromChecks},
       {"keep-weights-narrow", KeepWeightsNarrow},
       {"read-in-place", ReadOperandsInPlace},
-      {"winograd", [&](const Graph& graph) { return UseWinograd(graph, remarks); },
+      {"winograd", [&, halves](const Graph& graph) { return UseWinograd(graph, remarks, halves); },
        options.winograd},
       {"flush-denormals", FlushDenormalWeights},
       {"layout", SinkLayoutChanges},
       {"keep-bytes", KeepBytes},
       {"narrow-products", [&](const Graph& graph) { return NarrowProducts(graph, remarks); }},
+      {"halves", [&](const Graph& graph) { return UseHalves(graph, remarks); }, halves},
+      {"check-halves",
+       [&](const Graph& graph) {
+         return CheckHalves(graph, /*everywhere=*/options.precision == Precision::kCheckedF16);
+       },
+       halves},
   };
 }
 

@@ -9,10 +9,14 @@
 
 namespace sylvite {
 
+// See use_halves.h. The last gives the bits of kF16, and finds the first value to overflow.
+enum class Precision : uint8_t { kF32, kF16, kCheckedF16 };
+
 struct PassOptions {
   std::span<const Dot> dots;           // The target's. They change no result.
   size_t longest_computed_chain = 16;  // See use_tables.h. It changes no result either.
   bool winograd = true;
+  Precision precision = Precision::kF32;
   int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
   Remarks* remarks = nullptr;       // Gets those of every pass, unless it is null.
 };

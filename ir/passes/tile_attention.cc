@@ -189,7 +189,7 @@ bool HasLargeHeads(const Value* scores) {
 
 bool SuitsShortTiles(const Value* scores, const Value* values) {
   const Dim cached = 2 * ExtentOf(values, Cut::kRows) * values->shape().back();
-  return scores->dtype() == DType::kF32 && CutExtent(scores, Cut::kRows).constant() &&
+  return IsFloat(scores->dtype()) && scores->dtype() != DType::kF64 && CutExtent(scores, Cut::kRows).constant() &&
          cached.constant() && cached.offset() <= kMostCached && HasLargeHeads(scores);
 }
 

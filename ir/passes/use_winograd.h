@@ -6,8 +6,9 @@
 namespace sylvite {
 
 // Turns each 3x3 Conv with constant weights into a Winograd, where its shape says that this is
-// faster. Results change within rounding, and so the rule looks at no target.
-Graph UseWinograd(const Graph& graph, Remarks& remarks);
+// faster. Results change within rounding, and so the rule looks at no target. Only the smaller tile
+// is accurate enough `for_halves`.
+Graph UseWinograd(const Graph& graph, Remarks& remarks, bool for_halves = false);
 
 // The side of the fastest tile for a Conv with weights of these extents, or 3 for the direct sum.
 int BestWinogradSide(const Conv& conv, const Value* images, const Ints& weights);

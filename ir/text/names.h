@@ -18,7 +18,7 @@ constexpr auto NamesOf(Fn) {
 static_assert(NamesOf(Fn{}).size() == static_cast<size_t>(Fn::kSelect) + 1);
 
 constexpr auto NamesOf(Failure) {
-  return std::to_array<std::string_view>({"bad_argument", "bad_index", "over_bound"});
+  return std::to_array<std::string_view>({"bad_argument", "bad_index", "over_bound", "overflow"});
 }
 
 constexpr auto NamesOf(Check::Relation) {

@@ -38,6 +38,7 @@ def compile(
     outputs: Sequence[str] = (),
     max_trips: int | None = None,
     weights: str | None = None,
+    precision: str = "f32",
     options: Sequence[str] = (),
 ) -> Model:
     """Compiles a file, its bytes or an onnx.ModelProto for this machine.
@@ -53,6 +54,7 @@ def compile(
     flags += [f"--state={name}={output}" for name, output in (state or {}).items()]
     if max_trips is not None:
         flags.append(f"--max-trips={max_trips}")
+    flags.append(f"--precision={precision}")
     if weights is not None:
         flags.append(f"--weights={weights}")
     return Model(_Build(model, flags, fix or {}, threads))

@@ -24,12 +24,14 @@ cc_library(
         "sides.cc",
         "sizing.cc",
         "sizing.h",
+        "stretches.cc",
     ],
     hdrs = [
         "interface.h",
         "product.h",
         "registers.h",
         "sides.h",
+        "stretches.h",
     ],
     visibility = ["//schedule:__subpackages__"],
     deps = [

@@ -5,11 +5,13 @@
 #include <limits>
 #include <numeric>
 
+#include "ir/half_sums.h"
+
 namespace sylvite {
 namespace {
 
 // The lanes of a vector from which an instruction can take its shared factor.
-constexpr int kTermsPerLoad = 4;
+int TermsPerLoad(const Dot& dot) { return dot.left == DType::kF16 ? 8 : 4; }
 
 // How many of the innermost sum's `trips` share their loads of the left operand.
 int TripsTogether(const Nest& nest, const Dot& dot, int64_t trips) {
@@ -18,11 +20,12 @@ int TripsTogether(const Nest& nest, const Dot& dot, int64_t trips) {
   // Such a trip takes half of a load, or a quarter.
   if (dot.rows > 1 || dot.chain > 1)
     return static_cast<int>(std::gcd<int64_t>(trips, 8 / dot.depth() * dot.rows));
+  const int per_load = TermsPerLoad(dot);
   // A loop of at least two trips keeps LLVM from lifting every load out of the loop around it.
-  const bool whole = trips > 0 && trips <= kShortSum && trips % kTermsPerLoad != 0;
+  const bool whole = trips > 0 && trips <= kShortSum && trips % per_load != 0;
   // With more, LLVM would load so far ahead that it spills.
-  const int most = !nest.extent(1).constant() ? kTermsPerLoad : dot.sum_registers > 1 ? 8 : 16;
-  const int wanted = std::min(most, trips > 32 ? 16 : trips > 8 ? 8 : kTermsPerLoad);
+  const int most = !nest.extent(1).constant() ? per_load : dot.sum_registers > 1 ? 8 : 16;
+  const int wanted = std::min(most, trips > 32 ? 16 : trips > 8 ? 8 : per_load);
   return static_cast<int>(whole ? trips : std::gcd<int64_t>(trips, wanted));
 }
 
@@ -43,6 +46,21 @@ void TiledProduct::AddSum(const NestBuilder& builder, const Dim& extent, const D
   axis.extent = extent;
   axis.strides[lhs] = left;
   axis.strides[rhs] = right;
+}
+
+void TiledProduct::CutIntoStretches(const Node& node) {
+  if (result->dtype() != DType::kF16) return;
+  const Shape terms = TermsOf(node.op, node.inputs[1]->shape());
+  int64_t left = StretchOf(terms);
+  if (left == Product(terms)) return;
+  for (; left > 1; left /= sums[stretch_axes++].extent.offset()) {
+    Axis outer = sums[stretch_axes];
+    if (outer.extent.offset() <= left) continue;
+    outer.extent = FloorDiv(outer.extent, left);
+    for (Dim& stride : outer.strides) stride = stride * left;
+    sums[stretch_axes].extent = left;
+    sums.insert(sums.begin() + stretch_axes + 1, outer);
+  }
 }
 
 void TiledProduct::Feed(const Nest& nest, const Tensor* weights, const Isa& isa) {
@@ -74,7 +92,7 @@ std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
   const int lanes = sizing.Lanes(), group = dot->sum_registers;
   const int64_t trips = sums[0].extent.constant().value_or(1) / dot->depth();
   const int together = search.has_terms_in_line ? TripsTogether(nest, *dot, trips) : 1;
-  const double per_load = std::min(together, kTermsPerLoad);
+  const double per_load = std::min(together, TermsPerLoad(*dot));
   // A transposed operand is copied to its panel one element at a time.
   const bool gathers = !panel.is_packed && nest.axes[0].strides[rhs] != 1;
   RegisterTile best;
@@ -82,7 +100,7 @@ std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
   for (int rows = dot->rows; rows <= std::max(search.most_rows, dot->rows); rows += dot->rows) {
     for (int vectors = group; vectors <= search.most_vectors; vectors += group) {
       const int operands = OperandRegisters(*dot, rows, vectors, together);
-      if (rows * vectors + operands > isa.vector_registers) break;
+      if (rows * vectors + operands > isa.vector_registers || rows * vectors > dot->most_sums) break;
       const double overhead = core.left_load_cost * rows / per_load +
                               core.right_load_cost * vectors + core.loop_cost / per_load;
       const double step = std::max(rows * vectors, core.sums_in_flight) + overhead;

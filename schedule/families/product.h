@@ -40,6 +40,8 @@ struct TiledProduct {
   // Decides whether to pack the right operand, whose `weights` are null unless it is constant.
   void Feed(const Nest& nest, const Tensor* weights, const Isa& isa);
 
+  // For f16, cuts `sums` where a stretch ends. See ir/half_sums.h.
+  void CutIntoStretches(const Node& node);
   // How many products are added up for each result.
   Dim SumLength() const;
   // Whether the right operand is a matrix whose columns lie side by side.
@@ -55,6 +57,7 @@ struct TiledProduct {
   const Value* result;
   int lhs, rhs;            // Accesses.
   std::vector<Axis> sums;  // Innermost first. Packing for several terms makes those the first.
+  int stretch_axes = 0;    // If its sum has several stretches, how many of `sums` make one.
   std::optional<std::string> chosen_dot;  // As the product's node names it.
   Dim in_lanes;                           // Likewise. 0 if the node does not have it.
   const Tensor* more_weights = nullptr;   // A matrix to pack after the weights, in the same panels.

@@ -26,12 +26,38 @@ Vectors Fit(int lanes, int count, const Dim& extent) {
 }
 
 const Dot& SingleDot(const Nest& nest, int right, const Isa& isa) {
+  // It takes a dozen instructions, so a small tile keeps the CPU busy.
+  static const Dot kEmulatedHalves = {.name = "emulated f16",
+                                      .left = DType::kF16,
+                                      .right = DType::kF16,
+                                      .sum = DType::kF16,
+                                      .terms = 1,
+                                      .shared = SharedFactor::kBroadcast,
+                                      .temporaries = 8,
+                                      .fused = false,
+                                      .most_sums = 4};
   for (const Dot& dot : isa.dots) {
     if (dot.terms == 1 && dot.sum == nest.accesses[right].dtype &&
         nest.StoredBytes(right) <= ByteSize(dot.right))
       return dot;
   }
-  return isa.float_dot();
+  return nest.accesses[right].dtype == DType::kF16 ? kEmulatedHalves : isa.float_dot();
+}
+
+int Sizing::Lanes() const {
+  const auto computes_halves = [](const Node* node) {
+    return node->output()->dtype() == DType::kF16 && node->As<Cast>() == nullptr;
+  };
+  const auto is_half_product = [&](const Node* node) {
+    return IsProduct(node->op) && computes_halves(node);
+  };
+  int bytes = nest.ElementBytes();
+  if (isa.half_dot() == nullptr) {
+    if (std::ranges::any_of(nest.computed, computes_halves)) bytes = std::max(bytes, 4);
+  } else if (std::ranges::any_of(nest.computed, is_half_product)) {
+    bytes = 2;
+  }
+  return std::max(isa.vector_bytes / bytes, 1);
 }
 
 int Sizing::WideLanes() const {

@@ -29,8 +29,8 @@ const Dot& SingleDot(const Nest& nest, int right, const Isa& isa);
 
 // One kernel on one target.
 struct Sizing {
-  // Those of one vector of the kernel's widest type.
-  int Lanes() const { return std::max(isa.vector_bytes / nest.ElementBytes(), 1); }
+  // Those of one vector of the kernel's widest type, or of f16 if it multiplies that in hardware.
+  int Lanes() const;
   // The same, or those of several registers where that hides the wait for a long chain.
   int WideLanes() const;
   // Whether the core would wait for each vector's long chain of operations before the next one's.

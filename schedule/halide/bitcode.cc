@@ -77,6 +77,7 @@ std::string EmitBitcode(const KernelPlan& plan, const Family& family, const Isa&
       std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", isa.halide_target));
   try {
     Halide::Internal::Stmt body = Lower(family, Operands(plan, isa), halide_target);
+    body = SpellHalfSteps(body);
     const bool has_f64 = ComputesWithF64(plan.nest);
     if (isa.architecture->has_scalable_vectors)
       body = KeepVectorsPortable(CutLongVectors(body, halide_target));

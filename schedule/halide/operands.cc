@@ -111,14 +111,27 @@ Expr Operands::LoadStored(int access, const Expr& distance) const {
 Expr Operands::Widened(int access, const Expr& stored) const {
   const Access& source = nest().accesses[access];
   if (IsHalf(source.stored) && source.dtype == DType::kF32)
-    return WidenHalf(stored, source.stored, isa_.converts_f16);
+    return WidenHalf(stored, source.stored, isa_);
   return FromStorage(Halide::cast(StorageType(source.dtype), stored), source.dtype);
 }
 
-Expr Operands::MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum) const {
+Expr Operands::MultiplyAdd(const Expr& a, const Expr& b, const Expr& sum, DType dtype) const {
+  if (dtype == DType::kF16) return MultiplyAddHalves(a, b, sum, isa_);
   if (sum.type().is_float() && isa_.float_dot().fused) return ApplyFn(Fn::kFma, {a, b, sum});
   return ApplyFn(Fn::kAdd, {ApplyFn(Fn::kMul, {a, b}), sum});
 }
+
+// Rounding to f32 and then to f16 is the same as rounding to f16, for one operation on halves.
+Expr Operands::Apply(Fn fn, DType dtype, std::vector<Expr> operands) const {
+  if (dtype != DType::kF16 || fn == Fn::kSelect) return ApplyFn(fn, operands);
+  for (Expr& operand : operands) operand = FromF16(operand);
+  const Expr result = ApplyFn(fn, operands);
+  return result.type().is_bool() ? result : ToF16(result);
+}
+
+Expr Operands::FromF16(const Expr& bits) const { return WidenHalf(bits, DType::kF16, isa_); }
+
+Expr Operands::ToF16(const Expr& x) const { return RoundToF16(x, isa_); }
 
 Expr Operands::Compute(const Value* value, Provided provided) const {
   return Memoised(value, provided);
@@ -146,11 +159,13 @@ Expr Operands::Memoised(const Value* value, Provided& known) const {
     std::vector<Expr> operands;
     for (const Value* input : node->inputs) operands.push_back(Memoised(input, known));
     if (IsWidenedHalf(value)) {
-      expr = WidenHalf(operands[0], value->operand()->dtype(), isa_.converts_f16);
+      expr = WidenHalf(operands[0], value->operand()->dtype(), isa_);
     } else if (node->op == Op(Cast{DType::kF16})) {
-      expr = RoundToF16(operands[0], isa_.converts_f16);
+      expr = ToF16(operands[0]);
+    } else if (const auto* map = node->As<Map>()) {
+      expr = Apply(map->fn, node->inputs.back()->dtype(), operands);
     } else {
-      expr = ApplyElementwise(node->op, operands);
+      expr = ApplyCast(node->op, operands[0]);
     }
     if (UniformDepth(nest(), value, kDeepestUniform) == kDeepestUniform) expr = VeilBounds(expr);
   }

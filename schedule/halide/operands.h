@@ -36,9 +36,14 @@ class Operands {
   // The same where `inside` holds, and else `padding`, which is chosen before any widening.
   Halide::Expr LoadOr(int access, const Halide::Expr& distance, const Halide::Expr& inside,
                       int64_t padding) const;
-  // a * b + sum: for floats fused if the CPU can, and for integers wrapping.
-  Halide::Expr MultiplyAdd(const Halide::Expr& a, const Halide::Expr& b,
-                           const Halide::Expr& sum) const;
+  // a * b + sum: for floats fused if the CPU can, and for integers wrapping. The bits of an f16 do
+  // not tell their type, so for those it must be given.
+  Halide::Expr MultiplyAdd(const Halide::Expr& a, const Halide::Expr& b, const Halide::Expr& sum,
+                           DType dtype = DType::kF32) const;
+  // The function of operands whose last is of `dtype`.
+  Halide::Expr Apply(Fn fn, DType dtype, std::vector<Halide::Expr> operands) const;
+  Halide::Expr FromF16(const Halide::Expr& bits) const;
+  Halide::Expr ToF16(const Halide::Expr& x) const;
 
   // The value at vars(), by elementwise work from loads and from what is provided.
   Halide::Expr Compute(const Value* value, Provided provided) const;

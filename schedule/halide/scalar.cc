@@ -142,10 +142,9 @@ Expr ApplyFn(Fn fn, const std::vector<Expr>& operands) {
   throw InternalError("unknown scalar function");
 }
 
-Expr ApplyElementwise(const Op& op, const std::vector<Expr>& operands) {
-  if (const auto* map = std::get_if<Map>(&op)) return ApplyFn(map->fn, operands);
-  if (const auto* conversion = std::get_if<Cast>(&op)) return Convert(operands[0], conversion->to);
-  return reinterpret(StorageType(std::get<Bitcast>(op).to), operands[0]);
+Expr ApplyCast(const Op& op, const Expr& x) {
+  if (const auto* conversion = std::get_if<Cast>(&op)) return Convert(x, conversion->to);
+  return reinterpret(StorageType(std::get<Bitcast>(op).to), x);
 }
 
 }  // namespace sylvite

@@ -19,7 +19,7 @@ Halide::Expr FromStorage(const Halide::Expr& stored, DType dtype);
 Halide::Expr ScalarExpr(const Tensor& tensor);
 
 Halide::Expr ApplyFn(Fn fn, const std::vector<Halide::Expr>& operands);
-// A Map, a Bitcast, or a Cast that is not of halves.
-Halide::Expr ApplyElementwise(const Op& op, const std::vector<Halide::Expr>& operands);
+// A Bitcast, or a Cast that is not of halves.
+Halide::Expr ApplyCast(const Op& op, const Halide::Expr& x);
 
 }  // namespace sylvite

@@ -83,7 +83,7 @@ const Architecture kAArch64 = {
     .baseline_features = "+neon",
     // Bit 11 says that a program may read the CPU's own registers of features.
     .signs = {{"neon", kHwcap, 1},
-              {"dotprod", kHwcap, 20},
+              {"fullfp16", kHwcap, 10}, {"dotprod", kHwcap, 20},
               {"i8mm", kHwcap, 11},
               {"i8mm", kIsar1High, 20}},
     // Android and Fuchsia keep x18 for themselves, and any of this code may meet a Cortex-A53.

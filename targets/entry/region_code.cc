@@ -22,6 +22,8 @@ sylvite_status StatusOf(Failure failure) {
       return SYLVITE_BAD_INDEX;
     case Failure::kOverBound:
       return SYLVITE_OVER_BOUND;
+    case Failure::kOverflow:
+      return SYLVITE_OVERFLOW;
   }
   throw InternalError("unknown failure");
 }

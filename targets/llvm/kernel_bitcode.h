@@ -9,6 +9,7 @@
 // Lest LLVM fold a part of that, each float constant passes through kOpaqueF32, and each float that
 // is made from an integer is multiplied by such a 1.
 
+#include <cstdint>
 #include <string_view>
 
 namespace sylvite {
@@ -17,6 +18,15 @@ inline constexpr std::string_view kFmaF32 = "sylvite_fma_f32";
 inline constexpr std::string_view kFmaF64 = "sylvite_fma_f64";
 inline constexpr std::string_view kOpaqueF32 = "sylvite_opaque_f32";  // Gives its argument.
 
+// Halide cannot ask every CPU for f16. Where there is arithmetic in it, each conversion is spelt as a
+// product with an f32 that this call gives for a HalfStep. A half's bits are the high ones of an
+// f32, so that LLVM may move a negation across.
+inline constexpr std::string_view kHalfStep = "sylvite_half_step";
+enum class HalfStep : uint8_t {
+  kWiden,
+  kRound,
+  kRoundExact,  // Of a multiply-add of widened halves, which is to round only once.
+};
 // (i32 number of a buffer, u8 position) -> that byte of the buffer, which has 256. Halide makes one
 // call for each lane.
 inline constexpr std::string_view kLookUp = "sylvite_look_up";

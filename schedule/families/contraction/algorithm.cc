@@ -55,9 +55,12 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
     term_vars.emplace_back(Halide::Var(std::format("term{}", bounds.size())));
     bounds.emplace_back(0, operands.ExprOf(sum.extent));
   }
+  if (contraction.stretch_axes > 0) bounds.resize(contraction.stretch_axes);
+  const Stretches stretches(operands, std::span(contraction.sums).subspan(bounds.size()));
   const Halide::RDom terms(bounds, "terms");
   std::vector<Expr> term;
   for (int i = 0; i < terms.dimensions(); ++i) term.emplace_back(terms[i]);
+  term = stretches.Within(term);
 
   const Halide::Func panel("panel_of_rhs");
   const Expr rhs_row =
@@ -73,7 +76,7 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
 
   const Dot& dot = *contraction.dot;
   ContractionAlgorithm algorithm = {
-      .sum = Halide::Func("sum"), .panel = panel, .panel_index = panel_index, .terms = terms};
+      .sum = Halide::Func("sum"), .panel = panel, .panel_index = panel_index, .terms = terms, .stretches = stretches};
   Halide::Func& sum = algorithm.sum;
   const std::vector<Expr> here = arguments(column, {row}, panel_index);
   const Expr lhs = left(row, 0), rhs = panel(arguments(column, term, panel_index));
@@ -108,12 +111,17 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
     sum(here) = 0;
     sum(here) += Halide::cast<int32_t>(chain);
   } else {
-    sum(here) = Halide::Internal::make_zero(lhs.type());
+    const std::vector<Expr> at = stretches.Within(here);
+    sum(at) = Halide::Internal::make_zero(lhs.type());
     // Halide finds the instruction for several terms only in this plain form.
-    sum(here) = dot.terms > 1 ? sum(here) + lhs * rhs : operands.MultiplyAdd(lhs, rhs, sum(here));
+    sum(at) = dot.terms > 1 ? sum(at) + lhs * rhs
+                            : operands.MultiplyAdd(lhs, rhs, sum(at), contraction.result->dtype());
   }
-  algorithm.result = operands.Result(
-      {{contraction.result, sum(arguments(column % panel_width, {row}, column / panel_width))}});
+  const std::vector<Expr> wanted = arguments(column % panel_width, {row}, column / panel_width);
+  const Expr product = contraction.stretch_axes == 0
+                           ? Expr(sum(wanted))
+                           : operands.ToF16(algorithm.stretches.AddUp(operands, sum, here)(wanted));
+  algorithm.result = operands.Result({{contraction.result, product}});
   return algorithm;
 }
 

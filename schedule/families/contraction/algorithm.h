@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "schedule/families/contraction/family.h"
+#include "schedule/families/stretches.h"
 #include "schedule/halide/operands.h"
 
 namespace sylvite {
@@ -18,6 +19,7 @@ struct ContractionAlgorithm {
   Halide::Func panel;
   Halide::Var panel_index;
   Halide::RDom terms;
+  Stretches stretches;  // If there are several, `sum` and `terms` are those of one.
   // For a Dot of two rows by two columns, this adds the terms up, and `sum` only reads it. It is
   // over the column and the row within a square, and then over `sum`'s axes, counted in squares.
   Halide::Func squares;

@@ -65,7 +65,8 @@ Scheduled Apply(const Contraction& schedule, ContractionAlgorithm algorithm,
   if (schedule.unroll_stores) result.unroll(row);
 
   Func& sum = algorithm.sum;
-  sum.compute_at(result, tile).bound_extent(algorithm.panel_index, 1);
+  algorithm.stretches.ComputeAt(Halide::LoopLevel(result, tile), sum, schedule.tile);
+  sum.bound_extent(algorithm.panel_index, 1);
   if (algorithm.squares.defined()) {
     SumInSquares(schedule, algorithm, Halide::LoopLevel(result, tile));
   } else {

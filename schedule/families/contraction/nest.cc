@@ -61,6 +61,7 @@ std::optional<Contraction> Contraction::Arrange(const Node* leader, NestBuilder&
   if (!is_conv && leader->As<MatMul>() == nullptr) return std::nullopt;
   Contraction family = is_conv ? OfConv(*leader, builder) : OfMatMul(*leader, builder);
   family.sums = builder.Coalesced(family.sums);
+  family.CutIntoStretches(*leader);
   const Axis columns = builder.TakeAxis(0);
   Axis rows = builder.UnitAxis();
   std::vector<Axis> batches;

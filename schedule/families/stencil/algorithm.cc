@@ -50,11 +50,11 @@ class Folding {
     }
     if (stencil_.weights < 0) {
       const Expr element = ToStorage(operands_.Load(stencil_.input, input_distance));
-      return ApplyFn(stencil_.combine, {so_far, Halide::select(inside, element, Start())});
+      return operands_.Apply(stencil_.combine, stencil_.folded->dtype(), {so_far, Halide::select(inside, element, Start())});
     }
     return operands_.MultiplyAdd(
         operands_.LoadOr(stencil_.input, input_distance, inside, stencil_.padding),
-        operands_.Load(stencil_.weights, Distance(stencil_.weights) + tap_distance), so_far);
+        operands_.Load(stencil_.weights, Distance(stencil_.weights) + tap_distance), so_far, stencil_.folded->dtype());
   }
 
   Expr Start() const {

@@ -51,7 +51,7 @@ Expr Padded(const Operands& operands, const WinogradTiles& tiles, const Expr& ch
   const Expr nearest = LoadChannel(operands, tiles, pixel, channel);
   // Integers have their padding in memory. What lies beyond that cancels out of every result.
   if (tiles.is_exact()) return Halide::cast<int16_t>(nearest);
-  return Halide::select(pixel.is_inside, nearest, 0.0F);
+  return Halide::select(pixel.is_inside, nearest, Halide::Internal::make_zero(nearest.type()));
 }
 
 Expr Greatest(const Line& line) {
@@ -134,9 +134,13 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
   };
 
   const bool is_exact = tiles.is_exact();
-  const auto transform_inputs = [&](const Line& line) {
-    return is_exact ? integer_winograd::TransformInputs(line)
-                    : winograd::TransformInputs(line, fma);
+  const bool is_half = tiles.result->dtype() == DType::kF16;
+  const auto transform_inputs = [&](Line line) {
+    if (is_exact) return integer_winograd::TransformInputs(line);
+    for (Expr& each : line) each = is_half ? operands.FromF16(each) : each;
+    line = winograd::TransformInputs(line, fma);
+    for (Expr& each : line) each = is_half ? operands.ToF16(each) : each;
+    return line;
   };
   const auto transform_sums = [&](const Line& line) {
     return is_exact ? integer_winograd::TransformSums(line) : winograd::TransformSums(line, fma);
@@ -155,15 +159,26 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
   a.inputs(channel, tile, across, down, image) = Halide::mux(across, transform_inputs(row));
 
   a.terms = Halide::RDom(0, operands.ExprOf(tiles.sums[0].extent), "terms");
+  Stretches& stretches = a.stretches.emplace(
+      operands, std::span(tiles.sums).subspan(1, tiles.stretch_axes));
+  Line term = stretches.Within({a.terms.x});
+  const Expr input_channel = term[0] + (term.size() > 1 ? term[1] * a.terms.x.extent() : 0);
+  term.push_back(down * side + across);
   const Expr weight = operands.Load(
       tiles.rhs, panel * operands.DistanceOf(operands.nest().axes[0].strides[tiles.rhs]) + channel +
-                     operands.Distance(tiles.rhs, tiles.sums, {a.terms.x, down * side + across}));
-  const std::vector<Halide::Var> here = {channel, tile, across, down, panel, image};
-  const Expr input = Halide::cast(weight.type(), a.inputs(a.terms.x, tile, across, down, image));
-  a.sum(here) = Halide::Internal::make_zero(weight.type());
-  a.sum(here) = operands.MultiplyAdd(input, weight, a.sum(here));
-  // Only unsigned sums may wrap.
-  a.sums(here) = is_exact ? Halide::reinterpret<uint32_t>(a.sum(here)) : a.sum(here);
+                     operands.Distance(tiles.rhs, tiles.sums, term));
+  const Line here = {channel, tile, across, down, panel, image}, at = stretches.Within(here);
+  const Expr input = Halide::cast(weight.type(), a.inputs(input_channel, tile, across, down, image));
+  a.sum(at) = Halide::Internal::make_zero(weight.type());
+  a.sum(at) = operands.MultiplyAdd(input, weight, a.sum(at), tiles.result->dtype());
+  if (tiles.stretch_axes > 0) {
+    a.sums(here) = stretches.AddUp(operands, a.sum, here)(here);
+  } else if (is_half) {
+    a.sums(here) = operands.FromF16(a.sum(here));
+  } else {
+    // Only unsigned sums may wrap.
+    a.sums(here) = is_exact ? Halide::reinterpret<uint32_t>(a.sum(here)) : a.sum(here);
+  }
 
   const Line sums =
       LineOf(side, [&](int i) { return a.sums(channel, tile, across, i, panel, image); });
@@ -174,6 +189,8 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
   if (is_exact) {
     const auto [inverse, shift] = integer_winograd::UnscalingFor(side);
     a.outputs(here) = Halide::reinterpret<int32_t>(output * Expr(inverse)) >> shift;
+  } else if (is_half) {
+    a.outputs(here) = operands.ToF16(output);
   } else {
     DefineLevelTest(a, operands, tiles, corner);
     DefineDirectSum(a, operands, tiles, corner, panel_width);

@@ -2,6 +2,9 @@
 
 #include <Halide.h>
 
+#include <optional>
+
+#include "schedule/families/stretches.h"
 #include "schedule/families/winograd/family.h"
 #include "schedule/halide/operands.h"
 
@@ -17,6 +20,7 @@ struct WinogradAlgorithm {
   Halide::Func half_outputs{"half_outputs"}, outputs{"outputs"};
   Halide::Func result;
   Halide::RDom terms;
+  std::optional<Stretches> stretches;  // If there are several, `sum` and `terms` are those of one.
 
   // The test of each tile, for winograd::IsLevel. Peaks are over (x, y, image) of the padded image,
   // and `lane_peaks` has a lane before those. `is_level` is over (tile, image).

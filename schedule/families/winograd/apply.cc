@@ -67,7 +67,7 @@ Scheduled Apply(const WinogradTiles& tiles, WinogradAlgorithm algorithm, const O
       .never_partition_all();
 
   const WinogradTiles::Storage storage = tiles.StorageFor(nest);
-  const Dim& depth = tiles.sums[0].extent;
+  const Dim depth = tiles.Channels();
   Func& inputs = algorithm.inputs;
   inputs.compute_at(result, block).never_partition_all();
   inputs.bound_storage(channel, static_cast<int>(storage.channels))
@@ -82,7 +82,8 @@ Scheduled Apply(const WinogradTiles& tiles, WinogradAlgorithm algorithm, const O
   Vectorize(sums, channel, columns.width(), columns, Overlap::kForbidden);
   sums.split(algorithm.tile, group, row, tiles.tile.rows, Halide::TailStrategy::RoundUp)
       .unroll(row);
-  SumInRegisters(algorithm.sum.compute_at(sums, group), algorithm.terms, tiles);
+  algorithm.stretches.value().ComputeAt(Halide::LoopLevel(sums, group), algorithm.sum, tiles.tile);
+  SumInRegisters(algorithm.sum, algorithm.terms, tiles);
 
   Func& outputs = algorithm.outputs;
   outputs.compute_at(result, tile_x).bound(channel, 0, columns.width());
@@ -94,7 +95,7 @@ Scheduled Apply(const WinogradTiles& tiles, WinogradAlgorithm algorithm, const O
                          operands.ThenAxes({loops.step, block}, 3),
                          {inputs, sums},
                          StreamOf(operands, tiles, algorithm.across, group, depth)};
-  if (tiles.is_exact()) return scheduled;
+  if (!tiles.is_tested()) return scheduled;
 
   TestTiles(algorithm, Halide::LoopLevel(result, block), columns.lanes, operands, storage);
   algorithm.chooses_direct.compute_at(result, tile_x).bound_extent(algorithm.tile, 1);

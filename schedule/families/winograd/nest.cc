@@ -18,6 +18,7 @@ std::optional<WinogradTiles> WinogradTiles::Arrange(const Node* leader, NestBuil
   if (leader->output()->dtype() == DType::kF32)
     product.more_weights = &leader->As<Winograd>()->taps.value();
   product.AddSum(builder, shape[2], channel_stride, weights[2]);
+  product.CutIntoStretches(*leader);
   product.AddSum(builder, shape[0] * shape[1], 0, weights[1]);
   return WinogradTiles{product, sides, static_cast<int>(shape[0].constant().value())};
 }

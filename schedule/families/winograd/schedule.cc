@@ -55,7 +55,7 @@ void WinogradTiles::Check(const Limits& limits) const {
 
 WinogradTiles::Storage WinogradTiles::StorageFor(const Nest& nest) const {
   constexpr int64_t kFloatsPerLine = 16;
-  const int64_t lines = CeilDiv(sums[0].extent, kFloatsPerLine).constant().value();
+  const int64_t lines = CeilDiv(Channels(), kFloatsPerLine).constant().value();
   const Dim per_block = CeilDiv(nest.extent(1), step()) * rows_per_block;
   return {(lines | 1) * kFloatsPerLine, FloorDiv(RoundUp(per_block, tile.rows), 2) * 2 + 1,
           RoundUp(nest.extent(1), step()) + 2, rows_per_block * step() + 2};
@@ -64,16 +64,16 @@ WinogradTiles::Storage WinogradTiles::StorageFor(const Nest& nest) const {
 // The loops are the panels, the blocks and the batch.
 Footprint WinogradTiles::Measure(const Nest& nest) const {
   const Storage storage = StorageFor(nest);
-  const Dim per_channel = storage.tiles * sums[1].extent;
+  const Dim per_channel = storage.tiles * side * side;
   const Dim blocks = CeilDiv(nest.extent(2), step() * rows_per_block);
   const Dim tiles = CeilDiv(nest.extent(1), step()) * CeilDiv(nest.extent(2), step());
   Footprint footprint = {
       .outer_loops = {CeilDiv(nest.extent(0), tile.columns.width()), blocks, nest.extent(3)},
       .scratch = {per_channel * storage.channels * InputBytes(),
-                  per_channel * tile.columns.width() * ByteSize(result->dtype())},
+                  per_channel * tile.columns.width() * ByteSize(DType::kF32)},
       .multiply_adds = nest.extent(0) * tiles * nest.extent(3) * SumLength(),
       .work = FloorDiv(SumLength(), step() * step())};
-  if (!is_exact()) {
+  if (is_tested()) {
     const Dim peak_bytes = storage.padded_width * storage.padded_rows * ByteSize(DType::kI32);
     footprint.scratch.insert(footprint.scratch.end(), {peak_bytes, storage.tiles});
   }

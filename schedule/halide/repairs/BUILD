@@ -2,6 +2,7 @@ cc_library(
     name = "repairs",
     srcs = [
         "cut_long_vectors.cc",
+        "half_steps.cc",
         "portable_vectors.cc",
         "saturating_sums.cc",
         "skip_stage.cc",

@@ -5,6 +5,8 @@
 
 #include <Halide.h>
 
+#include "targets/llvm/kernel_bitcode.h"
+
 namespace sylvite {
 
 // Halide drops a loop if it can prove that its update changes nothing. It proves that as if floats
@@ -54,6 +56,10 @@ Halide::Expr AddPairsOfProducts(const Halide::Expr& pairs, const Halide::Expr& w
                                 const Halide::Expr& signed_word);
 Halide::Expr JoinPairs(const Halide::Expr& pairs);
 Halide::Internal::Stmt SpellWordDots(const Halide::Internal::Stmt& body, bool are_signed);
+
+// The second turns each step into the product that targets/llvm/kernel_bitcode.h describes.
+Halide::Expr TakeHalfStep(const Halide::Expr& x, HalfStep step);
+Halide::Internal::Stmt SpellHalfSteps(const Halide::Internal::Stmt& body);
 
 // Spells the vector multiply-adds of an f32 kernel as targets/llvm/kernel_bitcode.h describes.
 Halide::Internal::Stmt SpellFmaInF64(const Halide::Internal::Stmt& body);

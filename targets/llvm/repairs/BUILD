@@ -8,6 +8,7 @@ cc_library(
         "plain_vectors.cc",
         "prefetch_hints.cc",
         "restore_fma.cc",
+        "restore_halves.cc",
         "sink_splats.cc",
         "split_choices.cc",
     ],

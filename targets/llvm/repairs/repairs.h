@@ -16,6 +16,10 @@ namespace sylvite {
 // one that is not understood is an InternalError.
 void RestoreFma(llvm::Function& kernel, bool has_real_f64);
 
+// Turns each HalfStep of kernel_bitcode.h into a conversion, or into a multiply-add of f16. LLVM then
+// narrows the other arithmetic between conversions itself.
+void RestoreHalves(llvm::Function& kernel, const Isa& isa);
+
 // Replaces each llvm.fma if the CPU has no such instruction. The product stays exact, which the
 // math functions rely on, but in rare cases the sum is one unit in the last place off.
 void EmulateFma(llvm::Function& kernel, const Isa& isa);
