@@ -286,3 +286,13 @@ cc_library(
         ":math",
     ],
 )
+
+cc_test(
+    name = "half_sums_test",
+    srcs = ["half_sums_test.cc"],
+    deps = [
+        ":dim",
+        ":graph",
+        "@deps//:gtest_main",
+    ],
+)

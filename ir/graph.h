@@ -112,6 +112,10 @@ struct Graph {
   Region body;
 };
 
+inline bool IsByte(const Value* value) {
+  return value->dtype() == DType::kU8 || value->dtype() == DType::kI8;
+}
+
 // Whether the value is an f16 or a bf16 that is cast to f32.
 inline bool IsWidenedHalf(const Value* value) {
   return value->From<Cast>() != nullptr && IsHalf(value->operand()->dtype());

@@ -7,7 +7,7 @@ namespace {
 
 class Rewriter {
  public:
-  Rewriter(const Rule& rule, const Substitution& substitution)
+  Rewriter(const FarRule& rule, const Substitution& substitution)
       : rule_(rule), substitution_(substitution) {}
 
   Region Rebuild(const Region& old, Builder* outer) {
@@ -21,8 +21,7 @@ class Rewriter {
     for (const auto& node : old.nodes) {
       builder.set_origin(node->origin);
       const Values inputs = Replaced(node->inputs);
-      std::optional<Values> outputs;
-      if (rule_) outputs = rule_(builder, *node, inputs);
+      std::optional<Values> outputs = rule_(builder, *node, inputs, copy_);
       if (!outputs) outputs = Copy(builder, *node, inputs);
       for (size_t i = 0; i < node->outputs.size(); ++i) {
         replacements_[node->outputs[i].get()] = outputs->at(i);
@@ -53,7 +52,8 @@ class Rewriter {
     return builder.EmitAll(std::move(op), inputs, std::move(regions));
   }
 
-  const Rule& rule_;
+  const FarRule& rule_;
+  const Copies copy_ = [this](const Value* old) { return replacements_.at(old); };
   const Substitution& substitution_;
   std::unordered_map<const Value*, const Value*> replacements_;
 };
@@ -61,6 +61,13 @@ class Rewriter {
 }  // namespace
 
 Graph Rewrite(const Graph& graph, const Rule& rule, const Substitution& substitution) {
+  const auto near = [&](Builder& builder, const Node& node, const Values& inputs, const Copies&) {
+    return rule ? rule(builder, node, inputs) : std::nullopt;
+  };
+  return RewriteFar(graph, near, substitution);
+}
+
+Graph RewriteFar(const Graph& graph, const FarRule& rule, const Substitution& substitution) {
   Graph result{graph.inputs, graph.outputs, graph.preconditions,
                Rewriter(rule, substitution).Rebuild(graph.body, nullptr)};
   RemoveDeadNodes(result.body);

@@ -13,6 +13,13 @@ bool AllAre(const std::vector<Dim>& dims, int64_t value) {
 
 bool IsEmpty(const Value* value) { return value->type.count() == 0; }
 
+// Whether it is a constant that varies along its last axis at most.
+bool IsRepeatedConstant(const Value* value) {
+  if (value->From<Broadcast>() != nullptr) value = value->operand();
+  return value->From<Constant>() != nullptr && value->rank() > 0 &&
+         value->type.count() == value->shape().back();
+}
+
 class Rules {
  public:
   Rules(Builder& builder, const Op& op, const Values& inputs, const Type& result)
@@ -82,6 +89,11 @@ class Rules {
     if (op.fn == Fn::kSelect) {
       if (auto condition = KnownSplat(x())) return inputs_[condition->IntAt(0) != 0 ? 1 : 2];
     }
+    // A bias and a zero point's share of a sum become one constant.
+    if (op.fn == Fn::kAdd && IsInteger(result_.dtype) && x()->producer != nullptr &&
+        x()->producer->op == op_ && IsRepeatedConstant(x()->operand(1)) &&
+        IsRepeatedConstant(inputs_[1]))
+      return builder_.Emit(op, {x()->operand(), builder_.Emit(op, {x()->operand(1), inputs_[1]})});
     if (op.fn == Fn::kMul || op.fn == Fn::kDiv) {
       if (auto factor = KnownSplat(inputs_[1]); factor && factor->DoubleAt(0) == 1) return x();
     }

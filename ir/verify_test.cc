@@ -113,7 +113,7 @@ TEST(InferTypes, RefusesWhatDoesNotFit) {
       {"iota count=1 { return }", "wrong number of regions"},
       {"map(%x, %v) fn=add", "the shapes differ"},
       {"map(%x, %x, %x) fn=select", "the element types differ"},
-      {"map(%h, %h) fn=add", "does not take this element type"},
+      {"map(%h, %h, %h) fn=fma", "does not take this element type"},
       {"cast(%h) to=f64", "a storage type cannot be cast"},
       {"bitcast(%x) to=f64", "the sizes differ"},
       {"bitcast(%flag) to=u8", "a bool has no fixed bits"},

@@ -13,6 +13,13 @@ Shape Nest::StoredExtents() const {
   return extents;
 }
 
+const Node* Nest::AdditionTo(const Value* sums) const {
+  const auto reads = [&](const Node* node) { return std::ranges::count(node->inputs, sums) > 0; };
+  if (sums->dtype() != DType::kI32 || std::ranges::count_if(computed, reads) != 1) return nullptr;
+  const Node* node = *std::ranges::find_if(computed, reads);
+  return node->op == Op(Map{Fn::kAdd}) && loads.contains(node->inputs[1]) ? node : nullptr;
+}
+
 int Nest::ElementBytes() const {
   int bytes = ByteSize(stored->dtype());
   for (const Node* node : computed) {

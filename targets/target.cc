@@ -30,23 +30,27 @@ constexpr Dot kVwmacc = {"vwmacc", kI16, kI16, kI32, 1, kScalar, 0};
 constexpr Dot kFmla = {"fmla", kF32, kF32, kF32, 1, kLane, 3};
 constexpr Dot kSmlal = {"smlal", kI16, kI16, kI32, 1, kLane, 3, /*sum_registers=*/2};
 constexpr Dot kSdot = {"sdot", kI8, kI8, kI32, 4, kLane, 3};
-// These two are smull, smlal for each further link, and then sadalp.
-constexpr Dot kSmullOf2 = {.name = "smull of 2",
+// This is smull, smlal for each further link, and then sadalp.
+constexpr Dot Smull(std::string_view name, int chain) {
+  return {.name = name,
+          .left = kI8,
+          .right = kI8,
+          .sum = kI32,
+          .terms = 2,
+          .shared = kLane,
+          .temporaries = 4,
+          .sum_registers = 2,
+          .chain = chain};
+}
+constexpr Dot kSmullOf2 = Smull("smull of 2", 2), kSmullOf4 = Smull("smull of 4", 4);
+// This is vwmul, vwmacc for each further link, and then vwadd.
+constexpr Dot kVwmulOf4 = {.name = "vwmul of 4",
                            .left = kI8,
                            .right = kI8,
                            .sum = kI32,
-                           .terms = 2,
-                           .shared = kLane,
-                           .temporaries = 4,
-                           .sum_registers = 2,
-                           .chain = 2};
-constexpr Dot kSmullOf4 = {.name = "smull of 4",
-                           .left = kI8,
-                           .right = kI8,
-                           .sum = kI32,
-                           .terms = 2,
-                           .shared = kLane,
-                           .temporaries = 4,
+                           .terms = 1,
+                           .shared = kScalar,
+                           .temporaries = 2,
                            .sum_registers = 2,
                            .chain = 4};
 constexpr Dot kSmmla = {.name = "smmla",
@@ -70,8 +74,8 @@ constexpr Dot WithStandIn(Dot dot) {
   return dot;
 }
 constexpr std::array kAvxVnniDots = {kVfmadd, WithStandIn(kVpdpbusd), kVpdpwssd};
-constexpr std::array kRvvDots = {kVfmacc, kVwmacc};
-constexpr std::array kZvfhDots = {kVfmacc, kVwmacc, kVfmaccOfHalves};
+constexpr std::array kRvvDots = {kVfmacc, kVwmulOf4, kVwmacc};
+constexpr std::array kZvfhDots = {kVfmacc, kVwmulOf4, kVwmacc, kVfmaccOfHalves};
 constexpr std::array kNeonDots = {kFmla, kSmullOf4, kSmullOf2, kSmlal};
 constexpr std::array kDotProdDots = {kFmla, kSdot, kSmlal};
 constexpr std::array kHalfDots = {kFmla, kSdot, kSmlal, kFmlaOfHalves};
@@ -97,7 +101,8 @@ constexpr Core kNeonCore = {.left_load_cost = 1,
                             .packed_vectors = {1, 32},
                             .interleaves_cheaply = true};
 // A multiply-add on a pair of registers takes twice as long as a scalar load.
-constexpr Core kRvvCore = {.left_load_cost = 0.5, .right_load_cost = 1.5, .loop_cost = 1};
+constexpr Core kRvvCore = {
+    .left_load_cost = 0.5, .right_load_cost = 1.5, .loop_cost = 1, .longest_unrolled_epilogue = 16};
 constexpr Core kScalarCore = {.left_load_cost = 1, .right_load_cost = 1, .loop_cost = 2};
 
 constexpr Core WithCaches(Core core, int l1_kib, int l2_kib) {
@@ -290,7 +295,8 @@ constexpr Target WithZvfhAtVlen512(Target cpu) {
 
 constexpr std::array kCpus = {
     Cpu("cortex-a53", "aarch64", 32, 128, "Raspberry Pi 3 and Zero 2 W, i.MX 8M"),
-    WithF16(Cpu("cortex-a55", "aarch64-dotprod", 32, 128, "RK3566 and RK3568 boards, ODROID-C4, i.MX 93")),
+    WithF16(Cpu("cortex-a55", "aarch64-dotprod", 32, 128,
+                "RK3566 and RK3568 boards, ODROID-C4, i.MX 93")),
     Cpu("cortex-a72", "aarch64", 32, 256, "Raspberry Pi 4, RK3399 boards"),
     WithF16(Cpu("cortex-a76", "aarch64-dotprod", 64, 512, "Raspberry Pi 5, RK3588 boards")),
     WithF16(Cpu("neoverse-n1", "aarch64-dotprod", 64, 1024, "Ampere Altra, AWS Graviton2")),
@@ -299,8 +305,10 @@ constexpr std::array kCpus = {
     Cpu("neoverse-v1", "aarch64-i8mm", 64, 1024, "AWS Graviton3"),
     Cpu("neoverse-v2", "aarch64-i8mm", 64, 1024, "AWS Graviton4, NVIDIA Grace"),
     Cpu("sifive-u74", "rv64gc", 32, 512, "VisionFive 2, Milk-V Mars, HiFive Unmatched"),
-    WithZvfh(Cpu("spacemit-x60", "rv64gcv-256", 32, 128, "Banana Pi BPI-F3, Milk-V Jupiter, Orange Pi RV2")),
-    WithZvfhAtVlen512(Cpu("sifive-x280", "rv64gcv-256", 32, 256, "Tenstorrent Blackhole, PIC64-HPSC")),
+    WithZvfh(Cpu("spacemit-x60", "rv64gcv-256", 32, 128,
+                 "Banana Pi BPI-F3, Milk-V Jupiter, Orange Pi RV2")),
+    WithZvfhAtVlen512(
+        Cpu("sifive-x280", "rv64gcv-256", 32, 256, "Tenstorrent Blackhole, PIC64-HPSC")),
 };
 
 }  // namespace

@@ -18,10 +18,6 @@ constexpr int64_t kBytes = 256;
 
 }  // namespace
 
-bool IsByte(const Value* value) {
-  return value->dtype() == DType::kU8 || value->dtype() == DType::kI8;
-}
-
 const Value* ElementFunction::Apply(Builder& b, const Value* other) const {
   std::unordered_map<const Value*, const Value*> copies = {{source, other}};
   for (const Node* node : nodes) {

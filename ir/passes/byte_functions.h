@@ -12,8 +12,6 @@
 
 namespace sylvite {
 
-bool IsByte(const Value* value);
-
 struct ElementFunction {
   // The same work on another tensor.
   const Value* Apply(Builder& b, const Value* other) const;

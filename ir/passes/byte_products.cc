@@ -31,15 +31,6 @@ bool IsZeroPoint(const Value* zero, DType dtype) {
   return zero->From<Cast>() != nullptr && zero->operand()->dtype() == dtype;
 }
 
-// What `bytes` is the Flip of, or else its own Flip.
-const Value* Flipped(Builder& b, const Value* bytes) {
-  if (bytes->From<Bitcast>() != nullptr && Is(bytes->operand(), Fn::kXor)) {
-    const std::optional<Tensor> mask = KnownSplat(bytes->operand()->operand(1));
-    if (mask && (mask->IntAt(0) & 0xff) == kSignBit) return bytes->operand()->operand();
-  }
-  return Flip(b, bytes);
-}
-
 // From i8[batches..., terms, columns], with no wider copy of that.
 Tensor ColumnSums(const Tensor& weights) {
   Ints extents = weights.extents();
@@ -98,13 +89,21 @@ const Value* Flip(Builder& b, const Value* bytes) {
                 {b.Apply(Fn::kXor, {bytes, b.IntScalar(bytes->dtype(), kSignBit)})});
 }
 
+const Value* BeforeFlip(const Value* bytes) {
+  if (bytes->From<Bitcast>() == nullptr || !IsByte(bytes->operand()) ||
+      !Is(bytes->operand(), Fn::kXor))
+    return nullptr;
+  const std::optional<Tensor> mask = KnownSplat(bytes->operand()->operand(1));
+  return mask && (mask->IntAt(0) & 0xff) == kSignBit ? bytes->operand()->operand() : nullptr;
+}
+
 const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const Value* weights,
                            const ByteMethod& method) {
   const Value* bytes = product.bytes;
   const Value* zero =
       product.zero != nullptr ? b.Emit(Reshape{}, {product.zero}) : b.IntScalar(DType::kI32, 0);
   if (bytes->dtype() != method.bytes) {
-    bytes = Flipped(b, bytes);
+    bytes = BeforeFlip(bytes) != nullptr ? BeforeFlip(bytes) : Flip(b, bytes);
     zero = b.Apply(method.bytes == DType::kI8 ? Fn::kSub : Fn::kAdd,
                    {zero, b.IntScalar(DType::kI32, kSignBit)});
   }
@@ -118,8 +117,9 @@ const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const 
     bytes = b.Emit(TakePadding(conv->sliding, taps, bytes->shape()),
                    {bytes, b.Emit(Cast{method.bytes}, {zero})});
   }
-  bytes = InWholeRuns(b, op, bytes, weights, method.depth);
-  if (conv != nullptr && (method.side > 3 || (method.is_depthwise && method.sums == DType::kI32))) {
+  if (!method.is_depthwise) bytes = InWholeRuns(b, op, bytes, weights, method.depth);
+  if (conv != nullptr &&
+      (method.side > 3 || (method.is_depthwise && method.sums == DType::kI32 && !conv->dot))) {
     // LLVM would multiply two bytes into 16 bits first, and so take more steps than from i16.
     const Tensor taps = product.weights.Reshaped(StaticExtents(weights->shape()).value());
     const Tensor wide = method.side > 3 ? integer_winograd::TransformWeights(taps, method.side)
@@ -128,9 +128,11 @@ const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const 
     if (method.side > 3) op = Winograd{Sliding(conv->sliding), taps};
   }
   const Value* sums = b.Emit(op, {b.Emit(Cast{method.sums}, {bytes}), weights});
+  sums = b.Emit(Cast{DType::kI32}, {sums});
   if (known && known->IntAt(0) == 0) return sums;
-  const Value* excess = b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), zero});
-  return b.Apply(Fn::kSub, {sums, b.Emit(Cast{method.sums}, {excess})});
+  const Value* negated = b.Apply(Fn::kSub, {b.IntScalar(DType::kI32, 0), zero});
+  return b.Apply(Fn::kAdd,
+                 {sums, b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), negated})});
 }
 
 }  // namespace sylvite

@@ -30,11 +30,13 @@ struct ByteMethod {
   int side;           // Of a tile for Winograd's method, or 3 for the direct sum.
 };
 
-// The same sums, from the bytes.
+// The same sums as i32, from the bytes.
 const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const Value* weights,
                            const ByteMethod& method);
 
 // A u8 less 128 as an i8, or an i8 plus 128 as a u8.
 const Value* Flip(Builder& b, const Value* bytes);
+// What `bytes` is the Flip of, or null.
+const Value* BeforeFlip(const Value* bytes);
 
 }  // namespace sylvite

@@ -12,8 +12,10 @@
 #include "ir/integer_winograd.h"
 #include "ir/passes/byte_products.h"
 #include "ir/passes/integer_ranges.h"
+#include "ir/passes/magnitudes.h"
 #include "ir/passes/patterns.h"
 #include "ir/passes/runs.h"
+#include "ir/passes/saturate_integers.h"
 #include "ir/passes/skip_zero_points.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
@@ -21,6 +23,9 @@
 
 namespace sylvite {
 namespace {
+
+// A chain of single terms pays by filling its registers with narrower lanes.
+constexpr int kColumnsOfALongChain = 32;
 
 bool IsNarrowProduct(const Node& node) {
   return IsProduct(node.op) && node.output()->dtype() == DType::kI32 && RangeOf(node.inputs[0]) &&
@@ -39,10 +44,24 @@ bool FitsChains(const Tensor& weights, const Dot& dot) {
   return true;
 }
 
+// A depthwise kernel supplies the zero point as its padding.
+bool HasFixedZero(const ByteProduct& bytes) {
+  return bytes.zero == nullptr || KnownSplat(bytes.zero);
+}
+
 // Why the instruction does not suit the product, or nothing if it does.
 std::string Obstacle(const Node& node, const Dot& dot, const std::optional<ByteProduct>& bytes) {
   const int64_t run = RunLength(node.op, node.inputs[1]);
-  if (dot.terms > 1 && (run == 1 || IsDepthwise(node)))
+  if (IsDepthwise(node) && dot.depth() > 1) {
+    // It takes the bytes of one column of a window together.
+    const Shape taps = TapsOf(node);
+    const bool pays =
+        dot.terms == 4 && !dot.weight_limit && taps.size() == 2 && taps[0].offset() >= 3;
+    return pays && bytes && HasFixedZero(*bytes)
+               ? ""
+               : std::format("{} does not suit its window", dot.name);
+  }
+  if (dot.depth() > 1 && run == 1)
     return std::format("{} needs several input channels for each result", dot.name);
   if (dot.weight_limit && MagnitudeOf(node.inputs[1]) > *dot.weight_limit)
     return std::format("{} is exact only for weights within {} of zero", dot.name,
@@ -52,6 +71,10 @@ std::string Obstacle(const Node& node, const Dot& dot, const std::optional<ByteP
   if (dot.chain > 1 &&
       (3 * RoundUp(run, dot.depth()).offset() > 4 * run || !FitsChains(bytes.value().weights, dot)))
     return std::format("{} needs longer sums or smaller weights", dot.name);
+  const int64_t columns = node.output()->shape().back().offset();
+  if (dot.chain > 1 && dot.terms == 1 &&
+      4 * columns < 3 * RoundUp(columns, kColumnsOfALongChain).offset())
+    return std::format("{} needs more output channels", dot.name);
   if (dot.rows > 1 && run <= dot.terms / 2) return std::format("{} needs longer sums", dot.name);
   return "";
 }
@@ -87,12 +110,23 @@ const Value* As(DType dtype, Builder& b, const Value* operand) {
   return b.Emit(Cast{dtype}, {operand->From<Cast>() != nullptr ? operand->operand() : operand});
 }
 
+// Sums that were made exactly in f32, and any constant that was added to them as i32, as f32 again.
+// One addition of exact floats rounds as the conversion does.
+const Value* WithoutIntegers(Builder& b, const Value* sums) {
+  if (!Is(sums, Fn::kAdd)) return As(DType::kF32, b, sums);
+  const std::optional<PerChannel> addend = PerChannel::Of(sums->operand(1));
+  if (!addend || !addend->Abs().AreBelow(kExactInF32) || sums->operand()->From<Cast>() == nullptr)
+    return b.Emit(Cast{DType::kF32}, {sums});
+  return b.Emit(Map{Fn::kAdd},
+                {sums->operand()->operand(), b.Emit(Cast{DType::kF32}, {sums->operand(1)})});
+}
+
 // How an integer product is computed.
 struct Method {
   const Dot* dot = nullptr;
   bool in_floats = false;
-  bool reads_bytes = false;  // Otherwise it reads i16, less the zero point.
-  int side = 3;              // As a ByteMethod's.
+  int side = 3;                  // As a ByteMethod's.
+  const Value* bytes = nullptr;  // Null if it reads i16, less the zero point.
 };
 
 // Winograd's method multiplies i16, and gains little on an instruction for several terms.
@@ -109,7 +143,7 @@ Method MethodFor(const Node& node, std::span<const Dot> dots, bool winograd, Rem
   Method method = {Choose(node, dots, bytes, why)};
   const Dot* dot = method.dot;
   if (const int side = winograd && bytes ? WinogradSide(node, dot, *bytes) : 3; side > 3)
-    return {.reads_bytes = true, .side = side};
+    return {.side = side, .bytes = bytes.value().bytes};
   method.in_floats = dot == nullptr && SuitsFloats(node);
   if (dot == nullptr || dot != &*std::ranges::find(dots, DType::kI32, &Dot::sum)) {
     const std::string_view way = dot != nullptr     ? dot->name
@@ -118,14 +152,17 @@ Method MethodFor(const Node& node, std::span<const Dot> dots, bool winograd, Rem
     remarks[std::format("A quantised product is computed with {}: {}.", way, why)].push_back(
         node.origin);
   }
+  bool reads_bytes = false;
   // A vector of channels, or a scalar, is widened as it is loaded.
   if (bytes && IsDepthwise(node)) {
-    method.reads_bytes = (bytes->zero == nullptr || KnownSplat(bytes->zero)) &&
-                         MostSum(node.op, node.inputs[1], UINT8_MAX * -INT8_MIN) <= kExactInF32;
+    reads_bytes =
+        HasFixedZero(*bytes) &&
+        (dot != nullptr || MostSum(node.op, node.inputs[1], UINT8_MAX * -INT8_MIN) <= kExactInF32);
   } else if (bytes && !method.in_floats) {
-    method.reads_bytes =
+    reads_bytes =
         dot == nullptr || ByteSize(dot->left) == 1 || dot->shared == SharedFactor::kScalar;
   }
+  if (bytes && reads_bytes) method.bytes = bytes->bytes;
   return method;
 }
 
@@ -134,14 +171,14 @@ const Value* Multiply(Builder& b, const Node& node, const Values& inputs, const 
                       DType stored) {
   Op op = node.op;
   const Dot* dot = method.dot;
-  if (dot != nullptr && dot->terms > 1) {
+  if (dot != nullptr && dot->depth() > 1) {
     auto* conv = std::get_if<Conv>(&op);
     (conv != nullptr ? conv->dot : std::get<MatMul>(op).dot) = dot->name;
   }
   const int depth = dot != nullptr ? dot->depth() : 1;
   const Value* weights = method.in_floats ? As(DType::kF32, b, inputs[1]) : inputs[1];
   const Value* sums = nullptr;
-  if (method.reads_bytes) {
+  if (method.bytes != nullptr) {
     sums = MultiplyBytes(
         b, op, MatchByteProduct(op, inputs).value(), weights,
         {depth > 1 ? dot->left : stored, weights->dtype(), depth, IsDepthwise(node), method.side});
@@ -176,16 +213,13 @@ Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, bool winogra
                      Remarks& remarks) {
   std::unordered_map<const Node*, Method> methods;
   std::unordered_set<const Node*> flipped;
-  const auto bytes_of = [](const Node& node) {
-    return MatchByteProduct(node.op, node.inputs).value().bytes;
-  };
   ForEachNode(graph.body, [&](const Node& node) {
     if (!IsNarrowProduct(node)) return;
     const Method& method = methods[&node] = MethodFor(node, dots, winograd, remarks);
     // Bytes of the wrong sign are stored flipped, and whatever else reads them flips them back.
-    if (method.reads_bytes && method.dot != nullptr && method.dot->terms > 1 &&
-        bytes_of(node)->dtype() != method.dot->left)
-      flipped.insert(bytes_of(node)->producer);
+    if (method.bytes != nullptr && method.dot != nullptr && method.dot->depth() > 1 &&
+        method.bytes->dtype() != method.dot->left)
+      flipped.insert(method.bytes->producer);
   });
   const auto stored_type = [&](const Value* bytes) {
     const bool is_signed = (bytes->dtype() == DType::kI8) != flipped.contains(bytes->producer);
@@ -199,16 +233,18 @@ Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, bool winogra
       return Values{MultiplyBlocks(b, *node.As<BlockMatMul>(), inputs, dots)};
     if (const auto found = methods.find(&node); found != methods.end()) {
       const Method& method = found->second;
-      const DType stored = method.reads_bytes ? stored_type(bytes_of(node)) : DType::kI16;
+      const DType stored = method.bytes != nullptr ? stored_type(method.bytes) : DType::kI16;
       return Values{Multiply(b, node, inputs, method, stored)};
     }
-    const auto source =
-        node.op == Op(Cast{DType::kF32}) ? methods.find(node.inputs[0]->producer) : methods.end();
+    if (node.op != Op(Cast{DType::kF32})) return std::nullopt;
+    const Value* sums = node.inputs[0];
+    while (Is(sums, Fn::kAdd) && PerChannel::Of(sums->operand(1))) sums = sums->operand();
+    const auto source = methods.find(sums->producer);
     if (source == methods.end() || !source->second.in_floats) return std::nullopt;
-    return Values{As(DType::kF32, b, inputs[0])};
+    return Values{WithoutIntegers(b, inputs[0])};
   };
-  // This comes last, since it hides the ranges of the integers.
-  return SkipZeroPoints(Rewrite(graph, apply));
+  // These come last, since they hide the ranges of the integers.
+  return SaturateIntegers(SkipZeroPoints(Rewrite(graph, apply)));
 }
 
 }  // namespace sylvite

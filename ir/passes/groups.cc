@@ -269,7 +269,7 @@ bool IsDequantizing(const Node& node) {
                           ((step->op == Op(Map{Fn::kSub}) || step->op == Op(Map{Fn::kMul})) &&
                            KnownSplat(step->inputs[1]));
     if (!is_cheap || ByteSize(step->output()->dtype()) == 1) return false;
-    if (IsInteger(operand->dtype()) && ByteSize(operand->dtype()) == 1) return true;
+    if (IsByte(operand)) return true;
     step = operand->producer;
   }
   return false;

@@ -4,7 +4,6 @@
 #include <array>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "ir/evaluate.h"
@@ -83,9 +82,6 @@ bool IsMoved(const Value* value) {
   return value->From<Concat>() != nullptr || (IsViewed(value) && !value->From<Broadcast>());
 }
 
-// For each operand of the old graph's nodes, its value in the new one.
-using Copies = std::unordered_map<const Value*, const Value*>;
-
 // Gives the bytes of `moved`, from as far up as its floats are only moved, and for nothing else.
 const Value* QuantizeBefore(Builder& b, const ElementFunction& function, const Value* moved,
                             const Users& users, const Copies& copies) {
@@ -93,7 +89,7 @@ const Value* QuantizeBefore(Builder& b, const ElementFunction& function, const V
   for (const Value* part : moved->producer->inputs) {
     const bool goes_on = IsMoved(part) && users.at(part).size() == 1;
     parts.push_back(goes_on ? QuantizeBefore(b, function, part, users, copies)
-                            : function.Apply(b, copies.at(part)));
+                            : function.Apply(b, copies(part)));
   }
   return b.Emit(moved->producer->op, parts);
 }
@@ -172,9 +168,7 @@ Graph KeepBytes(const Graph& graph) {
     return result != nullptr ? std::optional(Values{result}) : std::nullopt;
   });
   const Users users = FindUsers(sunk.body);
-  Copies copies;
-  return Rewrite(sunk, [&](Builder& b, const Node& node, const Values& inputs) {
-    for (size_t i = 0; i < inputs.size(); ++i) copies[node.inputs[i]] = inputs[i];
+  return RewriteFar(sunk, [&](Builder& b, const Node& node, const Values&, const Copies& copies) {
     const auto function =
         IsElementwise(node.op) ? QuantizingOfMoved(node.output(), users) : std::nullopt;
     return function ? std::optional(

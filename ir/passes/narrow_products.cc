@@ -1,6 +1,7 @@
 #include "ir/passes/narrow_products.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 #include "ir/fold.h"
 #include "ir/passes/groups.h"
 #include "ir/passes/integer_ranges.h"
+#include "ir/passes/magnitudes.h"
 #include "ir/passes/patterns.h"
 #include "ir/rewrite.h"
 
@@ -42,6 +44,7 @@ class Narrower {
                                                : ScaledProduct(op, inputs);
     }
     if (op == Op(Cast{DType::kF32})) return ThroughI16(inputs[0]);
+    if (op == Op(Map{Fn::kAdd})) return WithWholeBias(inputs[0], inputs[1]);
     return op == Op(Map{Fn::kDiv}) ? Requantized(inputs[0], inputs[1]) : nullptr;
   }
 
@@ -135,6 +138,26 @@ class Narrower {
     return b_.Emit(Map{Fn::kMul}, {To(DType::kF32, sums), scale});
   }
 
+  // A quantised bias is a whole number of the sums' units, and is then added to them exactly.
+  const Value* WithWholeBias(const Value* scaled, const Value* bias) {
+    constexpr double kTwoRoundings = 0x1p-22;
+    if (!Is(scaled, Fn::kMul) || scaled->dtype() != DType::kF32 || !scaled->operand()->From<Cast>())
+      return nullptr;
+    const Value* sums = scaled->operand()->operand();
+    const auto scales = PerChannel::Of(scaled->operand(1)), biases = PerChannel::Of(bias);
+    if (!scales || !biases || sums->dtype() != DType::kI32 || sums->producer == nullptr ||
+        !IsProduct(sums->producer->op))
+      return nullptr;
+    const PerChannel units = biases->With(*scales, [](double each, double scale) {
+      const double whole = std::round(each / scale);
+      return std::abs(whole * scale - each) <= kTwoRoundings * std::abs(each) ? whole : NAN;
+    });
+    if (!(units.Abs() + Magnitudes().Of(sums)).AreBelow(INT32_MAX)) return nullptr;
+    const Tensor whole = Tensor::FromDoubles(DType::kI32, {std::ssize(units.values)}, units.values);
+    return b_.Emit(Map{Fn::kMul}, {To(DType::kF32, b_.Apply(Fn::kAdd, {sums, b_.Literal(whole)})),
+                                   scaled->operand(1)});
+  }
+
   // (sums * scale + bias) / step as one multiply-add, since a division costs as much as a short
   // sum.
   const Value* Requantized(const Value* dividend, const Value* step) {
@@ -142,7 +165,9 @@ class Narrower {
     const Value* scaled = has_bias ? dividend->operand() : dividend;
     if (step->dtype() != DType::kF32 || !Is(scaled, Fn::kMul) || !KnownSplat(step)) return nullptr;
     const Value* sums = scaled->operand();
-    const Node* product = (sums->From<Cast>() != nullptr ? sums->operand() : sums)->producer;
+    const Value* integers = sums->From<Cast>() != nullptr ? sums->operand() : sums;
+    const bool has_whole_bias = Is(integers, Fn::kAdd) && integers->dtype() == DType::kI32;
+    const Node* product = (has_whole_bias ? integers->operand() : integers)->producer;
     if (product == nullptr || !IsProduct(product->op)) return nullptr;
     const Node* activations = product->inputs[0]->producer;
     if (activations == nullptr || !IsWidening(*activations) || IsWidenedHalf(product->inputs[0]))

@@ -66,23 +66,24 @@ bool IsIdentity(const Tensor& table) {
 
 Graph UseTables(const Graph& graph, size_t longest_computed_chain) {
   const ValueSet ends = FindEnds(graph);
-  std::unordered_map<const Value*, const Value*> copies;
-  return Rewrite(
-      graph, [&](Builder& b, const Node& node, const Values& inputs) -> std::optional<Values> {
-        for (size_t i = 0; i < inputs.size(); ++i) copies[node.inputs[i]] = inputs[i];
-        if (!IsElementwise(node.op) || !ends.contains(node.output())) return std::nullopt;
-        const std::optional<ElementFunction> function =
-            TraceFunction(node.output(), [&](const Value* value) { return ends.contains(value); });
-        if (!function || !IsByte(function->source)) return std::nullopt;
-        const Value* source = copies.at(function->source);
-        const Tensor table = function->Table();
-        if (IsIdentity(table)) return Values{b.Emit(Bitcast{table.dtype()}, {source})};
-        // A table would be larger than so few elements.
-        if (function->nodes.size() <= longest_computed_chain ||
-            ProvablyAtMost(source->type.count(), table.count()))
-          return std::nullopt;
-        return Values{LookUp(b, table, source)};
-      });
+  return RewriteFar(graph,
+                    [&](Builder& b, const Node& node, const Values&,
+                        const Copies& copy) -> std::optional<Values> {
+                      if (!IsElementwise(node.op) || !ends.contains(node.output()))
+                        return std::nullopt;
+                      const std::optional<ElementFunction> function = TraceFunction(
+                          node.output(), [&](const Value* value) { return ends.contains(value); });
+                      if (!function || !IsByte(function->source)) return std::nullopt;
+                      const Value* source = copy(function->source);
+                      const Tensor table = function->Table();
+                      if (IsIdentity(table))
+                        return Values{b.Emit(Bitcast{table.dtype()}, {source})};
+                      // A table would be larger than so few elements.
+                      if (function->nodes.size() <= longest_computed_chain ||
+                          ProvablyAtMost(source->type.count(), table.count()))
+                        return std::nullopt;
+                      return Values{LookUp(b, table, source)};
+                    });
 }
 
 }  // namespace sylvite

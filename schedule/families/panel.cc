@@ -32,18 +32,22 @@ Layout LayoutOf(const Nest& nest, const TiledProduct& product) {
   return layout;
 }
 
-// Interleaves the rows of the panels that one instruction takes, and splits the innermost sum to
-// match.
+// Splits the innermost sum into the terms of one instruction, the links of a chain, and the rest.
+// The rows of the panels that one instruction takes are interleaved to match.
 Tensor Interleave(TiledProduct& product, const Tensor& packed, int64_t width) {
   const int terms = product.dot->terms;
-  Axis within = product.sums[0];
-  Axis& groups = product.sums[0];
-  groups.extent = FloorDiv(groups.extent, product.dot->depth());
-  for (Dim& stride : groups.strides) stride = stride * product.dot->depth();
-  within.extent = terms;
-  within.strides[product.rhs] = 1;
-  product.sums.insert(product.sums.begin(), within);
-  product.panel.is_interleaved = true;
+  size_t rest = 0;
+  for (const int part : {terms, product.dot->chain}) {
+    if (part == 1) continue;
+    Axis inner = product.sums[rest];
+    Axis& outer = product.sums[rest];
+    inner.extent = part;
+    outer.extent = FloorDiv(outer.extent, part);
+    for (Dim& stride : outer.strides) stride = stride * part;
+    product.sums.insert(product.sums.begin() + static_cast<ptrdiff_t>(rest++), inner);
+  }
+  if (terms == 1) return packed;
+  product.sums[0].strides[product.rhs] = 1;
   const int64_t group = terms * width;
   return packed.Strided({packed.count() / group, width, terms}, {group, 1, width}, 0)
       .Reshaped(packed.extents());
@@ -107,7 +111,7 @@ Tensor Panel::Pack(Nest& nest, TiledProduct& product, const Tensor& weights) con
   if (more != nullptr)
     CopyToPanels(*more, more_depth, *this,
                  packed.mutable_bytes().subspan(stride * ByteSize(weights.dtype())));
-  return product.dot->terms > 1 ? Interleave(product, packed, width) : packed;
+  return Interleave(product, packed, width);
 }
 
 Halide::Expr Panel::Load(const Operands& operands, const TiledProduct& product,

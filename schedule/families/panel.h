@@ -33,7 +33,6 @@ struct Panel {
                     const Halide::Expr& column, const Halide::Expr& position) const;
 
   bool is_packed = false;
-  bool is_interleaved = false;  // Once it is packed for an instruction of several terms.
   // Once it is packed: the columns of each panel, and how many panels there are. The width is that
   // of the register tile, unless kernels with different tiles share the weights.
   int width = 0;

@@ -33,6 +33,8 @@ int TripsTogether(const Nest& nest, const Dot& dot, int64_t trips) {
 int OperandRegisters(const Dot& dot, int rows, int vectors, int together) {
   // Each load of the right operand meets all the rows, and is then done with.
   if (dot.rows > 1) return rows / dot.rows * together + dot.temporaries;
+  if (dot.chain > 1 && dot.shared == SharedFactor::kScalar)
+    return vectors * dot.chain / 4 + dot.temporaries;
   if (dot.chain > 1) return vectors / dot.sum_registers * dot.chain + dot.chain + dot.temporaries;
   // Trips that share their loads keep one for each row, and make the next two early.
   return (rows == 1 ? 1 : vectors) + (together > 1 ? rows + 2 : dot.temporaries);
@@ -78,8 +80,7 @@ void TiledProduct::Feed(const Nest& nest, const Tensor* weights, const Isa& isa)
 Dim TiledProduct::SumLength() const {
   Dim length = 1;
   for (const Axis& sum : sums) length = length * sum.extent;
-  // Once packed, the axes count only the first link of each chain.
-  return panel.is_interleaved ? length * dot->chain : length;
+  return length;
 }
 
 bool TiledProduct::HasPlainRows(const Nest& nest) const {
@@ -100,7 +101,8 @@ std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
   for (int rows = dot->rows; rows <= std::max(search.most_rows, dot->rows); rows += dot->rows) {
     for (int vectors = group; vectors <= search.most_vectors; vectors += group) {
       const int operands = OperandRegisters(*dot, rows, vectors, together);
-      if (rows * vectors + operands > isa.vector_registers || rows * vectors > dot->most_sums) break;
+      if (rows * vectors + operands > isa.vector_registers || rows * vectors > dot->most_sums)
+        break;
       const double overhead = core.left_load_cost * rows / per_load +
                               core.right_load_cost * vectors + core.loop_cost / per_load;
       const double step = std::max(rows * vectors, core.sums_in_flight) + overhead;
@@ -119,7 +121,7 @@ std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
   }
   best.sum_unroll = together;
   const int sums_held = best.rows * best.columns.count;
-  if (together == 1 && dot->fused && dot->terms == 1 && sums_held <= core.largest_unrolled_tile) {
+  if (together == 1 && dot->fused && dot->depth() == 1 && sums_held <= core.largest_unrolled_tile) {
     const bool has_room = sums_held + 2 * best.columns.count <= isa.vector_registers ||
                           dot->shared != SharedFactor::kScalar;
     best.sum_unroll = trips % 2 == 0 ? 2 : trips % 3 == 0 && has_room ? 3 : 1;

@@ -1,7 +1,6 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAArch64.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <algorithm>
@@ -58,17 +57,21 @@ void UseMatrixInstructions(llvm::Function& kernel, const Isa& /*isa*/) {
   }
 }
 
-// LLVM's scheduler would start the chains of smull and smlal for all the sums at once, and run out
-// of registers. Each kernel compiles in a process of its own, so this reaches no other.
-void KeepChainsInOrder(llvm::Function& kernel, const Isa& /*isa*/) {
-  const auto ends_chain = [](const llvm::Instruction* instruction) {
-    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(instruction);
-    return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::aarch64_neon_saddlp;
+// A chain ends in saddlp, and a depthwise window's sdot takes no lane of either operand.
+void KeepLongSequencesInOrder(llvm::Function& kernel, const Isa& isa) {
+  const auto is_zipped = [](const llvm::Value* operand) {
+    const auto* cast = llvm::dyn_cast<llvm::BitCastInst>(operand);
+    const auto* zip = llvm::dyn_cast<llvm::ShuffleVectorInst>(cast ? cast->getOperand(0) : operand);
+    return zip != nullptr && !llvm::isSplatValue(zip);
   };
-  if (std::ranges::any_of(VectorInstructions(kernel), ends_chain))
-    llvm::cl::getRegisteredOptions()
-        .lookup("enable-misched")
-        ->addOccurrence(0, "enable-misched", "false");
+  for (const llvm::Instruction* instruction : VectorInstructions(kernel)) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(instruction);
+    const auto id = call != nullptr ? call->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
+    if (id == llvm::Intrinsic::aarch64_neon_saddlp ||
+        (id == llvm::Intrinsic::aarch64_neon_sdot && is_zipped(call->getArgOperand(1)) &&
+         is_zipped(call->getArgOperand(2))))
+      return KeepOrder(kernel, isa);
+  }
 }
 
 }  // namespace
@@ -83,7 +86,8 @@ const Architecture kAArch64 = {
     .baseline_features = "+neon",
     // Bit 11 says that a program may read the CPU's own registers of features.
     .signs = {{"neon", kHwcap, 1},
-              {"fullfp16", kHwcap, 10}, {"dotprod", kHwcap, 20},
+              {"fullfp16", kHwcap, 10},
+              {"dotprod", kHwcap, 20},
               {"i8mm", kHwcap, 11},
               {"i8mm", kIsar1High, 20}},
     // Android and Fuchsia keep x18 for themselves, and any of this code may meet a Cortex-A53.
@@ -95,7 +99,7 @@ const Architecture kAArch64 = {
     .early_repairs = {UseTableInstructions, UseMatrixInstructions},
     // With these, the neighbouring terms of an unrolled sum share one load of the left operand.
     .extra_passes = "function(load-store-vectorizer,instcombine<no-verify-fixpoint>)",
-    .late_repairs = {SinkSplats, UseMinimumAndMaximum, KeepChainsInOrder},
+    .late_repairs = {SinkSplats, UseMinimumAndMaximum, KeepLongSequencesInOrder},
     .linker_emulation = "aarch64linux",
     .linker_flags = {"--fix-cortex-a53-843419"},
 };

@@ -47,6 +47,15 @@ cc_test(
 )
 
 cc_test(
+    name = "precision_test",
+    srcs = ["precision_test.cc"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
+)
+
+cc_test(
     name = "refusals_test",
     srcs = ["refusals_test.cc"],
     deps = [

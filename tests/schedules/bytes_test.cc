@@ -68,6 +68,39 @@ TEST_P(BytesTest, DepthwisePaddingIsTheZeroPoint) {
         {{{"h", 1}, {"w", 1}}, {{"h", 4}, {"w", 11}}});
 }
 
+// The scale makes ties, and the odd zero point must not change which way they go.
+TEST_P(BytesTest, QuantisingSumsAroundATallWindow) {
+  CheckStatic(R"(
+    graph(%bits: i8[1,6,9,24], %weights_bits: i8[5,2,1,24], %weights: i32[1,1,1,24]) {
+      %x = cast(%bits) to=i32
+      %taps = cast(%weights_bits) to=i32
+      %sums = conv(%x, %taps) strides=[1,2] dilations=[1,1] before=[2,0] extents=[6,4] groups=24
+      %bias = broadcast(%weights) shape=[1,6,4,24]
+      %biased = map(%sums, %bias) fn=add
+      %floats = cast(%biased) to=f32
+      %small = constant value=f32[1,1,1,1]{0.0078125}
+      %scale = broadcast(%small) shape=[1,6,4,24]
+      %steps = map(%floats, %scale) fn=mul
+      %one_least = constant value=f32[1,1,1,1]{-77}
+      %least = broadcast(%one_least) shape=[1,6,4,24]
+      %one_most = constant value=f32[1,1,1,1]{178}
+      %most = broadcast(%one_most) shape=[1,6,4,24]
+      %one_shifter = constant value=f32[1,1,1,1]{12582912}
+      %shifter = broadcast(%one_shifter) shape=[1,6,4,24]
+      %one_zero = constant value=i32[1,1,1,1]{77}
+      %zero = broadcast(%one_zero) shape=[1,6,4,24]
+      %is_above = map(%least, %steps) fn=lt
+      %raised = map(%is_above, %steps, %least) fn=select
+      %is_below = map(%raised, %most) fn=lt
+      %clamped = map(%is_below, %raised, %most) fn=select
+      %rounded = map(%clamped, %shifter) fn=add
+      %whole = bitcast(%rounded) to=i32
+      %moved = map(%whole, %zero) fn=add
+      %y = cast(%moved) to=u8
+      return %y
+    })");
+}
+
 TEST_P(BytesTest, WinogradIsExact) {
   CheckStatic(Convolution("u8", "weights_special", 20, 17), {{"h", 22}, {"w", 19}});
   CheckStatic(Convolution("i8", "weights_bits", 32, 32), {{"h", 6}, {"w", 6}});

@@ -143,7 +143,8 @@ TEST(IntegerInnerLoop, UsesEachTargetsBestInstruction) {
                                                     {"aarch64", -128, "smlal"},
                                                     {"aarch64-i8mm", 127, "smmla"},
                                                     {"aarch64-dotprod", 127, R"(sdot.*\[)"},
-                                                    {"rv64gcv", 127, R"(vwmacc\.vx)"}}) {
+                                                    {"rv64gcv", 127, R"(vwmacc\.vx)"},
+                                                    {"rv64gcv", 63, R"(vw(mul\.vx|add\.wv))"}}) {
     const std::string text = std::format(R"(
       graph(%x: u8[120,400]) {{
         %weights = constant value=i8[400,192]{{{}}}
@@ -159,6 +160,27 @@ TEST(IntegerInnerLoop, UsesEachTargetsBestInstruction) {
                                     [&](const Lines& loop) {
                                       return Count(loop, std::regex(instruction)) >= 8 &&
                                              Count(loop, PatternsFor(*row).store) == 0;
+                                    }))
+        << target << " lacks " << instruction << " in\n"
+        << assembly;
+  }
+}
+
+TEST(HalfInnerLoop, UsesTheUnit) {
+  for (const auto& [target, instruction] : {std::pair("cortex-a55", R"(fmla.*\.h\[7\])"),
+                                            {"aarch64-i8mm", R"(fmla.*\.h\[7\])"},
+                                            {"spacemit-x60", R"(vfm(acc|add)\.vf)"}}) {
+    const std::string assembly = CompileToAssembly(Parse(R"(
+      graph(%x: f16[120,64]) {
+        %weights = constant value=f16[64,192]{2}
+        %y = matmul(%x, %weights)
+        return %y
+      })"),
+                                                   {.target = FindTarget(target)});
+    EXPECT_TRUE(std::ranges::any_of(InnermostLoops(assembly),
+                                    [&](const Lines& loop) {
+                                      return Count(loop, std::regex(instruction)) >= 8 &&
+                                             Count(loop, std::regex("cvt")) == 0;
                                     }))
         << target << " lacks " << instruction << " in\n"
         << assembly;

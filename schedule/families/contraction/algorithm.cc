@@ -49,37 +49,61 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
     return middle;
   };
 
+  const Dot& dot = *contraction.dot;
+  // The links of a chain are spelt out, and are no loop.
+  const int link_axis = dot.terms > 1 ? 1 : 0;
+  const auto sums = std::span(contraction.sums);
+  const size_t inner_axes = contraction.stretch_axes > 0 ? contraction.stretch_axes : sums.size();
   Halide::Region bounds;
   std::vector<Expr> term_vars;
-  for (const Axis& sum : contraction.sums) {
-    term_vars.emplace_back(Halide::Var(std::format("term{}", bounds.size())));
-    bounds.emplace_back(0, operands.ExprOf(sum.extent));
+  for (size_t i = 0; i < sums.size(); ++i) {
+    term_vars.emplace_back(Halide::Var(std::format("term{}", i)));
+    if (i < inner_axes && (dot.chain == 1 || std::cmp_not_equal(i, link_axis)))
+      bounds.emplace_back(0, operands.ExprOf(sums[i].extent));
   }
-  if (contraction.stretch_axes > 0) bounds.resize(contraction.stretch_axes);
-  const Stretches stretches(operands, std::span(contraction.sums).subspan(bounds.size()));
+  const Stretches stretches(operands, sums.subspan(inner_axes));
   const Halide::RDom terms(bounds, "terms");
-  std::vector<Expr> term;
-  for (int i = 0; i < terms.dimensions(); ++i) term.emplace_back(terms[i]);
-  term = stretches.Within(term);
+  const auto term = [&](int link) {
+    std::vector<Expr> at;
+    for (int i = 0; i < terms.dimensions(); ++i) at.emplace_back(terms[i]);
+    if (dot.chain > 1) at.insert(at.begin() + link_axis, link);
+    return stretches.Within(at);
+  };
 
   const Halide::Func panel("panel_of_rhs");
   const Expr rhs_row =
       batch(contraction.rhs) + operands.Distance(contraction.rhs, contraction.sums, term_vars);
   panel(arguments(column, term_vars, panel_index)) =
       contraction.panel.Load(operands, contraction, rhs_row, column, panel_index);
-  const auto left = [&](const Expr& of_row, int later_terms) {
+  const auto left = [&](const Expr& of_row, int link) {
     return operands.Load(contraction.lhs,
                          batch(contraction.lhs) + RowDistance(operands, contraction, of_row) +
-                             operands.Distance(contraction.lhs, contraction.sums, term) +
-                             later_terms);
+                             operands.Distance(contraction.lhs, contraction.sums, term(link)));
+  };
+  const auto right = [&](const Expr& of_column, int link) -> Expr {
+    return panel(arguments(of_column, term(link), panel_index));
   };
 
-  const Dot& dot = *contraction.dot;
-  ContractionAlgorithm algorithm = {
-      .sum = Halide::Func("sum"), .panel = panel, .panel_index = panel_index, .terms = terms, .stretches = stretches};
+  ContractionAlgorithm algorithm = {.sum = Halide::Func("sum"),
+                                    .panel = panel,
+                                    .panel_index = panel_index,
+                                    .terms = terms,
+                                    .stretches = stretches};
   Halide::Func& sum = algorithm.sum;
   const std::vector<Expr> here = arguments(column, {row}, panel_index);
-  const Expr lhs = left(row, 0), rhs = panel(arguments(column, term, panel_index));
+  const Expr lhs = left(row, 0), rhs = right(column, 0);
+  // A tile may pass the last row or column, and an addend has nothing there.
+  const Nest& nest = operands.nest();
+  const Node* addition = nest.AdditionTo(contraction.result);
+  const int addend = addition != nullptr ? nest.loads.at(addition->inputs[1]) : Nest::kResult;
+  const bool starts_from_addend = addition != nullptr && dot.rows == 1 &&
+                                  nest.axes[1].strides[addend] == 0 &&
+                                  nest.extent(0) == RoundUp(nest.extent(0), panel_width);
+  const auto start = [&](const Expr& within) {
+    if (!starts_from_addend) return Halide::Internal::make_zero(lhs.type());
+    const Expr stride = operands.DistanceOf(nest.axes[0].strides[addend]);
+    return operands.Load(addend, batch(addend) + (panel_index * panel_width + within) * stride);
+  };
   if (dot.rows > 1) {
     const Halide::Var across("across"), down("down");
     const auto at = [&](std::vector<Expr> within) {
@@ -91,28 +115,21 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
     Halide::Func& squares = algorithm.squares = Halide::Func("squares");
     const std::vector<Expr> square = at({across, down, column, row});
     squares(square) = 0;
-    squares(square) +=
-        ProductInSquare(left(2 * row, 0), left(2 * row + 1, 0),
-                        panel(arguments(2 * column + across, term, panel_index)), down);
+    squares(square) += ProductInSquare(left(2 * row, 0), left(2 * row + 1, 0),
+                                       right(2 * column + across, 0), down);
     sum(here) = squares(at({column % 2, row % 2, column / 2, row / 2}));
   } else if (dot.chain > 1) {
-    // Each link takes the terms after those of the one before.
     Expr chain;
     for (int link = 0; link < dot.chain; ++link) {
-      const Expr weight = contraction.panel.Load(
-          operands, contraction,
-          batch(contraction.rhs) + operands.Distance(contraction.rhs, contraction.sums, term) +
-              link * dot.terms * contraction.panel.width,
-          column, panel_index);
-      const Expr product = Halide::widening_mul(Halide::cast<int8_t>(left(row, link * dot.terms)),
-                                                Halide::cast<int8_t>(weight));
+      const Expr product = Halide::widening_mul(Halide::cast<int8_t>(left(row, link)),
+                                                Halide::cast<int8_t>(right(column, link)));
       chain = link == 0 ? product : chain + product;
     }
-    sum(here) = 0;
+    sum(here) = start(column);
     sum(here) += Halide::cast<int32_t>(chain);
   } else {
     const std::vector<Expr> at = stretches.Within(here);
-    sum(at) = Halide::Internal::make_zero(lhs.type());
+    sum(at) = start(column);
     // Halide finds the instruction for several terms only in this plain form.
     sum(at) = dot.terms > 1 ? sum(at) + lhs * rhs
                             : operands.MultiplyAdd(lhs, rhs, sum(at), contraction.result->dtype());
@@ -121,7 +138,8 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   const Expr product = contraction.stretch_axes == 0
                            ? Expr(sum(wanted))
                            : operands.ToF16(algorithm.stretches.AddUp(operands, sum, here)(wanted));
-  algorithm.result = operands.Result({{contraction.result, product}});
+  algorithm.result =
+      operands.Result({{starts_from_addend ? addition->output() : contraction.result, product}});
   return algorithm;
 }
 

@@ -1,4 +1,5 @@
 #include "schedule/families/stencil/algorithm.h"
+#include "schedule/halide/repairs/repairs.h"
 #include "schedule/halide/scalar.h"
 
 namespace sylvite {
@@ -14,6 +15,7 @@ class Folding {
   Halide::RDom Taps() const {
     Halide::Region bounds;
     for (const Side& side : stencil_.sides) bounds.emplace_back(0, operands_.ExprOf(side.taps));
+    if (TakesColumns()) bounds.pop_back();
     return {bounds, "taps"};
   }
 
@@ -28,33 +30,20 @@ class Folding {
     return inner;
   }
 
-  // `so_far` with one more tap, which may meet padding along the first `padded_sides`.
-  Expr Fold(const Expr& so_far, const Halide::RDom& taps, int padded_sides) const {
-    Expr inside = Halide::Internal::const_true();
-    Expr input_distance = Distance(stencil_.input);
-    Expr tap_distance = 0;
-    for (int i = 0; i < taps.dimensions(); ++i) {
-      const Side& side = stencil_.sides[i];
-      const Expr position = Position(i, taps[i]);
-      Expr nearest = position;
-      if (side.pads_before && i < padded_sides) {
-        inside = inside && position >= 0;
-        nearest = Halide::max(nearest, 0);
-      }
-      if (side.pads_after && i < padded_sides) {
-        inside = inside && position < operands_.ExprOf(side.input_extent);
-        nearest = Halide::min(nearest, operands_.ExprOf(side.input_extent) - 1);
-      }
-      input_distance += nearest * operands_.DistanceOf(side.input_stride);
-      tap_distance += taps[i] * operands_.DistanceOf(side.weight_stride);
-    }
+  // `so_far` with one more tap or column, which may meet padding along the first `padded_sides`.
+  Expr Fold(Expr so_far, const Halide::RDom& taps, int padded_sides) const {
+    std::vector<Expr> at;
+    for (int i = 0; i < taps.dimensions(); ++i) at.emplace_back(taps[i]);
+    if (TakesColumns()) return AddColumn(so_far, at[0], padded_sides);
+    const Tap tap = Locate(at, padded_sides);
+    const DType dtype = stencil_.folded->dtype();
     if (stencil_.weights < 0) {
-      const Expr element = ToStorage(operands_.Load(stencil_.input, input_distance));
-      return operands_.Apply(stencil_.combine, stencil_.folded->dtype(), {so_far, Halide::select(inside, element, Start())});
+      const Expr element = ToStorage(operands_.Load(stencil_.input, tap.input));
+      return operands_.Apply(stencil_.combine, dtype,
+                             {so_far, Halide::select(tap.inside, element, Start())});
     }
-    return operands_.MultiplyAdd(
-        operands_.LoadOr(stencil_.input, input_distance, inside, stencil_.padding),
-        operands_.Load(stencil_.weights, Distance(stencil_.weights) + tap_distance), so_far, stencil_.folded->dtype());
+    return operands_.MultiplyAdd(Element(tap), operands_.Load(stencil_.weights, tap.weight), so_far,
+                                 dtype);
   }
 
   Expr Start() const {
@@ -62,6 +51,64 @@ class Folding {
   }
 
  private:
+  // The distances to the nearest element and to the weight.
+  struct Tap {
+    Expr inside, input, weight;
+  };
+
+  bool TakesColumns() const { return stencil_.dot->terms > 1; }
+
+  Tap Locate(const std::vector<Expr>& at, int padded_sides) const {
+    Tap tap = {Halide::Internal::const_true(), Distance(stencil_.input),
+               stencil_.weights < 0 ? 0 : Distance(stencil_.weights)};
+    for (int i = 0; i < std::ssize(at); ++i) {
+      const Side& side = stencil_.sides[i];
+      const Expr position = Position(i, at[i]);
+      Expr nearest = position;
+      if (side.pads_before && i < padded_sides) {
+        tap.inside = tap.inside && position >= 0;
+        nearest = Halide::max(nearest, 0);
+      }
+      if (side.pads_after && i < padded_sides) {
+        tap.inside = tap.inside && position < operands_.ExprOf(side.input_extent);
+        nearest = Halide::min(nearest, operands_.ExprOf(side.input_extent) - 1);
+      }
+      tap.input += nearest * operands_.DistanceOf(side.input_stride);
+      tap.weight += at[i] * operands_.DistanceOf(side.weight_stride);
+    }
+    return tap;
+  }
+
+  Expr Element(const Tap& tap) const {
+    return operands_.LoadOr(stencil_.input, tap.input, tap.inside, stencil_.padding);
+  }
+
+  Expr WordOf(std::vector<Expr> bytes) const {
+    bytes.resize(stencil_.dot->terms, 0);
+    Expr word = Halide::cast<uint32_t>(0);
+    for (int i = 0; i < std::ssize(bytes); ++i) {
+      bytes[i] = Halide::cast<uint8_t>(bytes[i]);
+      word = word | Halide::cast<uint32_t>(bytes[i]) << 8 * i;
+    }
+    return stencil_.zips ? JoinBytes(bytes) : Halide::reinterpret<int32_t>(word);
+  }
+
+  // Up to four rows make a word for each channel, which neighbouring pixels then share.
+  Expr AddColumn(Expr sum, const Expr& across, int padded_sides) const {
+    const int height = static_cast<int>(stencil_.sides[1].taps.offset()),
+              terms = stencil_.dot->terms;
+    for (int first = 0; first < height; first += terms) {
+      std::vector<Expr> elements, weights;
+      for (int down = first; down < std::min(first + terms, height); ++down) {
+        const Tap tap = Locate({across, down}, padded_sides);
+        elements.push_back(Element(tap));
+        weights.push_back(operands_.Load(stencil_.weights, tap.weight));
+      }
+      sum = AddFourProducts(sum, WordOf(elements), WordOf(weights));
+    }
+    return sum;
+  }
+
   Expr Distance(int access) const {
     return operands_.Distance(access, operands_.nest().axes, operands_.coordinates());
   }
@@ -86,16 +133,22 @@ StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil)
   const Folding window(operands, stencil);
   const std::vector<Halide::Var>& vars = operands.vars();
   StencilAlgorithm a = {.folded = Halide::Func("folded"), .taps = {window.Taps()}};
-  a.folded(vars) = window.Start();
+  // A tile may pass the last pixel of a row, and an addend has nothing there.
+  const Nest& nest = operands.nest();
+  const Node* addition = stencil.weights >= 0 ? nest.AdditionTo(stencil.folded) : nullptr;
+  if (addition != nullptr && nest.axes[1].strides[nest.loads.at(addition->inputs[1])] != 0)
+    addition = nullptr;
+  a.folded(vars) = addition != nullptr ? operands.Compute(addition->inputs[1], {}) : window.Start();
   if (stencil.split_borders) {
     a.taps.push_back(window.Taps());
     a.taps[0].where(window.IsInnerRow());
     a.taps[1].where(!window.IsInnerRow());
     a.folded(vars) = window.Fold(a.folded(vars), a.taps[0], /*padded_sides=*/1);
   }
-  a.folded(vars) = window.Fold(a.folded(vars), a.taps.back(), a.taps.back().dimensions());
-  a.result =
-      operands.Result({{stencil.folded, FromStorage(a.folded(vars), stencil.folded->dtype())}});
+  a.folded(vars) =
+      window.Fold(a.folded(vars), a.taps.back(), static_cast<int>(stencil.sides.size()));
+  a.result = operands.Result({{addition != nullptr ? addition->output() : stencil.folded,
+                               FromStorage(a.folded(vars), stencil.folded->dtype())}});
   return a;
 }
 

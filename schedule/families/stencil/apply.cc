@@ -33,6 +33,13 @@ Pipelines Stencil::Lower(const Operands& operands) const {
     const Loops taps = LoopsOf(algorithm.taps[update]);
     UpdateInRegisters(sums, update, width, channels, taps);
     if (!unroll_taps) continue;
+    // Bytes that have been joined or widened stay in registers only while the next pixels need
+    // them.
+    if (dot->sum == DType::kI32 && dot->sum_registers == 1) {
+      Loops order = taps;
+      order.emplace_back(operands.vars()[1]);
+      sums.update(update).reorder(order);
+    }
     for (const Halide::VarOrRVar& tap : taps) sums.update(update).unroll(tap);
   }
   return {Scheduled{result, operands.ThenAxes({loops.step, tile}, 2)}};

@@ -30,6 +30,10 @@ struct Stencil {
   int weights;              // An access, or -1 for a Window.
   std::vector<Side> sides;  // One for each spatial axis, in the nest's order.
   int64_t padding = 0;      // A Conv's.
+  std::optional<std::string>
+      chosen_dot;  // Likewise. It takes the bytes of a column of the window together.
+  const Dot* dot = nullptr;
+  bool zips = false;  // Whether those bytes are joined by shuffles, and not by shifts.
 
   // Its schedule. The first two make the register tile.
   Vectors channels;

@@ -16,7 +16,8 @@ std::optional<Stencil> Stencil::Arrange(const Node* leader, NestBuilder& builder
                  builder.AddAccess(leader->inputs[0], input),
                  window != nullptr ? -1 : builder.AddAccess(leader->inputs[1], {weights.back()}),
                  sides,
-                 window != nullptr ? 0 : leader->As<Conv>()->padding.value_or(0).offset()};
+                 window != nullptr ? 0 : leader->As<Conv>()->padding.value_or(0).offset(),
+                 window != nullptr ? std::nullopt : leader->As<Conv>()->dot};
 }
 
 Dim Stencil::Taps() const {

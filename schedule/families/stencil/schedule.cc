@@ -6,7 +6,13 @@ namespace sylvite {
 
 void Stencil::Default(const Sizing& sizing) {
   const auto& [nest, isa, core, thrift] = sizing;
-  const int registers = weights >= 0 ? SingleDot(nest, weights, isa).sum_registers : 1;
+  dot = weights < 0 ? &isa.float_dot() : &SingleDot(nest, weights, isa);
+  if (chosen_dot &&
+      nest.accesses[input].stored == std::ranges::find(isa.dots, *chosen_dot, &Dot::name)->left)
+    dot = &*std::ranges::find(isa.dots, *chosen_dot, &Dot::name);
+  // The bytes for one register of sums would be too few to load at once.
+  zips = dot->terms > 1 && isa.vector_bytes < 32;
+  const int registers = zips ? 2 : dot->sum_registers;
   const int lanes = sizing.Lanes() * registers;
   // Loads lane by lane take all the time, and LLVM can take minutes over thousands of them.
   const Dim& lane_stride = nest.axes[0].strides[input];

@@ -5,6 +5,8 @@
 
 #include <Halide.h>
 
+#include <vector>
+
 #include "targets/llvm/kernel_bitcode.h"
 
 namespace sylvite {
@@ -55,6 +57,8 @@ Halide::Expr AddFourProducts(const Halide::Expr& sum, const Halide::Expr& word,
 Halide::Expr AddPairsOfProducts(const Halide::Expr& pairs, const Halide::Expr& word,
                                 const Halide::Expr& signed_word);
 Halide::Expr JoinPairs(const Halide::Expr& pairs);
+// The word of four u8, with the first lowest.
+Halide::Expr JoinBytes(const std::vector<Halide::Expr>& bytes);
 Halide::Internal::Stmt SpellWordDots(const Halide::Internal::Stmt& body, bool are_signed);
 
 // The second turns each step into the product that targets/llvm/kernel_bitcode.h describes.

@@ -3,6 +3,7 @@ cc_library(
     srcs = [
         "alignments.cc",
         "emulate_fma.cc",
+        "keep_order.cc",
         "look_ups.cc",
         "minimum_and_maximum.cc",
         "plain_vectors.cc",

@@ -16,8 +16,8 @@ namespace sylvite {
 // one that is not understood is an InternalError.
 void RestoreFma(llvm::Function& kernel, bool has_real_f64);
 
-// Turns each HalfStep of kernel_bitcode.h into a conversion, or into a multiply-add of f16. LLVM then
-// narrows the other arithmetic between conversions itself.
+// Turns each HalfStep of kernel_bitcode.h into a conversion, or into a multiply-add of f16. LLVM
+// then narrows the other arithmetic between conversions itself.
 void RestoreHalves(llvm::Function& kernel, const Isa& isa);
 
 // Replaces each llvm.fma if the CPU has no such instruction. The product stays exact, which the
@@ -43,6 +43,10 @@ using VectorLookUp = llvm::Value* (*)(llvm::IRBuilder<> & builder, llvm::Value* 
 void JoinLookUps(llvm::Function& kernel, VectorLookUp look_up);
 // Makes each call that is left a load.
 void LoadLookUps(llvm::Function& kernel, const Isa& isa);
+
+// Turns LLVM's scheduler off. Where each sum takes several instructions, it would start them all at
+// once, and run out of registers.
+void KeepOrder(llvm::Function& kernel, const Isa& isa);
 
 // Repeats each splat in the blocks that use it, where a multiplication can take it from a lane.
 void SinkSplats(llvm::Function& kernel, const Isa& isa);
