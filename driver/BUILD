@@ -1,4 +1,4 @@
-load("//toolchains:architectures.bzl", "ARCHITECTURES")
+load("//toolchains:architectures.bzl", "ARCHITECTURES", "MICROCONTROLLERS")
 
 cc_library(
     name = "compiled_model",
@@ -84,7 +84,11 @@ filegroup(
         prefix + arch
         for prefix in ("//runtime:runtime_", "//runtime/os:pool_")
         for arch in ARCHITECTURES
-    ],
+    ] + [
+        prefix + arch
+        for prefix in ("//runtime:runtime_", "//runtime:helpers_")
+        for arch in MICROCONTROLLERS
+    ] + ["//runtime:helpers_armv7"],
     visibility = ["//driver/execute:__pkg__"],
 )
 

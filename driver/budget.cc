@@ -1,7 +1,11 @@
 #include "driver/budget.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
+#include <map>
+#include <ranges>
+#include <span>
 #include <vector>
 
 #include "ir/memory/memory_map.h"
@@ -14,6 +18,7 @@ namespace {
 constexpr double kStep = 0.7;
 // The search ends after so many tries in a row that save nothing.
 constexpr int kMostIdleTries = 3;
+constexpr double kFewestBytesToSave = 2048;
 constexpr size_t kTensorsNamed = 12;
 
 int64_t MostBytes(const Tenant& tenant) { return tenant.bytes.range().max; }
@@ -80,32 +85,106 @@ std::string Describe(const Peak& peak, const Demand& worst, int threads) {
   return text;
 }
 
-}  // namespace
+// In multiply-adds, with each dimension at its bound. `uses` starts at the region's first Call.
+double WorkOf(const Region& region, std::span<const KernelUse>& uses) {
+  constexpr double kPerElement = 16, kPerCall = 400;
+  const auto most = [](const Dim& dim) { return static_cast<double>(dim.range().max); };
+  double work = 0;
+  for (const auto& node : region.nodes) {
+    if (node->As<Call>() != nullptr) {
+      work += most(uses[0].multiply_adds) + kPerElement * most(uses[0].elements) + kPerCall;
+      uses = uses.subspan(1);
+    }
+    const auto* loop = node->As<Loop>();
+    for (const Region& inner : node->regions) work += WorkOf(inner, uses) * (loop != nullptr ? most(loop->max_trips) : 1);
+  }
+  return work;
+}
 
-// The tries do not depend on the budget, so that the least which an error reports can be met.
-int64_t FitBudget(int64_t budget, int threads, const LeanGraph& make) {
+// Shows ever leaner plans to `visit`, until that gives true or they stop getting leaner. It is told of
+// each that is the leanest so far. The tries depend on nothing else, so that the least which an error
+// reports can be met.
+void Descend(int threads, const Frugality& frugality, const LeanGraph& make,
+             const std::function<bool(const ScheduledGraph&, const MemoryPlan&, int64_t large_bytes)>& visit) {
   int64_t large_bytes = INT64_MAX, least = INT64_MAX;
-  std::string leanest;
   for (int idle_tries = 0; idle_tries < kMostIdleTries;) {
-    const Graph graph = make(large_bytes);
-    const MemoryPlan plan = PlanMemory(graph, {}, /*saves_memory=*/true);
-    const bool is_first = least == INT64_MAX;
-    const int64_t bytes = is_first || plan.worst_case ? MostWorkspace(plan, threads) : INT64_MAX;
-    if (bytes <= budget) return large_bytes;
-    if (bytes < least) {
+    const ScheduledGraph scheduled = make(large_bytes);
+    const MemoryPlan plan = PlanMemory(scheduled.graph, {}, frugality);
+    const int64_t bytes = plan.worst_case ? MostWorkspace(plan, threads) : INT64_MAX;
+    if (bytes < least || least == INT64_MAX) {
+      if (visit(scheduled, plan, large_bytes)) return;
       least = bytes;
       idle_tries = 0;
-      const Peak peak = FindPeak(graph, plan);
-      leanest = Describe(peak, plan.worst_case.value(), threads);
       // The peak stays until one of its tensors counts as large.
+      const Peak peak = FindPeak(scheduled.graph, plan);
       if (!peak.alive.empty()) large_bytes = std::min(large_bytes, MostBytes(peak.alive[0]));
     } else {
       ++idle_tries;
     }
     large_bytes = static_cast<int64_t>(kStep * static_cast<double>(std::min(large_bytes, least)));
   }
-  throw UserError("--max-workspace is {} bytes, but the leanest plan needs {} bytes\n{}", budget,
-                  least, leanest);
+}
+
+}  // namespace
+
+int64_t FitBudget(int64_t budget, int threads, const Frugality& frugality, const LeanGraph& make) {
+  int64_t least = 0, chosen = 0;
+  std::string leanest;
+  Descend(threads, frugality, make, [&](const ScheduledGraph& scheduled, const MemoryPlan& plan, int64_t large_bytes) {
+    least = MostWorkspace(plan, threads);
+    chosen = large_bytes;
+    if (least > budget) leanest = Describe(FindPeak(scheduled.graph, plan), plan.worst_case.value(), threads);
+    return least <= budget;
+  });
+  if (least <= budget) return chosen;
+  throw UserError("--max-workspace is {} bytes, but the leanest plan needs {} bytes\n{}", budget, least, leanest);
+}
+
+int64_t FindLeanest(const Frugality& frugality, const LeanGraph& make) {
+  constexpr double kMostWork = 1.1;
+  // Bands take more code, which a smaller saving would not repay.
+  constexpr double kWorthwhile = 0.95;
+  int64_t chosen = INT64_MAX;
+  double plain_work = 0, chosen_bytes = HUGE_VAL;
+  Descend(1, frugality, make, [&](const ScheduledGraph& scheduled, const MemoryPlan& plan, int64_t large_bytes) {
+    if (!plan.worst_case) return true;
+    std::span<const KernelUse> uses = scheduled.uses;
+    const double work = WorkOf(scheduled.graph.body, uses), bytes = static_cast<double>(MostWorkspace(plan, 1));
+    if (large_bytes == INT64_MAX) plain_work = work;
+    if (work <= kMostWork * plain_work && bytes < kWorthwhile * chosen_bytes) {
+      chosen = large_bytes;
+      chosen_bytes = bytes;
+    }
+    return work > kMostWork * plain_work || bytes < kFewestBytesToSave;
+  });
+  return chosen;
+}
+
+void RequireFlash(const Graph& graph, int64_t weight_bytes, int64_t code_bytes, int64_t room, std::string_view limit) {
+  if (weight_bytes + code_bytes <= room) return;
+  std::map<std::string, int64_t> by_origin;
+  std::unordered_set<const Value*> counted;
+  ForEachNode(graph.body, [&](const Node& node) {
+    for (const Value* input : node.inputs) {
+      if (input->From<Constant>() != nullptr && counted.insert(input).second)
+        by_origin["the weights of " + node.origin] += input->type.bytes().offset();
+    }
+  });
+  if (code_bytes > 0) by_origin["the code"] = code_bytes;
+  std::vector<std::pair<std::string, int64_t>> parts(by_origin.begin(), by_origin.end());
+  std::ranges::stable_sort(parts, std::greater(), &std::pair<std::string, int64_t>::second);
+  std::string text;
+  for (const auto& [what, bytes] : parts | std::views::take(kTensorsNamed)) text += std::format("\n{:>12} bytes  {}", bytes, what);
+  throw UserError("{} {} bytes, but {} {} bytes\nthe largest parts:{}", limit, room,
+                  code_bytes > 0 ? "the code and the weights take" : "the weights alone take", weight_bytes + code_bytes, text);
+}
+
+void RequireRam(const Graph& graph, const MemoryPlan& plan, int64_t other_bytes, int64_t room, std::string_view limit) {
+  const int64_t bytes = (plan.upfront.tensor_bytes + plan.upfront.scratch_bytes).range().min;
+  if (bytes + other_bytes <= room) return;
+  throw UserError("the workspace takes at least {} bytes{}, but {} {}\n{}", bytes,
+                  other_bytes > 0 ? std::format(", and the inputs and outputs {}", other_bytes) : "", limit, room,
+                  Describe(FindPeak(graph, plan), plan.upfront, 1));
 }
 
 }  // namespace sylvite

@@ -33,6 +33,7 @@ struct Recipe {
                                         .longest_computed_chain = LongestComputedChain(*target),
                                         .winograd = winograd,
 .precision = precision,
+.has_floats = target->isa.has_floats,
                                         .large_bytes = large_bytes,
                                         .remarks = remarks});
   }
@@ -40,7 +41,7 @@ struct Recipe {
   // Takes the graph, so that the weights are freed once they are packed.
   ScheduledGraph Schedule(Graph fused) const {
     ScheduledGraph scheduled = ScheduleKernels(
-        fused, *target, schedules, {.small_code = for_size, .scratch_bytes = large_bytes / 2});
+        fused, *target, schedules, {.small_code = for_size, .scratch_bytes = large_bytes / 2, .has_one_thread = frugality.has_one_thread, .overlaps = overlaps});
     Verify(scheduled.graph);
     return scheduled;
   }
@@ -49,6 +50,8 @@ struct Recipe {
   bool for_size, winograd;
   Precision precision;
   ScheduleEntries schedules;
+  Frugality frugality;
+  bool overlaps;
   int64_t large_bytes = INT64_MAX;
 };
 
@@ -60,14 +63,25 @@ std::vector<Recipe> RecipesFor(const Graph& graph, const CompileOptions& options
   schedules[std::string(options.target->name)] = options.schedules;
   std::vector<Recipe> recipes;
   for (const Target* target : BestFirst(targets)) {
+    const bool is_small = target->isa.architecture->is_microcontroller;
     Recipe recipe = {target, options.for_size, !options.for_size && !options.small_weights, options.precision,
-                     schedules[std::string(target->name)]};
+                     schedules[std::string(target->name)],
+ {.saves_memory = options.max_workspace.has_value(), .has_one_thread = is_small, .reuses_inputs = options.reuses_inputs}, is_small};
     const auto try_with = [&](int64_t large_bytes) {
       recipe.large_bytes = large_bytes;
-      return recipe.Schedule(recipe.Optimize(Rewrite(graph))).graph;
+      return recipe.Schedule(recipe.Optimize(Rewrite(graph)));
     };
+    const auto fit = [&] { return FitBudget(options.max_workspace.value(), options.threads, recipe.frugality, try_with); };
     if (options.max_workspace) {
-      recipe.large_bytes = FitBudget(*options.max_workspace, options.threads, try_with);
+      try {
+        recipe.large_bytes = fit();
+      } catch (const UserError&) {
+        // A kernel that writes over its operand runs on one thread, so that comes last.
+        if (std::exchange(recipe.overlaps, true)) throw;
+        recipe.large_bytes = fit();
+      }
+    } else if (is_small && !options.for_size) {
+      recipe.large_bytes = FindLeanest(recipe.frugality, try_with);
     }
     recipes.push_back(recipe);
   }
@@ -103,6 +117,7 @@ struct PlannedModel {
 
   PlannedModel(Graph graph, const CompileOptions& options)
       : signature(MakeSignature(graph, options.name)) {
+    signature.reuses_inputs = options.reuses_inputs;
     const std::vector<Recipe> recipes = RecipesFor(graph, options);
     for (const Recipe& recipe : recipes) {
       const bool is_last = &recipe == &recipes.back();
@@ -114,17 +129,19 @@ struct PlannedModel {
       variant.plan =
           PlanMemory(variant.scheduled.graph,
                      variants.empty() ? std::vector<Weight>() : variants.back().plan.weights,
-                     /*saves_memory=*/options.max_workspace.has_value());
+                     recipe.frugality);
       variants.push_back(std::move(variant));
     }
   }
 
   LibrarySource Source() const {
-    const std::string_view arch = variants[0].target->isa.architecture->name;
-    LibrarySource source = {{},
-                            signature,
-                            ReadFile(FindRunfile(std::format("runtime/runtime_{}.bc", arch))),
-                            ReadFile(FindRunfile(std::format("runtime/os/pool_{}.bc", arch)))};
+    const Target& target = *variants[0].target;
+    const auto bitcode = [&](const char* part, bool exists) {
+      return exists ? ReadFile(FindRunfile(std::format("runtime/{}_{}.bc", part, target.isa.architecture->name))) : "";
+    };
+    LibrarySource source = {{}, signature, bitcode("runtime", true),
+                            bitcode("os/pool", !target.isa.architecture->is_microcontroller),
+                            bitcode("helpers", PointerBytes(target) == 4)};
     for (const ForTarget& variant : variants) {
       source.variants.push_back({variant.scheduled.graph, variant.plan, *variant.target});
     }
@@ -138,6 +155,27 @@ struct PlannedModel {
                         std::back_inserter(kernels));
     }
     return kernels;
+  }
+
+  // Before there is any code, this already refuses what cannot fit.
+  void RequireRoom(const CompileOptions& options, int64_t code_bytes) const {
+    constexpr int64_t kRunnerBytes = 1 << 19;  // Its stack, its code and its own buffers.
+    const auto& [target, scheduled, steps, plan] = variants.back();
+    const auto flash = [&](int64_t room, const std::string& limit) {
+      RequireFlash(scheduled.graph, plan.weight_bytes, code_bytes, room, limit);
+    };
+    if (options.max_flash) flash(*options.max_flash, "--max-flash is");
+    if (PointerBytes(*target) == 4) {
+      flash(kMostNearBytes, std::format("a library for {} can hold at most", target->name));
+      RequireRam(scheduled.graph, plan, 0, INT32_MAX, std::format("a program for {} can allocate at most", target->name));
+    }
+    if (!options.is_executed || target->isa.board == nullptr) return;
+    const std::string board = std::format("the board that QEMU emulates for {} has room for", target->name);
+    int64_t port_bytes = 0;
+    for (const auto& input : scheduled.graph.body.parameters) port_bytes += input->type.bytes().range().min;
+    for (const Value* output : scheduled.graph.body.results) port_bytes += output->type.bytes().range().min;
+    flash(target->isa.board->flash.bytes - kRunnerBytes / 8, board);
+    RequireRam(scheduled.graph, plan, port_bytes, target->isa.board->ram.bytes - kRunnerBytes, board);
   }
 
   MemoryUse Memory() const {
@@ -166,8 +204,10 @@ struct PlannedModel {
 
 CompiledModel Compile(Graph graph, const CompileOptions& options) {
   std::optional<PlannedModel> model(std::in_place, std::move(graph), options);
+  model->RequireRoom(options, 0);
   const Library library =
       BuildLibrary(model->Source(), model->Kernels(CodeFormat::kObject, options.progress));
+  model->RequireRoom(options, library.code_bytes);
   CompiledModel compiled = {.signature = model->signature,
                             .target = options.target,
                             .header = library.header,

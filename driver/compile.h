@@ -30,6 +30,9 @@ struct CompileOptions {
   Precision precision = Precision::kF32;
   bool small_weights = false;  // Whether to do without the methods that make weights larger.
   std::optional<int64_t> max_workspace;
+  std::optional<int64_t> max_flash;  // For the code and the weights.
+  bool reuses_inputs = false;
+  bool is_executed = false;  // If so, a microcontroller's library must fit the emulated board.
   int threads = 1;  // Whose scratch counts towards `max_workspace`.
   // The library holds code for these too, and runs the best that the CPU can.
   std::vector<const Target*> other_targets;

@@ -15,6 +15,16 @@ enum class SharedFactor : uint8_t {
   kScalar,     // A scalar register.
 };
 
+// How a small core multiplies bytes into sums that are scalars. The pixels of a few windows are first
+// copied side by side, with their padding, so such a product reads its operand however that lies.
+enum class ScalarSum : uint8_t {
+  kNone,
+  kPlain,
+  kTwoColumns,     // A 64-bit register holds the sums of two columns.
+  kHalvesOfWords,  // The bytes of a word are widened to two pairs of i16.
+  kAcrossLanes,    // The products of two vectors are added up.
+};
+
 // An instruction that adds `terms` products to each lane of a sum. Those for integers are exact, so
 // the choice among them changes no result. targets/target.cc lists each instruction set's.
 struct Dot {
@@ -35,8 +45,11 @@ struct Dot {
   int rows = 1;
   // Halide does not know some instructions. Another then stands in, and a repair replaces that.
   bool has_stand_in = false;
+  ScalarSum scalar_sum = ScalarSum::kNone;
   int most_sums = 32;  // The vectors of sums that are worth holding at once.
 
+  // Whether a product must name it, and have its bytes in the form that it takes.
+  bool is_named() const { return depth() > 1 || scalar_sum != ScalarSum::kNone; }
   // The terms that it takes together.
   int depth() const { return terms * chain; }
 };

@@ -264,7 +264,7 @@ struct Conv {
   Sliding sliding;
   int64_t groups;
   std::optional<std::string> dot;  // As a MatMul's.
-  std::optional<Dim> padding;      // Its value, if not zero. The operand's stored type holds it.
+  std::optional<Dim> padding;      // Its value, if the kernel supplies it. The operand's stored type holds it.
   static void Fields(auto& op, auto&& visit) {
     Sliding::Fields(op.sliding, visit);
     visit("groups", op.groups);
@@ -445,7 +445,7 @@ struct Kernel {
 //               int32_t tasks);
 // `buffers` are the operands and then the result; if `in_place`, the result is operand 0. It is
 // called once for each task in 0..tasks-1, in any order, each with 64-byte-aligned scratch of its
-// own. Any number of tasks is right, but no more than `useful_tasks` pay. When that is 0 there is
+// own. No more than `useful_tasks` pay, but any number is right unless that is 1. When it is 0 there is
 // nothing to write, and it must not be called.
 struct Call {
   static constexpr std::string_view kName = "call";
@@ -455,6 +455,9 @@ struct Call {
   std::vector<Dim> arguments;
   Dim scratch_bytes;  // A multiple of 64.
   Dim useful_tasks;
+  // If nothing else needs the operand of this number, the result may overlap it, from at least `lead`
+  // bytes below its start.
+  std::optional<Dim> follows, lead;
   static void Fields(auto& op, auto&& visit) {
     visit("symbol", op.symbol);
     visit("result", op.result);
@@ -462,6 +465,8 @@ struct Call {
     visit("arguments", op.arguments);
     visit("scratch_bytes", op.scratch_bytes);
     visit("useful_tasks", op.useful_tasks);
+    visit("follows", op.follows);
+    visit("lead", op.lead);
   }
   bool operator==(const Call&) const = default;
 };

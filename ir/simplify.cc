@@ -90,10 +90,11 @@ class Rules {
       if (auto condition = KnownSplat(x())) return inputs_[condition->IntAt(0) != 0 ? 1 : 2];
     }
     // A bias and a zero point's share of a sum become one constant.
-    if (op.fn == Fn::kAdd && IsInteger(result_.dtype) && x()->producer != nullptr &&
-        x()->producer->op == op_ && IsRepeatedConstant(x()->operand(1)) &&
+    const auto* inner = x()->From<Map>();
+    if (op.fn == Fn::kAdd && IsInteger(result_.dtype) && inner != nullptr &&
+        (inner->fn == Fn::kAdd || inner->fn == Fn::kSub) && IsRepeatedConstant(x()->operand(1)) &&
         IsRepeatedConstant(inputs_[1]))
-      return builder_.Emit(op, {x()->operand(), builder_.Emit(op, {x()->operand(1), inputs_[1]})});
+      return builder_.Emit(op, {x()->operand(), builder_.Emit(*inner, {inputs_[1], x()->operand(1)})});
     if (op.fn == Fn::kMul || op.fn == Fn::kDiv) {
       if (auto factor = KnownSplat(inputs_[1]); factor && factor->DoubleAt(0) == 1) return x();
     }

@@ -1,7 +1,11 @@
-load("//toolchains:architectures.bzl", "ARCHITECTURES")
+load("//toolchains:architectures.bzl", "ARCHITECTURES", "MICROCONTROLLERS")
 load("//toolchains:cross.bzl", "cross_bitcode", "cross_test")
+load("//toolchains:microcontroller.bzl", "bare_bitcode")
 
-exports_files(["sylvite.h"])
+exports_files([
+    "memory.cc",
+    "sylvite.h",
+])
 
 cc_library(
     name = "interface",
@@ -31,6 +35,7 @@ cc_library(
     name = "memory",
     srcs = ["memory.cc"],
     hdrs = ["memory.h"],
+    visibility = ["//runtime/os:__pkg__"],
     deps = ["//runtime/arch"],
 )
 
@@ -111,12 +116,23 @@ cc_test(
     ],
 )
 
-# The arithmetic that an architecture's CPUs may lack.
-HELPERS = {"armv7": ["//runtime/arch:armv7_helpers.cc"]}
+BITCODE_RULES = {arch: cross_bitcode for arch in ARCHITECTURES} | {arch: bare_bitcode for arch in MICROCONTROLLERS}
+
+# The arithmetic that a 32-bit CPU may lack.
+[
+    BITCODE_RULES[arch](
+        name = "helpers_" + arch,
+        srcs = ["//runtime/arch:helpers.cc"],
+        arch = arch,
+        visibility = ["//driver:__subpackages__"],
+        deps = ["//runtime/helpers"],
+    )
+    for arch in ["armv7"] + MICROCONTROLLERS.keys()
+]
 
 # What ships inside every model.
 [
-    cross_bitcode(
+    BITCODE_RULES[arch](
         name = "runtime_" + arch,
         srcs = [
             "arena.cc",
@@ -125,7 +141,7 @@ HELPERS = {"armv7": ["//runtime/arch:armv7_helpers.cc"]}
             "cpu.cc",
             "layout.cc",
             "memory.cc",
-        ] + ROUTINES + TEXT_AND_ML_ROUTINES + HELPERS.get(arch, []),
+        ] + ROUTINES + TEXT_AND_ML_ROUTINES,
         arch = arch,
         visibility = ["//driver:__subpackages__"],
         deps = [
@@ -135,7 +151,7 @@ HELPERS = {"armv7": ["//runtime/arch:armv7_helpers.cc"]}
             ":text_and_ml_routines",
         ],
     )
-    for arch in ARCHITECTURES
+    for arch in BITCODE_RULES
 ]
 
 cc_test(

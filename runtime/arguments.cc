@@ -53,7 +53,7 @@ struct Buffers {
     if (memory.Overlaps({context.workspace, context.workspace_bytes})) {
       return "it overlaps the workspace";
     }
-    for (size_t other = 0; IsOutput(i) && other < i; ++other) {
+    for (size_t other = 0; (IsOutput(i) || model.reuses_inputs != 0) && other < i; ++other) {
       if (memory.Overlaps(Memory(other))) return "it overlaps an input or another output";
     }
     return nullptr;

@@ -21,7 +21,12 @@ bool AsksForView(const sylvite_context& context, const sylvite_tensor& tensor);
 inline size_t CappedSize(uint64_t bytes) { return bytes > SIZE_MAX ? SIZE_MAX : bytes; }
 
 inline int32_t ThreadsOf(const sylvite_context& context) {
+#ifdef __linux__
   return context.parallel_for != nullptr && context.threads > 1 ? context.threads : 1;
+#else
+  static_cast<void>(context);
+  return 1;
+#endif
 }
 
 inline sylvite_status Fail(sylvite_context& context, sylvite_status status, const char* node,

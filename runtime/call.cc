@@ -13,6 +13,7 @@ constexpr size_t kFirstContextBytes = offsetof(sylvite_context, workspace_needed
 // seed of their own can follow the count alone.
 constexpr uint64_t kSeedStep = uint64_t{1} << 32;
 
+#ifdef __linux__
 // Cores differ in speed, so a task's share is cut into pieces, which the others may take over.
 constexpr int32_t kMostPieces = 8;
 constexpr int32_t kMostSharers = 16;
@@ -46,6 +47,8 @@ void RunTask(void* closure, int32_t task) {
   }
 }
 
+#endif
+
 void NeverCalled(void*, sylvite_task, void*, int32_t) {}
 
 }  // namespace
@@ -54,6 +57,7 @@ void NeverCalled(void*, sylvite_task, void*, int32_t) {}
 using sylvite::Fail;
 
 const SylviteVariant* SylviteBestVariant(const SylviteVariant* variants) {
+#ifdef __linux__  // A microcontroller's library has one target, and nothing that it could write to.
   // Under a hypervisor, asking costs as much as a small model's whole call.
   static const SylviteVariant* chosen = nullptr;
   if (const SylviteVariant* known = __atomic_load_n(&chosen, __ATOMIC_RELAXED)) return known;
@@ -63,6 +67,7 @@ const SylviteVariant* SylviteBestVariant(const SylviteVariant* variants) {
     least = each->needs.words[sylvite::kHwcap];
   while (!sylvite::CpuMeets(variants->needs, least)) ++variants;
   __atomic_store_n(&chosen, variants, __ATOMIC_RELAXED);
+#endif
   return variants;
 }
 
@@ -129,10 +134,11 @@ sylvite_status SylvitePlaceOutput(sylvite_context* context, sylvite_tensor* tens
   return SYLVITE_OK;
 }
 
-void SylviteLaunch(const sylvite_context* context, SylviteKernel kernel, void* const* buffers,
-                   const int64_t* arguments, char* scratch, int64_t scratch_bytes,
+void SylviteLaunch([[maybe_unused]] const sylvite_context* context, SylviteKernel kernel, void* const* buffers,
+                   const int64_t* arguments, char* scratch, [[maybe_unused]] int64_t scratch_bytes,
                    int64_t useful_tasks) {
   if (useful_tasks <= 0) return;
+#ifdef __linux__
   const int32_t threads = sylvite::ThreadsOf(*context);
   const int32_t tasks = useful_tasks < threads ? static_cast<int32_t>(useful_tasks) : threads;
   if (tasks == 1) return kernel(buffers, arguments, scratch, 0, 1);
@@ -141,6 +147,9 @@ void SylviteLaunch(const sylvite_context* context, SylviteKernel kernel, void* c
       most < sylvite::kMostPieces ? static_cast<int32_t>(most) : sylvite::kMostPieces;
   sylvite::Launch launch{kernel, buffers, arguments, scratch, scratch_bytes, tasks, pieces, {}};
   context->parallel_for(context->pool, sylvite::RunTask, &launch, tasks);
+#else
+  kernel(buffers, arguments, scratch, 0, 1);
+#endif
 }
 
 extern "C" __attribute__((weak)) void SylviteOnMark(int64_t step, int64_t multiply_adds);

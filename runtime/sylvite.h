@@ -203,6 +203,7 @@ typedef struct sylvite_model {
   /* The members of NAME_state. Each lies at its `offset` itself, and not behind a pointer. */
   size_t state_count;
   const sylvite_port* const* states;
+  size_t reuses_inputs; /* Not zero if it was compiled with --reuse-inputs. */
 } sylvite_model;
 
 #ifdef __cplusplus

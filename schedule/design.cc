@@ -37,7 +37,7 @@ int ChooseTaskLoop(const std::vector<Dim>& loops) {
 }  // namespace
 
 Design::Design(const Region& region, const Target& target) : target_(&target) {
-  NestBuilder builder(region);
+  NestBuilder builder(region, target.isa.dots);
   family = Arrange(builder);
   nest = std::move(builder.nest);
 }

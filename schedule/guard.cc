@@ -37,6 +37,8 @@ void VectorizeSquare(Halide::Stage stage, const Halide::Var& across, const Halid
   stage.vectorize(across).vectorize(down);
 }
 
+void VectorizeCopy(Halide::Stage stage, const Halide::RVar& lanes) { stage.vectorize(lanes); }
+
 void VectorizeTerms(Halide::Stage stage, const Halide::RVar& terms) {
   stage.atomic().vectorize(terms);
 }

@@ -29,6 +29,9 @@ void VectorizeSquare(Halide::Stage stage, const Halide::Var& across, const Halid
 // Makes the terms of an integer sum, whose extent is static, part of each lane.
 void VectorizeTerms(Halide::Stage stage, const Halide::RVar& terms);
 
+// Makes a vector of a loop of a static extent, whose trips write to different places.
+void VectorizeCopy(Halide::Stage stage, const Halide::RVar& lanes);
+
 // How to end a loop over `extent` in steps of `step`, by the same rule.
 Halide::TailStrategy TailFor(const Dim& extent, int step, Overlap overlap);
 

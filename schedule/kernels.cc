@@ -107,7 +107,7 @@ class Scheduler {
  public:
   Scheduler(const Graph& graph, const Target& target, const ScheduleEntries& chosen,
             const Thrift& thrift)
-      : target_(target), passing_(FindPassingValues(graph)) {
+      : target_(target), thrift_(thrift), passing_(FindPassingValues(graph)) {
     std::map<std::string, std::vector<Design*>> readers;
     ForEachNode(graph.body, [&](const Node& node) {
       if (node.As<Kernel>() == nullptr) return;
@@ -163,7 +163,15 @@ class Scheduler {
           footprint.overwritable == graph->body.parameters[i].get())
         memory = inputs[i];
     }
-    const KernelPlan plan(design.nest, footprint, design.task_loop, memory != nullptr);
+    KernelPlan plan(design.nest, footprint, design.task_loop, memory != nullptr);
+    const std::optional<int64_t> lead = thrift_.overlaps && memory == nullptr && footprint.sweep &&
+                                                sources[footprint.sweep->access] != nullptr
+                                            ? LeadOf(design.nest, *footprint.sweep) : std::nullopt;
+    const bool gives_up_threads = (thrift_.has_one_thread || lead) && plan.useful_tasks != 1;
+    if (gives_up_threads) {
+      plan.useful_tasks = Min(plan.useful_tasks, 1);
+      panels += "# one task\n";
+    }
 
     const Dot& dot = design.dot();
     const std::string description =
@@ -183,11 +191,16 @@ class Scheduler {
                       }});
     }
     uses.push_back({draft.id, schedule, neighbours, call.result, OriginsOf(node),
-                    draft.isolated.Restore(footprint.multiply_adds)});
+                    draft.isolated.Restore(footprint.multiply_adds),
+ draft.isolated.Restore(Product(design.nest.StoredExtents()))});
 
     Values operands(call.in_place ? 1 : 0, memory);
     std::ranges::copy_if(sources, std::back_inserter(operands),
                          [](const Value* source) { return source != nullptr; });
+    if (lead) {
+      call.follows = std::ranges::find(operands, sources[footprint.sweep.value().access]) - operands.begin();
+      call.lead = *lead;
+    }
     return builder.Emit(std::move(call), operands);
   }
 
@@ -204,6 +217,7 @@ class Scheduler {
   }
 
   const Target& target_;
+  Thrift thrift_;
   std::unordered_set<const Value*> passing_;
   std::unordered_map<const Node*, Draft> drafts_;
   PackedTables packed_;

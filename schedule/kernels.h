@@ -30,6 +30,7 @@ struct KernelUse {
   Type result;
   std::vector<std::string> origins;
   Dim multiply_adds;
+  Dim elements;  // That it writes.
 };
 
 struct ScheduledGraph {

@@ -17,7 +17,8 @@ const Node* Nest::AdditionTo(const Value* sums) const {
   const auto reads = [&](const Node* node) { return std::ranges::count(node->inputs, sums) > 0; };
   if (sums->dtype() != DType::kI32 || std::ranges::count_if(computed, reads) != 1) return nullptr;
   const Node* node = *std::ranges::find_if(computed, reads);
-  return node->op == Op(Map{Fn::kAdd}) && loads.contains(node->inputs[1]) ? node : nullptr;
+  const bool adds = node->op == Op(Map{Fn::kAdd}) || node->op == Op(Map{Fn::kSub});
+  return adds && loads.contains(node->inputs[1]) ? node : nullptr;
 }
 
 int Nest::ElementBytes() const {

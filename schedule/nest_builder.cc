@@ -15,7 +15,7 @@ bool Continues(const Axis& inner, const Axis& outer, int except) {
   return true;
 }
 
-NestBuilder::NestBuilder(const Region& region) {
+NestBuilder::NestBuilder(const Region& region, std::span<const Dot> dots) : dots(dots) {
   FindViews(region);
   const Strided store = FindStore(region.results[0]);
   Collect(nest.stored);
@@ -114,6 +114,15 @@ Axis NestBuilder::TakeAxis(size_t index) {
   Axis axis = std::move(nest.axes[index]);
   nest.axes.erase(nest.axes.begin() + static_cast<ptrdiff_t>(index));
   return axis;
+}
+
+void NestBuilder::SplitOffGroups(int64_t groups, int input, const Dim& stride) {
+  Axis& columns = nest.axes[0];
+  columns.extent = FloorDiv(columns.extent, groups);
+  Axis axis{groups, {}};
+  for (const Dim& each : columns.strides) axis.strides.push_back(each * columns.extent);
+  axis.strides[input] = stride;
+  nest.axes.insert(nest.axes.end() - 1, axis);
 }
 
 std::vector<Axis> NestBuilder::Coalesced(std::span<const Axis> axes) const {

@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "ir/dot.h"
 #include "ir/strided.h"
 #include "schedule/nest.h"
 
@@ -15,7 +16,7 @@ namespace sylvite {
 class NestBuilder {
  public:
   // `region` is a Kernel's, and must outlive the nest.
-  explicit NestBuilder(const Region& region);
+  NestBuilder(const Region& region, std::span<const Dot> dots);
 
   // The first node that is more than elementwise work or a gather, or null.
   const Node* Leader() const;
@@ -26,11 +27,14 @@ class NestBuilder {
 
   Axis UnitAxis() const { return {1, std::vector<Dim>(nest.accesses.size(), 0)}; }
   Axis TakeAxis(size_t index);
+  // Makes the groups of a Conv's output channels an axis, along which its input moves by `stride`.
+  void SplitOffGroups(int64_t groups, int input, const Dim& stride);
   // Drops the axes of extent 1 and merges neighbours, but leaves at least one. The order of the
   // elements stays.
   std::vector<Axis> Coalesced(std::span<const Axis> axes) const;
 
   Nest nest;
+  std::span<const Dot> dots;  // The target's, of which a product may name one.
 
  private:
   struct View {

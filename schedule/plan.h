@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "schedule/nest.h"
+#include "schedule/sweep.h"
 
 namespace sylvite {
 
@@ -28,6 +29,7 @@ struct Footprint {
   Dim reading_work;
   // A parameter that the result could be written over, or null.
   const Value* overwritable = nullptr;
+  std::optional<Sweep> sweep;  // If the result could follow an operand through its memory.
 };
 
 // Halide multiplies a constant stride by the lanes of a whole step, even where no tensor is that

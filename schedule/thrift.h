@@ -8,6 +8,9 @@ namespace sylvite {
 struct Thrift {
   bool small_code = false;
   int64_t scratch_bytes = INT64_MAX;  // An aim, which not every kernel can meet.
+  bool has_one_thread = false;
+  // Whether a kernel that can write over its operand as it goes gives up threads for that.
+  bool overlaps = false;
 };
 
 }  // namespace sylvite

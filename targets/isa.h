@@ -33,12 +33,16 @@ struct FeatureSign {
 struct Architecture {
   std::string_view name;  // As //toolchains spells it.
   std::string_view emulator;
+  std::string_view emulator_package = "qemu-user";  // Debian's.
+  // A microcontroller has no operating system, threads or position-independent code, and little memory.
+  bool is_microcontroller = false;
   std::vector<std::string_view> machines;  // What `uname -m` prints on a board.
 
   void (*initialize_llvm)();
   std::string_view triple;
   std::string_view abi;
-  // What every CPU has, for the code that runs before the CPU is checked.
+  std::string_view module_assembly;  // What each object starts with.
+  // What every CPU has, for the code that runs before the CPU is checked. A microcontroller is not.
   std::string_view baseline_cpu;
   std::string_view baseline_features;
   std::vector<FeatureSign> signs;
@@ -51,7 +55,8 @@ struct Architecture {
 
   // What a call pushes, which LLVM does not count in the callee's frame.
   int return_address_bytes = 0;
-  // Whether a kernel's stack slots are aligned to its vectors, and not just to 16 bytes.
+  int stack_alignment = 16;
+  // Whether a kernel's stack slots are aligned to its vectors, and not just as the stack is.
   bool aligns_slots_to_vectors = false;
   // Whether Halide would make vectors whose length the CPU decides, which we steer it away from.
   bool has_scalable_vectors = false;
@@ -69,6 +74,17 @@ struct Architecture {
   std::string_view far_weights_section;
 };
 
+// A board that QEMU emulates, on which a microcontroller's code is run.
+struct EmulatedBoard {
+  struct Memory {
+    uint32_t start, bytes;
+  };
+
+  std::string_view qemu_options;  // With spaces between.
+  uint32_t boot_address;
+  Memory flash, ram;
+};
+
 struct Isa {
   const Architecture* architecture;
   std::string_view llvm_cpu;
@@ -76,6 +92,7 @@ struct Isa {
   std::string_view halide_target;
   // QEMU's -cpu for a machine that just suffices, or empty if QEMU cannot emulate one.
   std::string_view qemu_cpu;
+  const EmulatedBoard* board = nullptr;  // For a microcontroller, in place of that.
 
   // The vectors that schedules work with, and how many of them fit in registers. Without a vector
   // unit, `vector_bytes` is 0 and the registers are the scalar floating-point ones.
@@ -88,6 +105,11 @@ struct Isa {
   int min_vlen = 0;
   // Whether it has instructions between f16 and f32. `halide_target` must then say so too.
   bool converts_f16 = false;
+  bool has_floats = true;  // If not, each operation on them is a call.
+  // Whether its vectors take denormal floats for zeros, so that their bits may differ.
+  bool flushes_denormals = false;
+  // Those that a kernel of scalar integers can use, for its sums and its addresses.
+  int integer_registers = 14;
 
   const Dot& float_dot() const { return dots.front(); }
   // Null unless it has arithmetic in f16.

@@ -8,5 +8,13 @@ ARCHITECTURES = {
     "x86_64": struct(triple = "x86_64-linux-gnu", flags = ["-march=x86-64"], qemu = "qemu-x86_64 -cpu qemu64"),
 }
 
+# Clang's flags for each runtime of a microcontroller. Each serves every core that has at least as much.
+MICROCONTROLLERS = {
+    "armv6m": ["--target=thumbv6m-none-eabi"],
+    "armv7em": ["--target=thumbv7em-none-eabi", "-mfpu=fpv4-sp-d16", "-mfloat-abi=softfp"],
+    "rv32imafc": ["--target=riscv32-none-elf", "-march=rv32imafc", "-mabi=ilp32f"],
+    "rv32imc": ["--target=riscv32-none-elf", "-march=rv32imc_zicsr", "-mabi=ilp32"],
+}
+
 # For `target_compatible_with`: the target is part of the compiler, and cross builds skip it.
 HOST_ONLY = [Label("//toolchains:is_host")]

@@ -31,7 +31,7 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_c
 load("@deps//:paths.bzl", "PREFIX")
 load(":architectures.bzl", "ARCHITECTURES", "HOST_ONLY")
 
-_FREESTANDING_FLAGS = [
+FREESTANDING_FLAGS = [
     "-O2",
     "-ffreestanding",
     "-fno-asynchronous-unwind-tables",
@@ -87,7 +87,7 @@ def _compile_to_bitcode(ctx, source, context, headers):
         cc_toolchain = toolchain,
         source_file = source.path,
         output_file = output.path,
-        user_compile_flags = ["-emit-llvm", "-iquote."] + _FREESTANDING_FLAGS + ctx.attr.copts,
+        user_compile_flags = ["-emit-llvm", "-iquote."] + FREESTANDING_FLAGS + ctx.attr.copts,
         include_directories = context.includes,
         quote_include_directories = context.quote_includes,
         system_include_directories = context.system_includes,

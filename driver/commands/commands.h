@@ -37,7 +37,9 @@ struct Arguments {
   double budget_seconds = 120;
   std::string optimize = "speed";
   std::string precision = "f32";
-  std::optional<int64_t> max_workspace;
+  std::optional<int64_t> max_workspace, max_flash;
+  bool reuses_inputs = false;
+  bool executes = false;  // Whether the command runs the model.
   std::optional<std::string> html_file;  // Empty for stdout.
 };
 

@@ -36,6 +36,12 @@ std::vector<const Target*> TargetsOf(const Arguments& arguments) {
   for (const std::string& name : arguments.targets) {
     const bool asks_board = name == "host" && !arguments.board.empty();
     targets.push_back(asks_board ? &BestTargetOf(arguments.board) : &ResolveTarget(name));
+    if (!targets.back()->isa.architecture->is_microcontroller) continue;
+    for (const auto& [is_asked, what] : {std::pair(arguments.emit == "shared", "--emit shared"),
+                                         {!arguments.board.empty(), "--on"},
+                                         {arguments.threads > 1, "--threads"}}) {
+      if (is_asked) throw UserError("{} needs an operating system, and {} is a microcontroller", what, name);
+    }
   }
   return targets;
 }
@@ -49,6 +55,9 @@ CompileOptions CompileOptionsOf(const Arguments& arguments, const Target& target
 .precision = arguments.precision == "f16" ? Precision::kF16 : Precision::kF32,
                             .small_weights = arguments.import.weights.has_value(),
                             .max_workspace = arguments.max_workspace,
+.max_flash = arguments.max_flash,
+.reuses_inputs = arguments.reuses_inputs,
+.is_executed = arguments.executes,
                             .threads = arguments.threads};
   if (const std::string& path = arguments.schedule_file; !path.empty()) {
     const ScheduleFile file = ParseScheduleFile(ReadFile(path), path);

@@ -13,7 +13,7 @@ std::vector<Tensor> RunToFirstOverflow(const Executable& executable, const std::
     return executable.Run(inputs, RunOptionsOf(arguments));
   } catch (const RunFailed& failure) {
     if (failure.status != SYLVITE_OVERFLOW) throw;
-    arguments.max_workspace.reset();
+    arguments.max_workspace = arguments.max_flash = std::nullopt;
     arguments.schedule_file.clear();
     CompileOptions options = CompileOptionsOf(arguments, target);
     options.precision = Precision::kCheckedF16;

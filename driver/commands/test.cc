@@ -82,7 +82,7 @@ std::optional<std::string> FindDeparture(const fs::path& data_set, const Importe
     return std::ranges::count(model.outputs, entry.first, &ImportedModel::Entry::name) != 0 &&
            std::ranges::count(model.inputs, entry.first, &ImportedModel::Entry::name) == 0;
   });
-  arguments.max_workspace.reset();
+  arguments.max_workspace = arguments.max_flash = std::nullopt;
   arguments.schedule_file.clear();
   for (const auto& [origin, outputs] : model.nodes) {
     for (const std::string& name : outputs) {

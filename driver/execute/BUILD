@@ -1,4 +1,4 @@
-load("//toolchains:architectures.bzl", "ARCHITECTURES")
+load("//toolchains:architectures.bzl", "ARCHITECTURES", "MICROCONTROLLERS")
 
 # QEMU loads the plugin, and has no sanitizer's runtime.
 UNSANITIZED = ["-fno-sanitize=all"]
@@ -8,6 +8,8 @@ cc_library(
     srcs = [
         "board.cc",
         "device.cc",
+        "firmware.cc",
+        "firmware.h",
         "peak.cc",
         "profile.cc",
         "tune.cc",
@@ -23,7 +25,7 @@ cc_library(
         prefix + arch
         for prefix in ("//runtime/os:runner_", "//runtime/os:libc_")
         for arch in ARCHITECTURES
-    ],
+    ] + ["//runtime/os:runner_" + arch for arch in MICROCONTROLLERS],
     visibility = [
         "//benchmarks:__subpackages__",
         "//driver:__subpackages__",

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "driver/execute/board.h"
+#include "driver/execute/firmware.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Program.h"
 #include "runtime/cpu.h"
@@ -31,26 +32,32 @@ bool IsEmulated(const Target& target, const RunOptions& options) {
   return options.board.empty() && (!options.qemu_cpu.empty() || !RunsNatively(target));
 }
 
-// What goes before a program's own command line.
+// What starts the runner, but for its own arguments.
 std::vector<std::string> QemuCommand(const Target& target, const RunOptions& options,
-                                     bool counts_work) {
-  const std::string cpu =
-      options.qemu_cpu.empty() ? std::string(target.isa.qemu_cpu) : options.qemu_cpu;
-  if (cpu.empty()) {
+                                     const std::string& runner, bool counts_work) {
+  const bool boots = target.isa.board != nullptr;
+  const std::string cpu = options.qemu_cpu.empty() ? std::string(target.isa.qemu_cpu) : options.qemu_cpu;
+  if (cpu.empty() && !boots) {
     throw UserError("this machine cannot run {} code, and QEMU cannot emulate it", target.name);
   }
-  if (!llvm::sys::findProgramByName(QemuName(target)))
-    throw UserError("running {} code needs {} on the PATH", target.name, QemuName(target));
-  if (!counts_work) return {QemuName(target), "-cpu", cpu};
+  const auto program = llvm::sys::findProgramByName(QemuName(target));
+  if (!program) {
+    throw UserError("running {} code needs {} on the PATH; Debian's package is {}", target.name,
+                    QemuName(target), target.isa.architecture->emulator_package);
+  }
+  std::vector<std::string> command = boots ? BootOptions(target, runner) : std::vector<std::string>{"-cpu", cpu, runner};
+  command.insert(command.begin(), std::filesystem::absolute(*program));
+  if (!counts_work) return command;
   if (options.threads != 1) throw UserError("under QEMU, work is counted on one thread only");
   // A comma in an option's value is written twice.
-  std::string plugin =
-      "file=" +
-      llvm::join(llvm::split(FindRunfile("driver/execute/work_plugin.so").string(), ','), ",,");
+  const std::string path = std::filesystem::absolute(FindRunfile("driver/execute/work_plugin.so"));
+  std::string plugin = "file=" + llvm::join(llvm::split(path, ','), ",,");
   if (const size_t vlen = cpu.find(",vlen="); vlen != std::string::npos) {
     plugin += cpu.substr(vlen, cpu.find(',', vlen + 1) - vlen);
   }
-  return {QemuName(target), "-cpu", cpu, "-plugin", plugin};
+  if (boots) plugin += std::format(",mark={}", MarkAddress(target));
+  command.insert(command.begin() + 1, {"-plugin", plugin});
+  return command;
 }
 
 // The value of each of the model's dimensions. The model itself checks their ranges, but cannot
@@ -170,12 +177,17 @@ class ReplyReader {
   std::string_view rest_;
 };
 
-// `command` ends with the runner. The result's `out` is its reply.
-ProcessResult RunHere(std::vector<std::string> command, std::string_view request) {
+// The result's `out` is the runner's reply.
+ProcessResult RunHere(std::vector<std::string> command, std::string_view request, bool boots) {
   const TemporaryFolder files;
-  command.insert(command.end(), {files.Write("request", request), files / "reply"});
+  const std::filesystem::path path = files.Write(kRequestFile, request);
+  if (boots) {
+    command.insert(command.begin(), {"env", "--chdir", path.parent_path()});
+  } else {
+    command.insert(command.end(), {path, files / kReplyFile});
+  }
   ProcessResult result = RunProcess(command);
-  if (result.status == 0) result.out = ReadFile(files / "reply");
+  if (result.status == 0) result.out = ReadFile(files / kReplyFile);
   if (result.status == kRunnerLacksResources) throw UserError("the model's process {}", result.err);
   return result;
 }
@@ -188,7 +200,7 @@ bool RunsNatively(const Target& target) {
 
 bool CanRun(const Target& target) {
   return RunsNatively(target) ||
-         (!target.isa.qemu_cpu.empty() && llvm::sys::findProgramByName(QemuName(target)));
+         ((!target.isa.qemu_cpu.empty() || target.isa.board != nullptr) && llvm::sys::findProgramByName(QemuName(target)));
 }
 
 const Target& ResolveTarget(std::string_view name) {
@@ -228,20 +240,16 @@ Executable::Executable(const CompiledModel& model)
     return std::format("--defsym={}={}{}", generic, signature_.name, suffix);
   };
   const TemporaryFolder scratch;
-  std::vector<std::string> arguments = {"-static",
-                                        alias("kSylviteModel", "_model"),
-                                        alias("SylvitePoolStart", "_pool_start"),
-                                        alias("SylvitePoolStop", "_pool_stop"),
-                                        libc("crt1.o"),
-                                        libc("crti.o"),
-                                        libc("crtbeginT.o"),
+  std::vector<std::string> arguments = {"-static", alias("kSylviteModel", "_model"),
                                         FindRunfile(std::format("runtime/os/runner_{}.a", arch)),
-                                        scratch.Write("model.a", model.archive),
-                                        libc("libc.a"),
-                                        libc("libgcc.a"),
-                                        libc("libgcc_eh.a"),
-                                        libc("crtend.o"),
-                                        libc("crtn.o")};
+                                        scratch.Write("model.a", model.archive)};
+  if (target_->isa.board != nullptr) {
+    std::ranges::copy(FirmwareLinkerArguments(*target_, scratch), std::back_inserter(arguments));
+  } else {
+    arguments.insert(arguments.begin(), {alias("SylvitePoolStart", "_pool_start"), alias("SylvitePoolStop", "_pool_stop"),
+                                         libc("crt1.o"), libc("crti.o"), libc("crtbeginT.o")});
+    arguments.insert(arguments.end(), {libc("libc.a"), libc("libgcc.a"), libc("libgcc_eh.a"), libc("crtend.o"), libc("crtn.o")});
+  }
   // A static glibc must lie in the low 2 GB, and so must `_end`. It uses the rest of the page that
   // `_end` is in, so the start of one is a safe stand-in.
   if (HasHostArchitecture(*target_) && model.archive.size() > 2'000'000'000) {
@@ -264,13 +272,12 @@ Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const Run
   }
   const std::vector<int64_t> dimensions = BindDimensions(signature_, inputs);
   const std::string request = MakeRequest(header, dimensions, PackState(signature_, inputs));
-  std::vector<std::string> command;
-  if (emulated) command = QemuCommand(*target_, options, counts_work);
-  command.push_back(folder_ / "runner");
-  const ProcessResult result =
-      options.board.empty()
-          ? RunHere(command, request)
-          : RunOnBoard(options.board, *target_, ReadFile(command.back()), request);
+  const std::string runner = folder_ / "runner";
+  const std::vector<std::string> command =
+      emulated ? QemuCommand(*target_, options, runner, counts_work) : std::vector{runner};
+  const ProcessResult result = options.board.empty()
+                                   ? RunHere(command, request, target_->isa.board != nullptr)
+                                   : RunOnBoard(options.board, *target_, ReadFile(runner), request);
   if (result.status != 0) {
     throw InternalError("the compiled model crashed, with status {}: {}", result.status,
                         result.err);

@@ -49,8 +49,13 @@ Formula WidenFloat(Formula code, const SmallFloat& format) {
   const int kept = INT32_MIN | (format.sign() - 1) << format.dropped_bits();
   const Formula extended = width < 8 ? (code << (32 - width)) >> (32 - width) : code;
   const Formula moved = (extended << format.dropped_bits()) & kept;
-  // The product undoes the smaller bias, for subnormals too.
-  const Formula finite = moved.As(DType::kF32) * std::ldexp(1, kF32Bias - format.bias);
+  // Some vector units flush denormal f32, so a subnormal is read as if it had the least normal
+  // exponent, and then loses the hidden bit.
+  const int rebias = (kF32Bias - format.bias) << kF32FractionBits, hidden = 1 << kF32FractionBits;
+  const Formula normal = (moved & INT32_MAX) + rebias;
+  const Formula subnormal = (normal + hidden).As(DType::kF32) - std::ldexp(1, 1 - format.bias);
+  const Formula bits = Select(magnitude < (1 << format.fraction_bits), subnormal.Bits(), normal);
+  const Formula finite = (bits | (moved & INT32_MIN)).As(DType::kF32);
   if (format.nan == 0) return finite;
   if (format.nan == format.sign()) return Select(Equal(code, -format.sign()), NAN, finite);
   return Select(magnitude < format.overflow, finite, (moved | kF32Infinity).As(DType::kF32));

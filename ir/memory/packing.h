@@ -19,6 +19,7 @@ class LiveRange {
   void Add(int first, int last);  // Both are included.
   void Add(const LiveRange& other);
   bool Overlaps(const LiveRange& other) const;
+  std::pair<int, int> ends() const;  // Its first time and its last.
 
  private:
   std::vector<std::pair<int, int>> spans_;  // Disjoint.
@@ -40,9 +41,15 @@ struct Piece {
   Dim bytes;
   LiveRange live;
   Dim offset;
+  // It may overlap this one, which dies as it is made, if it starts at least `lead` bytes lower.
+  const Piece* follows = nullptr;
+  int64_t lead = 0;
 };
 
 // Sets each offset, with the pieces of static size lowest. Returns the bytes that all take.
 Dim Pack(const std::vector<Piece*>& pieces);
+
+// Gives offsets below `bytes` to as many of the static pieces as fit, largest first. Returns those.
+std::vector<Piece*> PackInto(int64_t bytes, const std::vector<Piece*>& pieces);
 
 }  // namespace sylvite

@@ -17,7 +17,7 @@ struct Place {
   // The port of an input or output. In the arena, the handle: a variable that points at a block,
   // and holds one reference to it.
   size_t index = 0;
-  // Into the weights, the workspace or a thread's scratch. An output whose port has no shape has
+  // Into the weights, the workspace, an input or a thread's scratch. An output whose port has no shape has
   // room at this offset in the workspace too, for a caller who asks for a view.
   Dim offset;
 };
@@ -71,16 +71,23 @@ struct MemoryPlan {
   size_t handles = 0;
   std::unordered_map<const Node*, std::vector<size_t>> releases;  // Of handles, after the node.
   std::unordered_set<const Node*> arena_scratch;
+  // On one thread, scratch takes turns with the tensors. These are its offsets.
+  std::unordered_map<const Node*, Dim> own_scratch;
 
   bool uses_arena() const { return handles != 0 || !arena_scratch.empty(); }
+};
+
+struct Frugality {
+  bool saves_memory = false;  // No loop is then parallel.
+  bool has_one_thread = false;
+  bool reuses_inputs = false;  // Tensors may then lie in an input that is no longer needed.
 };
 
 // Places each value of a scheduled graph, so that no two that are live at once overlap. The
 // workspace holds, going up: tensors of static size; those that the inputs' shapes size or bound;
 // scratch; and the arena. A result of the graph whose place is not its port's is copied there last.
 // The weights start with `earlier` ones, those of another plan, and equal bytes are stored once.
-// If it `saves_memory`, no loop is parallel.
 MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier = {},
-                      bool saves_memory = false);
+                      const Frugality& frugality = {});
 
 }  // namespace sylvite

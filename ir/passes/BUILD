@@ -36,6 +36,8 @@ cc_library(
         "compute_in_bands.cc",
         "dead_channels.cc",
         "dead_channels.h",
+        "estimate.cc",
+        "estimate.h",
         "flush_denormals.cc",
         "flush_denormals.h",
         "fuse.cc",

@@ -110,16 +110,16 @@ const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const 
   const std::optional<Tensor> known = KnownSplat(zero);
   for (const Node* view : product.views | std::views::reverse) bytes = b.Emit(view->op, {bytes});
   auto* conv = std::get_if<Conv>(&op);
-  if (conv != nullptr && method.is_depthwise) {
-    conv->padding = known.value().IntAt(0);
+  if (conv != nullptr && method.pads && known) {
+    conv->padding = known->IntAt(0);
   } else if (conv != nullptr) {
     const Shape taps(weights->shape().begin(), weights->shape().end() - 2);
     bytes = b.Emit(TakePadding(conv->sliding, taps, bytes->shape()),
                    {bytes, b.Emit(Cast{method.bytes}, {zero})});
   }
-  if (!method.is_depthwise) bytes = InWholeRuns(b, op, bytes, weights, method.depth);
+  if (!method.pads) bytes = InWholeRuns(b, op, bytes, weights, method.depth);
   if (conv != nullptr &&
-      (method.side > 3 || (method.is_depthwise && method.sums == DType::kI32 && !conv->dot))) {
+      (method.side > 3 || (method.pads && method.sums == DType::kI32 && !conv->dot))) {
     // LLVM would multiply two bytes into 16 bits first, and so take more steps than from i16.
     const Tensor taps = product.weights.Reshaped(StaticExtents(weights->shape()).value());
     const Tensor wide = method.side > 3 ? integer_winograd::TransformWeights(taps, method.side)
@@ -130,9 +130,7 @@ const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const 
   const Value* sums = b.Emit(op, {b.Emit(Cast{method.sums}, {bytes}), weights});
   sums = b.Emit(Cast{DType::kI32}, {sums});
   if (known && known->IntAt(0) == 0) return sums;
-  const Value* negated = b.Apply(Fn::kSub, {b.IntScalar(DType::kI32, 0), zero});
-  return b.Apply(Fn::kAdd,
-                 {sums, b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), negated})});
+  return b.Apply(Fn::kSub, {sums, b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), zero})});
 }
 
 }  // namespace sylvite

@@ -26,7 +26,9 @@ struct ByteMethod {
   DType bytes;
   DType sums;         // i32, or f32 if that holds them exactly. The weights have this type too.
   int depth;          // The terms that the instruction takes together.
-  bool is_depthwise;  // Its kernel then supplies the padding, so the zero point must be constant.
+  // Whether its kernel reads the bytes however they lie, and supplies a zero point that is constant
+  // as their padding.
+  bool pads;
   int side;           // Of a tile for Winograd's method, or 3 for the direct sum.
 };
 

@@ -15,7 +15,6 @@
 #include "ir/passes/magnitudes.h"
 #include "ir/passes/patterns.h"
 #include "ir/passes/runs.h"
-#include "ir/passes/saturate_integers.h"
 #include "ir/passes/skip_zero_points.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/rewrite.h"
@@ -52,6 +51,10 @@ bool HasFixedZero(const ByteProduct& bytes) {
 // Why the instruction does not suit the product, or nothing if it does.
 std::string Obstacle(const Node& node, const Dot& dot, const std::optional<ByteProduct>& bytes) {
   const int64_t run = RunLength(node.op, node.inputs[1]);
+  if (dot.scalar_sum != ScalarSum::kNone && bytes) {
+    const bool suits = !IsDepthwise(node) || (dot.scalar_sum == ScalarSum::kPlain && HasFixedZero(*bytes));
+    return suits ? "" : std::format("{} does not suit a depthwise layer", dot.name);
+  }
   if (IsDepthwise(node) && dot.depth() > 1) {
     // It takes the bytes of one column of a window together.
     const Shape taps = TapsOf(node);
@@ -110,16 +113,21 @@ const Value* As(DType dtype, Builder& b, const Value* operand) {
   return b.Emit(Cast{dtype}, {operand->From<Cast>() != nullptr ? operand->operand() : operand});
 }
 
+bool IsOffset(const Value* sums) { return Is(sums, Fn::kAdd) || Is(sums, Fn::kSub); }
+
 // Sums that were made exactly in f32, and any constant that was added to them as i32, as f32 again.
 // One addition of exact floats rounds as the conversion does.
 const Value* WithoutIntegers(Builder& b, const Value* sums) {
-  if (!Is(sums, Fn::kAdd)) return As(DType::kF32, b, sums);
+  if (!IsOffset(sums)) return As(DType::kF32, b, sums);
   const std::optional<PerChannel> addend = PerChannel::Of(sums->operand(1));
   if (!addend || !addend->Abs().AreBelow(kExactInF32) || sums->operand()->From<Cast>() == nullptr)
     return b.Emit(Cast{DType::kF32}, {sums});
-  return b.Emit(Map{Fn::kAdd},
+  return b.Emit(sums->producer->op,
                 {sums->operand()->operand(), b.Emit(Cast{DType::kF32}, {sums->operand(1)})});
 }
+
+// Whether the instruction takes bytes of one sign only.
+bool FlipsFor(const Node& node, const Dot& dot) { return IsDepthwise(node) ? dot.depth() > 1 : dot.is_named(); }
 
 // How an integer product is computed.
 struct Method {
@@ -131,7 +139,7 @@ struct Method {
 
 // Winograd's method multiplies i16, and gains little on an instruction for several terms.
 int WinogradSide(const Node& node, const Dot* dot, const ByteProduct& bytes) {
-  if (node.As<Conv>() == nullptr || (dot != nullptr && dot->terms > 1 && dot->chain == 1)) return 3;
+  if (node.As<Conv>() == nullptr || (dot != nullptr && ((dot->terms > 1 && dot->chain == 1) || dot->scalar_sum != ScalarSum::kNone))) return 3;
   const int side = BestWinogradSide(*node.As<Conv>(), node.inputs[0],
                                     StaticExtents(node.inputs[1]->shape()).value());
   return side > 3 && integer_winograd::IsExactFor(bytes.weights, side) ? side : 3;
@@ -144,7 +152,8 @@ Method MethodFor(const Node& node, std::span<const Dot> dots, bool winograd, Rem
   const Dot* dot = method.dot;
   if (const int side = winograd && bytes ? WinogradSide(node, dot, *bytes) : 3; side > 3)
     return {.side = side, .bytes = bytes.value().bytes};
-  method.in_floats = dot == nullptr && SuitsFloats(node);
+  const bool has_plain_sums = std::ranges::count(dots, ScalarSum::kPlain, &Dot::scalar_sum) > 0;
+  method.in_floats = dot == nullptr && !has_plain_sums && SuitsFloats(node);
   if (dot == nullptr || dot != &*std::ranges::find(dots, DType::kI32, &Dot::sum)) {
     const std::string_view way = dot != nullptr     ? dot->name
                                  : method.in_floats ? "exact f32"
@@ -171,7 +180,7 @@ const Value* Multiply(Builder& b, const Node& node, const Values& inputs, const 
                       DType stored) {
   Op op = node.op;
   const Dot* dot = method.dot;
-  if (dot != nullptr && dot->depth() > 1) {
+  if (dot != nullptr && dot->is_named()) {
     auto* conv = std::get_if<Conv>(&op);
     (conv != nullptr ? conv->dot : std::get<MatMul>(op).dot) = dot->name;
   }
@@ -179,9 +188,9 @@ const Value* Multiply(Builder& b, const Node& node, const Values& inputs, const 
   const Value* weights = method.in_floats ? As(DType::kF32, b, inputs[1]) : inputs[1];
   const Value* sums = nullptr;
   if (method.bytes != nullptr) {
-    sums = MultiplyBytes(
-        b, op, MatchByteProduct(op, inputs).value(), weights,
-        {depth > 1 ? dot->left : stored, weights->dtype(), depth, IsDepthwise(node), method.side});
+    const bool pads = IsDepthwise(node) || (dot != nullptr && dot->scalar_sum != ScalarSum::kNone);
+    sums = MultiplyBytes(b, op, MatchByteProduct(op, inputs).value(), weights,
+                         {dot != nullptr && FlipsFor(node, *dot) ? dot->left : stored, weights->dtype(), depth, pads, method.side});
   } else if (method.in_floats) {
     sums = b.Emit(op, {As(DType::kF32, b, inputs[0]), weights});
   } else if (depth > 1) {
@@ -196,7 +205,7 @@ const Value* Multiply(Builder& b, const Node& node, const Values& inputs, const 
 // Without an instruction for four bytes at once, floats are exact, and faster than 32-bit integers.
 const Value* MultiplyBlocks(Builder& b, BlockMatMul op, Values inputs, std::span<const Dot> dots) {
   const auto dot = std::ranges::find_if(dots, [&](const Dot& each) {
-    return each.terms == 4 && ByteSize(each.left) == 1 &&
+    return each.terms == 4 && ByteSize(each.left) == 1 && each.scalar_sum == ScalarSum::kNone &&
            (1 << op.bits) <= each.weight_limit.value_or(UINT8_MAX + 1);
   });
   if (dot != dots.end()) {
@@ -217,7 +226,7 @@ Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, bool winogra
     if (!IsNarrowProduct(node)) return;
     const Method& method = methods[&node] = MethodFor(node, dots, winograd, remarks);
     // Bytes of the wrong sign are stored flipped, and whatever else reads them flips them back.
-    if (method.bytes != nullptr && method.dot != nullptr && method.dot->depth() > 1 &&
+    if (method.bytes != nullptr && method.dot != nullptr && FlipsFor(node, *method.dot) &&
         method.bytes->dtype() != method.dot->left)
       flipped.insert(method.bytes->producer);
   });
@@ -238,13 +247,13 @@ Graph ChooseProducts(const Graph& graph, std::span<const Dot> dots, bool winogra
     }
     if (node.op != Op(Cast{DType::kF32})) return std::nullopt;
     const Value* sums = node.inputs[0];
-    while (Is(sums, Fn::kAdd) && PerChannel::Of(sums->operand(1))) sums = sums->operand();
+    while (IsOffset(sums) && PerChannel::Of(sums->operand(1))) sums = sums->operand();
     const auto source = methods.find(sums->producer);
     if (source == methods.end() || !source->second.in_floats) return std::nullopt;
     return Values{WithoutIntegers(b, inputs[0])};
   };
-  // These come last, since they hide the ranges of the integers.
-  return SaturateIntegers(SkipZeroPoints(Rewrite(graph, apply)));
+  // This comes last, since it hides the ranges of the integers.
+  return SkipZeroPoints(Rewrite(graph, apply));
 }
 
 }  // namespace sylvite

@@ -30,7 +30,7 @@ bool IsComputed(const Node& node) {
 // much.
 bool ReadsNarrow(const Node& node, const Value* operand) {
   if (node.As<BlockMatMul>() != nullptr) return operand == node.inputs[BlockMatMul::kScales];
-  if (node.As<Window>() != nullptr) return IsWidenedHalf(operand);
+  if (node.As<Window>() != nullptr) return IsWidenedHalf(operand) || operand->dtype() == DType::kI32;
   return IsProduct(node.op) &&
          (operand == node.inputs[1] || IsInteger(operand->dtype()) || IsDepthwise(node));
 }

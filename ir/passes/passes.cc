@@ -20,6 +20,7 @@
 #include "ir/passes/lower_copies.h"
 #include "ir/passes/narrow_products.h"
 #include "ir/passes/read_in_place.h"
+#include "ir/passes/saturate_integers.h"
 #include "ir/passes/scatter_in_place.h"
 #include "ir/passes/settle_operands.h"
 #include "ir/passes/tile_attention.h"
@@ -73,6 +74,7 @@ std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
        [&](const Graph& graph) {
          return ChooseProducts(graph, options.dots, options.winograd, remarks);
        }},
+      {"saturate", [&](const Graph& graph) { return SaturateIntegers(graph, options.has_floats); }},
       {"hoist", HoistInvariants},
       {"append-in-place", AppendInPlace},
       {"tile-attention",

@@ -17,6 +17,7 @@ struct PassOptions {
   size_t longest_computed_chain = 16;  // See use_tables.h. It changes no result either.
   bool winograd = true;
   Precision precision = Precision::kF32;
+  bool has_floats = true;  // Whether the target computes them in hardware. It changes no result.
   int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
   Remarks* remarks = nullptr;       // Gets those of every pass, unless it is null.
 };

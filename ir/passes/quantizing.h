@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "ir/builder.h"
 #include "ir/graph.h"
 
 namespace sylvite {
@@ -22,5 +23,8 @@ struct Quantizing {
 
 // Nothing unless the bytes are made so, with constants for which nothing wraps.
 std::optional<Quantizing> MatchQuantizing(const Value* bytes);
+
+// The same form, for bytes of `dtype`.
+const Value* Spell(Builder& b, const Quantizing& form, DType dtype);
 
 }  // namespace sylvite

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ir/passes/byte_products.h"
+#include "ir/passes/estimate.h"
 #include "ir/passes/magnitudes.h"
 #include "ir/passes/patterns.h"
 #include "ir/passes/quantizing.h"
@@ -14,25 +15,26 @@ namespace {
 // It leaves room in 16 bits for a zero point.
 constexpr double kMostSteps = 32000;
 
-const Value* Saturated(Builder& b, const Quantizing& form, DType dtype) {
-  // An odd number in the sum would send ties the other way.
-  const int64_t odd = form.zero & 1;
-  const Value* shifter =
-      b.Scalar(DType::kF32, kRoundingShifter + static_cast<double>(form.zero - odd));
-  const Value* rounded = b.Emit(Bitcast{DType::kI32}, {b.Apply(Fn::kAdd, {form.steps, shifter})});
-  rounded = b.Emit(Cast{DType::kI16}, {rounded});
-  const auto apply = [&](Fn fn, int64_t number) {
-    rounded = b.Apply(fn, {rounded, b.IntScalar(DType::kI16, number)});
-  };
-  if (odd != 0) apply(Fn::kAdd, odd);
-  apply(Fn::kMax, form.least + form.zero);
-  apply(Fn::kMin, form.most + form.zero);
+// `rounded` has the zero point in it.
+const Value* Clamped(Builder& b, const Value* rounded, const Quantizing& form, DType dtype) {
+  rounded = b.Apply(Fn::kMax, {rounded, b.IntScalar(rounded->dtype(), form.least + form.zero)});
+  rounded = b.Apply(Fn::kMin, {rounded, b.IntScalar(rounded->dtype(), form.most + form.zero)});
   return b.Emit(Cast{dtype}, {rounded});
+}
+
+// As i16, with the zero point.
+const Value* Rounded(Builder& b, const Value* steps, int64_t zero) {
+  // An odd number in the sum would send ties the other way.
+  const int64_t odd = zero & 1;
+  const Value* shifter = b.Scalar(DType::kF32, kRoundingShifter + static_cast<double>(zero - odd));
+  const Value* bits = b.Emit(Bitcast{DType::kI32}, {b.Apply(Fn::kAdd, {steps, shifter})});
+  const Value* rounded = b.Emit(Cast{DType::kI16}, {bits});
+  return odd != 0 ? b.Apply(Fn::kAdd, {rounded, b.IntScalar(DType::kI16, odd)}) : rounded;
 }
 
 }  // namespace
 
-Graph SaturateIntegers(const Graph& graph) {
+Graph SaturateIntegers(const Graph& graph, bool has_floats) {
   Magnitudes magnitudes;
   return RewriteFar(graph, [&](Builder& b, const Node& node, const Values&, const Copies& copy) {
     std::optional<Values> outputs;
@@ -42,8 +44,10 @@ Graph SaturateIntegers(const Graph& graph) {
     if (!form || !magnitudes.Of(form->steps).AreBelow(kMostSteps)) return outputs;
     const DType dtype = node.output()->dtype();
     if (unflipped != nullptr) form->zero += dtype == DType::kI8 ? INT8_MIN : -INT8_MIN;
-    form->steps = copy(form->steps);
-    return outputs = Values{Saturated(b, *form, dtype)};
+    const Value* rounded = Rounded(b, copy(form->steps), form->zero);
+    if (const auto estimate = has_floats ? std::nullopt : EstimateRounded(b, form->steps, form->zero, magnitudes, copy))
+      rounded = b.Apply(Fn::kSelect, {estimate->is_doubtful, b.Emit(Cast{DType::kI32}, {rounded}), estimate->rounded});
+    return outputs = Values{Clamped(b, rounded, *form, dtype)};
   });
 }
 

@@ -4,9 +4,10 @@
 
 namespace sylvite {
 
-// A part of ChooseProducts. Where what is quantised is known to be a small number, this clamps it
+// Where what is quantised is known to be a small number, this clamps it
 // after rounding and not before, which a CPU does as it narrows. It also adds the zero point, and
-// any change of sign, in the sum that rounds.
-Graph SaturateIntegers(const Graph& graph);
+// any change of sign, in the sum that rounds. Without `has_floats`, it rounds in integers where
+// estimate.h can.
+Graph SaturateIntegers(const Graph& graph, bool has_floats);
 
 }  // namespace sylvite

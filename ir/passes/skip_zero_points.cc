@@ -31,7 +31,9 @@ Graph SkipZeroPoints(const Graph& graph) {
     return users[wide].size() == 1 && users[wide->operand()].size() == 1;
   };
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
-    const bool applies = node.op == Op(Cast{DType::kI16}) &&
+    // What reads them as floats can take them from the bytes, in half the memory.
+    const auto wants_floats = [](const Node* user) { return user != nullptr && user->op == Op(Cast{DType::kF32}); };
+    const bool applies = node.outputs.size() == 1 && !std::ranges::all_of(users[node.output()], wants_floats) && node.op == Op(Cast{DType::kI16}) &&
                          BeforeZeroPoint(node.inputs[0]) != nullptr &&
                          is_sole_reader(node.inputs[0]);
     const Value* bits = applies ? BeforeZeroPoint(inputs[0]) : nullptr;

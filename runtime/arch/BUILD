@@ -8,6 +8,7 @@ cc_library(
         "aarch64.h",
         "armv7.h",
         "hwcap.h",
+        "microcontroller.h",
         "riscv64.h",
         "x86_64.h",
     ],
@@ -18,6 +19,9 @@ cc_library(
 )
 
 exports_files(
-    ["armv7_helpers.cc"],
-    visibility = ["//runtime:__pkg__"],
+    [
+        "board.cc",
+        "helpers.cc",
+    ],
+    visibility = ["//runtime:__subpackages__"],
 )

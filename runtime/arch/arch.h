@@ -5,11 +5,13 @@
 //   Meets(needs, assumed_hwcap)          what CpuMeets in runtime/cpu.h gives
 //   ReadFloatMode(), WriteFloatMode(m)   the floating-point control register
 //   kIeeeMode                            its value for IEEE arithmetic that traps on nothing
-//   Pause()                              a hint that the thread is spinning
+//   Pause()                              a hint that the thread is spinning, where there are threads
 //   Word, Repeat(byte)                   what memory is copied in, and one that is full of a byte
 
 // IWYU pragma: begin_exports
-#if defined(__x86_64__)
+#if !defined(__linux__)
+#include "runtime/arch/microcontroller.h"
+#elif defined(__x86_64__)
 #include "runtime/arch/x86_64.h"
 #elif defined(__aarch64__)
 #include "runtime/arch/aarch64.h"

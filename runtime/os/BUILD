@@ -1,5 +1,6 @@
-load("//toolchains:architectures.bzl", "ARCHITECTURES")
+load("//toolchains:architectures.bzl", "ARCHITECTURES", "MICROCONTROLLERS")
 load("//toolchains:cross.bzl", "cross_archive", "cross_bitcode", "cross_libc", "cross_test")
+load("//toolchains:microcontroller.bzl", "bare_archive")
 
 cc_library(
     name = "pool_interface",
@@ -25,7 +26,11 @@ cc_library(
 
 cc_library(
     name = "runner",
-    srcs = ["runner.cc"],
+    srcs = [
+        "linux.cc",
+        "machine.h",
+        "runner.cc",
+    ],
     # The host only lints it, and must keep to the flags of its precompiled header.
     copts = select({
         "//toolchains:is_host": [],
@@ -37,9 +42,32 @@ cc_library(
     deps = [
         ":pool_interface",
         ":protocol",
+        "//runtime:interface",
         "//runtime:ports",
     ],
 )
+
+[
+    bare_archive(
+        name = "runner_" + arch,
+        srcs = [
+            "machine.h",
+            "runner.cc",
+            "//runtime:memory.cc",
+            "//runtime/arch:board.cc",
+            "//runtime/arch:helpers.cc",
+        ],
+        arch = arch,
+        visibility = ["//driver:__subpackages__"],
+        deps = [
+            ":protocol",
+            "//runtime:memory",
+            "//runtime:ports",
+            "//runtime/helpers",
+        ],
+    )
+    for arch in MICROCONTROLLERS
+]
 
 [
     (

@@ -1,86 +1,24 @@
-// Runs or times any model, as protocol.h describes. It is linked against libc alone.
+// Runs or times any model, as protocol.h describes, with only what machine.h offers.
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
-
-#include "runtime/os/pool.h"
-#include "runtime/os/protocol.h"
+#include "runtime/os/machine.h"
 #include "runtime/ports.h"
 
-// The link makes this NAME_model, and the pool's functions the library's own.
+// The link makes this NAME_model.
 extern "C" const sylvite_model kSylviteModel;
 
 namespace sylvite {
 namespace {
 
+using machine::Nanoseconds;
+
 constexpr int kPoison = 0xff;  // NaN in every float type, which spreads to the results.
-constexpr size_t kGuardBytes = 1 << 20;
 constexpr size_t kMinSamples = 5;
 constexpr size_t kMaxSamples = 1 << 20;
 
-void Require(bool holds, const char* action) {
-  if (holds) return;
-  fprintf(stderr, "cannot %s: %s", action, strerror(errno));
-  exit(kRunnerLacksResources);
-}
-
-size_t RoundUp(size_t bytes, size_t multiple) {
-  return (bytes + multiple - 1) / multiple * multiple;
-}
-
-// Poisoned memory, which lasts until Free or the end of the process.
-struct Buffer {
-  Buffer(uint64_t bytes, Placement placement) {
-    errno = ENOMEM;
-    Require(bytes <= PTRDIFF_MAX, "allocate memory");
-    if (placement == Placement::kPlain) {
-      data = static_cast<char*>(aligned_alloc(64, RoundUp(bytes + 1, 64)));
-      Require(data != nullptr, "allocate memory");
-    } else {
-      page_bytes = RoundUp(bytes, sysconf(_SC_PAGESIZE));
-      void* mapping = mmap(nullptr, page_bytes + 2 * kGuardBytes, PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-      Require(mapping != MAP_FAILED, "allocate memory");
-      pages = static_cast<char*>(mapping) + kGuardBytes;
-      Protect(PROT_READ | PROT_WRITE);
-      data = placement == Placement::kAboveGuard ? pages : pages + page_bytes - bytes;
-    }
-    memset(data, kPoison, bytes);
-  }
-
-  void Protect(int access) const {
-    Require(page_bytes == 0 || mprotect(pages, page_bytes, access) == 0, "allocate memory");
-  }
-
-  void Free() const {
-    if (pages == nullptr) return free(data);
-    munmap(pages - kGuardBytes, page_bytes + 2 * kGuardBytes);
-  }
-
-  char* data;
-  char* pages = nullptr;
-  size_t page_bytes = 0;
-};
-
-int64_t Nanoseconds() {
-  timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
-}
-
-int work_pipe[2];
-
-int64_t Work() {
-  int64_t work = 0;
-  Require(syscall(SYS_read, work_pipe[0], &work, sizeof(work), kAsksForWork, work_pipe[1]) > 0,
-          "count work");
-  return work;
+char* Filled(uint64_t bytes, int byte, Placement placement = Placement::kPlain) {
+  char* data = machine::Allocate(bytes, placement);
+  __builtin_memset(data, byte, bytes);
+  return data;
 }
 
 int64_t (*read_meter)() = Nanoseconds;
@@ -90,8 +28,7 @@ class Profile {
  public:
   void Start(size_t steps) {
     steps_ = steps;
-    current_ = static_cast<StepCost*>(calloc(2 * steps + 1, sizeof(StepCost)));
-    Require(current_ != nullptr, "allocate memory");
+    current_ = reinterpret_cast<StepCost*>(Filled(2 * steps * sizeof(StepCost), 0));
     least_ = current_ + steps;
   }
 
@@ -132,46 +69,40 @@ Profile profile;
 
 class Runner {
  public:
-  Runner(const char* request, const char* reply)
-      : in_(fopen(request, "rb")), out_(fopen(reply, "wb")) {
-    Require(in_ != nullptr && out_ != nullptr, "open the request or the reply");
-    Require(inputs_ != nullptr && outputs_ != nullptr, "allocate memory");
-  }
-
   void Serve() {
     Read(&request_, sizeof(request_));
     ReadInputs();
     profile.Start(request_.steps);
-    if (request_.counts_work != 0) {
-      Require(pipe(work_pipe) == 0, "count work");
-      read_meter = Work;
-    }
-    errno = SylvitePoolStart(&context_, static_cast<int>(request_.threads));
-    Require(errno == 0, "start threads");
+    if (request_.counts_work != 0) read_meter = machine::Work;
+    machine::StartThreads(context_, static_cast<int>(request_.threads));
     context_.seed = request_.seed;
 
     const sylvite_status status = CallWithEnoughWorkspace();
     WriteWord(status);
     WriteWord(context_.workspace_needed);
-    WriteBlob(context_.failed_node, strlen(context_.failed_node));
-    WriteBlob(context_.message, strlen(context_.message));
+    WriteText(context_.failed_node);
+    WriteText(context_.message);
     if (status == SYLVITE_OK) {
       for (size_t i = 0; i < model_.output_count; ++i) WriteOutput(*model_.outputs[i]);
       WriteState();
       Time();
     }
-    SylvitePoolStop(&context_);
-    Require(ferror(out_) == 0 && fclose(out_) == 0, "write the reply");
+    machine::StopThreads(context_);
   }
 
  private:
-  void Read(void* to, size_t bytes) {
-    Require(fread(to, 1, bytes, in_) == bytes, "read the request");
-  }
-  void WriteWord(int64_t word) { fwrite(&word, sizeof(word), 1, out_); }
-  void WriteBlob(const void* data, size_t bytes) {
+  static void Read(void* to, size_t bytes) { machine::ReadRequest(to, bytes); }
+  static void WriteWord(int64_t word) { machine::WriteReply(&word, sizeof(word)); }
+
+  static void WriteBlob(const void* data, size_t bytes) {
     WriteWord(static_cast<int64_t>(bytes));
-    if (bytes != 0) fwrite(data, 1, bytes, out_);
+    if (bytes != 0) machine::WriteReply(data, bytes);
+  }
+
+  static void WriteText(const char* text) {
+    size_t bytes = 0;
+    while (text[bytes] != 0) ++bytes;
+    WriteBlob(text, bytes);
   }
 
   void ReadInputs() {
@@ -181,18 +112,20 @@ class Runner {
     for (size_t i = 0; i < model_.input_count; ++i) {
       uint64_t bytes;
       Read(&bytes, sizeof(bytes));
-      const Buffer buffer(bytes, request_.placement);
-      Read(buffer.data, bytes);
-      if (model_.inputs[i]->role == SYLVITE_ROLE_STATE) KeepState(buffer.data, bytes);
-      if (model_.inputs[i]->role != SYLVITE_ROLE_STATE) buffer.Protect(PROT_READ);
-      FieldAt<void*>(inputs_, model_.inputs[i]->offset) = buffer.data;
+      char* data = machine::Allocate(bytes, request_.placement);
+      Read(data, bytes);
+      const int32_t role = model_.inputs[i]->role;
+      if (role == SYLVITE_ROLE_STATE) KeepState(data, bytes);
+      if (role != SYLVITE_ROLE_STATE && model_.reuses_inputs == 0)
+        machine::Protect(data, bytes, request_.placement);
+      FieldAt<void*>(inputs_, model_.inputs[i]->offset) = data;
     }
   }
 
   void KeepState(char* state, uint64_t bytes) {
     state_ = state;
-    first_state_ = Buffer(bytes, Placement::kPlain).data;
-    memcpy(first_state_, state, bytes);
+    first_state_ = machine::Allocate(bytes, Placement::kPlain);
+    __builtin_memcpy(first_state_, state, bytes);
   }
 
   // A scalar may be the length of a cache, which repeated calls would otherwise fill.
@@ -200,7 +133,7 @@ class Runner {
     for (size_t i = 0; i < model_.state_count; ++i) {
       const sylvite_port& port = *model_.states[i];
       if (port.rank == 0)
-        memcpy(state_ + port.offset, first_state_ + port.offset, BytesOf(port, 1));
+        __builtin_memcpy(state_ + port.offset, first_state_ + port.offset, BytesOf(port, 1));
     }
   }
 
@@ -216,7 +149,7 @@ class Runner {
       const int64_t count = CountOf(model_, port, inputs_);
       // The model refuses one that is too large.
       if (data == nullptr && count <= kMaxElements) {
-        data = Buffer(BytesOf(port, count), request_.placement).data;
+        data = Filled(BytesOf(port, count), kPoison, request_.placement);
       }
     }
   }
@@ -230,15 +163,15 @@ class Runner {
 
   sylvite_status CallWithEnoughWorkspace() {
     for (uint64_t bytes = model_.workspace_bytes(inputs_, context_.threads);;) {
-      const Buffer workspace(bytes, request_.placement);
-      context_.workspace = workspace.data;
-      context_.workspace_bytes = bytes;
       PrepareOutputs();
+      char* workspace = Filled(bytes, kPoison, request_.placement);
+      context_.workspace = workspace;
+      context_.workspace_bytes = bytes;
       const int64_t start = read_meter();
       const sylvite_status status = Call();
       first_cost_ = read_meter() - start;
       if (status != SYLVITE_WORKSPACE_TOO_SMALL) return status;
-      workspace.Free();
+      machine::Free(workspace, bytes, request_.placement);
       // Doubling keeps the tries few when one tensor after another asks for more.
       bytes = context_.workspace_needed > 2 * bytes ? context_.workspace_needed : 2 * bytes;
     }
@@ -263,11 +196,12 @@ class Runner {
   }
 
   void Time() {
-    static int64_t samples[kMaxSamples];
+    int64_t* samples = &first_cost_;
     size_t count = 0;
     if (request_.counts_work != 0) {
-      samples[count++] = first_cost_;
+      count = 1;
     } else if (request_.nanoseconds >= 0) {
+      samples = reinterpret_cast<int64_t*>(machine::Allocate(kMaxSamples * sizeof(int64_t), Placement::kPlain));
       const int64_t warm = Nanoseconds() + request_.nanoseconds / 10;
       while (Nanoseconds() < warm) Call();
       int64_t now = Nanoseconds();
@@ -284,29 +218,21 @@ class Runner {
   }
 
   const sylvite_model& model_ = kSylviteModel;
-  FILE* in_;
-  FILE* out_;
   RunnerRequest request_ = {};
   char* state_ = nullptr;
   char* first_state_ = nullptr;
   int64_t first_cost_ = 0;
   sylvite_context context_ = sylvite_make_context(nullptr, 0);
-  void* inputs_ = calloc(1, model_.inputs_bytes);
-  void* outputs_ = calloc(1, model_.outputs_bytes);
+  void* inputs_ = Filled(model_.inputs_bytes, 0);
+  void* outputs_ = Filled(model_.outputs_bytes, 0);
 };
 
 }  // namespace
+
+void Serve() { Runner().Serve(); }
+
 }  // namespace sylvite
 
 extern "C" void SylviteOnMark(int64_t step, int64_t multiply_adds) {
   sylvite::profile.Mark(step, multiply_adds);
-}
-
-int main(int argc, char** argv) {
-  if (argc != 3) {
-    fprintf(stderr, "usage: runner REQUEST REPLY\n");
-    return 2;
-  }
-  sylvite::Runner(argv[1], argv[2]).Serve();
-  return 0;
 }

@@ -5,6 +5,7 @@ cc_library(
     deps = [
         "//schedule/families/blockwise",
         "//schedule/families/contraction",
+        "//schedule/families/patches",
         "//schedule/families/pointwise",
         "//schedule/families/rows",
         "//schedule/families/stencil",
@@ -25,6 +26,7 @@ cc_library(
         "sizing.cc",
         "sizing.h",
         "stretches.cc",
+        "taps.cc",
     ],
     hdrs = [
         "interface.h",
@@ -32,6 +34,7 @@ cc_library(
         "registers.h",
         "sides.h",
         "stretches.h",
+        "taps.h",
     ],
     visibility = ["//schedule:__subpackages__"],
     deps = [

@@ -4,6 +4,7 @@
 
 #include "schedule/families/blockwise/family.h"
 #include "schedule/families/contraction/family.h"
+#include "schedule/families/patches/family.h"
 #include "schedule/families/pointwise/family.h"
 #include "schedule/families/rows/family.h"
 #include "schedule/families/stencil/family.h"
@@ -12,6 +13,6 @@
 namespace sylvite {
 
 // Every family of kernels; see interface.h. A kernel goes to the first that takes it.
-using Family = std::variant<Pointwise, Rows, Contraction, Blockwise, WinogradTiles, Stencil>;
+using Family = std::variant<Pointwise, Rows, Patches, Contraction, Blockwise, WinogradTiles, Stencil>;
 
 }  // namespace sylvite

@@ -25,6 +25,12 @@ std::vector<Side> TakeSides(const Node& node, std::vector<Dim>& input,
   return sides;
 }
 
+std::vector<Sweep::Step> StepsOf(const std::vector<Side>& sides) {
+  std::vector<Sweep::Step> steps;
+  for (const Side& side : sides) steps.push_back({side.stride, side.before, side.input_extent, side.input_stride});
+  return steps;
+}
+
 void AppendDims(const std::vector<Side>& sides, std::vector<Dim>& dims) {
   for (const Side& side : sides) {
     dims.insert(dims.end(), {side.taps, side.before, side.input_extent, side.input_stride,

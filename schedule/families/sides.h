@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "schedule/sweep.h"
 
 namespace sylvite {
 
@@ -17,6 +18,9 @@ struct Side {
 // `weights` are its operands' strides, and the spatial ones are taken out of `input`.
 std::vector<Side> TakeSides(const Node& node, std::vector<Dim>& input,
                             const std::vector<Dim>& weights);
+
+// The sides as a Sweep takes them.
+std::vector<Sweep::Step> StepsOf(const std::vector<Side>& sides);
 
 void AppendDims(const std::vector<Side>& sides, std::vector<Dim>& dims);
 

@@ -37,7 +37,7 @@ const Dot& SingleDot(const Nest& nest, int right, const Isa& isa) {
                                       .fused = false,
                                       .most_sums = 4};
   for (const Dot& dot : isa.dots) {
-    if (dot.depth() == 1 && dot.sum == nest.accesses[right].dtype &&
+    if (dot.depth() == 1 && dot.scalar_sum == ScalarSum::kNone && dot.sum == nest.accesses[right].dtype &&
         nest.StoredBytes(right) <= ByteSize(dot.right))
       return dot;
   }

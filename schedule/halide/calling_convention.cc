@@ -26,7 +26,8 @@ Expr Advance(const Expr& pointer, const Expr& bytes) {
 
 class Adopter : public hl::IRMutator {
  public:
-  Adopter(const Operands& operands, const Scheduled& scheduled, int pointer_bits) {
+  Adopter(const Operands& operands, const Scheduled& scheduled, int pointer_bits)
+ : has_one_task_(operands.plan().useful_tasks.range().max <= 1) {
     const KernelPlan& plan = operands.plan();
     auto buffer = [&](size_t access) {
       // To Halide a pointer in memory has 64 bits on any target.
@@ -67,6 +68,9 @@ class Adopter : public hl::IRMutator {
   Stmt visit(const hl::For* op) override {
     if (op->for_type != hl::ForType::Parallel) return IRMutator::visit(op);
     has_task_loop_ = true;
+    if (has_one_task_) {
+      return hl::For::make(op->name, op->min, op->extent, hl::ForType::Serial, op->partition_policy, op->device_api, mutate(op->body));
+    }
     const Expr trips = Halide::cast<uint64_t>(Halide::max(op->extent, 0));
     auto start_of = [&](int later) {
       const Expr task = Halide::cast<uint64_t>(Argument(Halide::Int(32), "task") + later);
@@ -98,7 +102,7 @@ class Adopter : public hl::IRMutator {
 
   std::map<std::string, Expr> hosts_;
   std::map<std::string, Scratch> scratch_;
-  bool has_task_loop_ = false;
+  bool has_one_task_, has_task_loop_ = false;
 };
 
 }  // namespace

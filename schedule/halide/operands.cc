@@ -96,6 +96,10 @@ Expr Operands::Load(int access, const Expr& distance) const {
   return Widened(access, LoadStored(access, distance));
 }
 
+Expr Operands::StartFor(const Node& addition, const Expr& distance) const {
+  return ApplyFn(addition.As<Map>()->fn, {0, Load(nest().loads.at(addition.inputs[1]), distance)});
+}
+
 Expr Operands::LoadOr(int access, const Expr& distance, const Expr& inside, int64_t padding) const {
   const Expr stored = LoadStored(access, distance);
   const Expr filler = Halide::Internal::make_const(stored.type(), padding);

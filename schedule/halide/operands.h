@@ -33,7 +33,9 @@ class Operands {
   Halide::Expr Distance(int access, const std::vector<Axis>& axes,
                         const std::vector<Halide::Expr>& coordinates) const;
   Halide::Expr Load(int access, const Halide::Expr& distance) const;
-  // The same where `inside` holds, and else `padding`, which is chosen before any widening.
+  // What sums start from in place of their Nest::AdditionTo, whose operand lies at this distance.
+  Halide::Expr StartFor(const Node& addition, const Halide::Expr& distance) const;
+  // A Load where `inside` holds, and else `padding`, which is chosen before any widening.
   Halide::Expr LoadOr(int access, const Halide::Expr& distance, const Halide::Expr& inside,
                       int64_t padding) const;
   // a * b + sum: for floats fused if the CPU can, and for integers wrapping. The bits of an f16 do

@@ -12,6 +12,8 @@ cc_library(
     srcs = [
         "aarch64.cc",
         "armv7.cc",
+        "cortex_m.cc",
+        "riscv32.cc",
         "riscv64.cc",
         "x86_64.cc",
     ],
@@ -23,6 +25,7 @@ cc_library(
     deps = [
         "//support:errors",
         "//targets:isa",
+        "//targets/llvm:kernel_bitcode",
         "//targets/llvm/repairs",
         "@deps//:llvm",
     ],

@@ -6,8 +6,13 @@ namespace sylvite {
 
 extern const Architecture kAArch64;
 extern const Architecture kArmV7;
+extern const Architecture kCortexM0, kCortexM3, kCortexMWithFloats;
+extern const Architecture kRiscV32, kRiscV32WithFloats;
 extern const Architecture kRiscV64;
 extern const Architecture kX86_64;
+
+// Turns the calls of kernel_bitcode.h that work on halves of words into Arm's instructions for them.
+void UseDspInstructions(llvm::Function& kernel, const Isa& isa);
 
 }  // namespace sylvite
 

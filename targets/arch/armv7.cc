@@ -1,6 +1,7 @@
 #include <llvm/Support/TargetSelect.h>
 
 #include "targets/arch/architectures.h"
+#include "targets/llvm/repairs/repairs.h"
 
 namespace sylvite {
 
@@ -13,7 +14,10 @@ const Architecture kArmV7 = {
     // This is what Debian's armhf needs. LLVM would otherwise assume NEON and 32 double registers.
     .baseline_cpu = "generic",
     .baseline_features = "-neon,-d32,+vfp3d16",
-    .signs = {{"vfp4d16", kHwcap, 16}},
+    .signs = {{"neon", kHwcap, 12}, {"vfp4d16", kHwcap, 16}},
+    .stack_alignment = 8,
+    .early_repairs = {UseDspInstructions},
+    .late_repairs = {KeepScalarsInOrder},
     .linker_emulation = "armelf_linux_eabi",
 };
 

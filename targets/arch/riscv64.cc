@@ -98,7 +98,7 @@ const Architecture kRiscV64 = {
     .signs = {{"v", kHwcap, 'V' - 'A'}},
     .has_scalable_vectors = true,
     .early_repairs = {UsePlainVectors, UseIndexedLoads},
-    .late_repairs = {UseWideningMultiplications},
+    .late_repairs = {UseWideningMultiplications, KeepScalarsInOrder},
     .linker_emulation = "elf64lriscv",
     // GNU ld 2.40 refuses attributes that name newer extensions. They would also claim vectors for
     // the whole program, which must still run where there are none.

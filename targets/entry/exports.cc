@@ -154,6 +154,7 @@ class Exports {
         run,
         Size(std::ssize(states)),
         Struct(states),
+        Size(signature_.reuses_inputs ? 1 : 0),
     });
     model->setName(signature_.name + "_model");
     model->setLinkage(llvm::GlobalValue::ExternalLinkage);

@@ -76,7 +76,7 @@ llvm::Value* MemoryCode::Address(const Place& place) {
       if (const TensorField& field = signature_.inputs[place.index]; field.is_state) {
         return InState(field);
       }
-      return writer_.LoadPointer(writer_.inputs(), signature_.inputs[place.index].offset);
+      return writer_.At(writer_.LoadPointer(writer_.inputs(), signature_.inputs[place.index].offset), place.offset.offset());
     case Place::kOutput:
       if (signature_.outputs[place.index].is_state) return InWorkspace(place.offset);
       return writer_.LoadPointer(writer_.outputs(), signature_.outputs[place.index].offset);
@@ -178,6 +178,7 @@ void MemoryCode::Finish(const Node& node) {
 llvm::Value* MemoryCode::TakeScratch(const Call& call, const Node& node) {
   if (call.scratch_bytes == 0) return llvm::ConstantPointerNull::get(builder_.getPtrTy());
   if (is_in_trip()) return InScratch(trip_->tensor_bytes);
+  if (plan_.own_scratch.contains(&node)) return InWorkspace(plan_.own_scratch.at(&node));
   if (!plan_.arena_scratch.contains(&node)) return InWorkspace(plan_.upfront.tensor_bytes);
   return Allocate("SylviteAllocateScratch", {writer_.Get(Max(call.scratch_bytes, 0))}, node.origin);
 }

@@ -46,11 +46,7 @@ sylvite_status {0}_run(sylvite_context*, const {0}_inputs*, {0}_outputs*);
 /* The target whose code this CPU runs, or null if there is none. */
 const char* {0}_target(void);
 
-/* Optional, and needs pthreads. Starts threads for the context, and returns 0 or an errno value. */
-int {0}_pool_start(sylvite_context*, int /* threads, counting the caller's */);
-void {0}_pool_stop(sylvite_context*);
-
-/* Names, types and an untyped run, for tools and bindings. */
+{10}/* Names, types and an untyped run, for tools and bindings. */
 extern const sylvite_model {0}_model;
 
 #ifdef __cplusplus
@@ -58,6 +54,13 @@ extern const sylvite_model {0}_model;
 #endif
 
 #endif
+)";
+
+constexpr std::string_view kPoolTemplate =
+    R"(/* Optional, and needs pthreads. Starts threads for the context, and returns 0 or an errno value. */
+int {0}_pool_start(sylvite_context*, int /* threads, counting the caller's */);
+void {0}_pool_stop(sylvite_context*);
+
 )";
 
 constexpr std::string_view kStateTemplate =
@@ -121,7 +124,8 @@ Member StateMember(const Signature& signature, const TensorField& field) {
 Member TensorMember(const Signature& signature, const TensorField& field, bool is_input) {
   CType type = CTypeOf(field.dtype);
   if (field.role == Port::Role::kText) type.spelling = type.name = "char";
-  const std::string_view role = RoleText(field.role, is_input);
+  const std::string role = std::string(RoleText(field.role, is_input)) +
+ (is_input && signature.reuses_inputs ? "; the call may write over it" : "");
   if (!field.shape) {
     return MakeMember("sylvite_tensor", field,
                       std::format("{}, rank {}{}{}", type.name,
@@ -135,7 +139,7 @@ Member TensorMember(const Signature& signature, const TensorField& field, bool i
   }
   const std::string_view pointee =
       field.role == Port::Role::kLayout ? "sylvite_layout" : type.spelling;
-  return MakeMember(std::format("{}{}*", is_input ? "const " : "", pointee), field,
+  return MakeMember(std::format("{}{}*", is_input && !signature.reuses_inputs ? "const " : "", pointee), field,
                     std::format("{} [{}]{}", type.name, llvm::join(extents, ", "), role));
 }
 
@@ -204,7 +208,8 @@ std::string MakeHeader(const Signature& signature, const HeaderFacts& facts) {
   const char* caveat =
       !facts.uses_arena ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
   return std::format(kTemplate, signature.name, upper, facts.targets, worst_case, facts.stack_bytes,
-                     Align(inputs), Align(outputs), caveat, state_struct, labels);
+                     Align(inputs), Align(outputs), caveat, state_struct, labels,
+ facts.has_pool ? std::format(kPoolTemplate, signature.name) : "");
 }
 
 }  // namespace sylvite

@@ -15,6 +15,7 @@ struct HeaderFacts {
   std::optional<Demand> worst_case;
   bool uses_arena = false;
   int64_t stack_bytes = 0;
+  bool has_pool = true;
 };
 
 // The text of NAME.h. It is a released interface: add to it, and change nothing.

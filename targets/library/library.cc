@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <memory>
 
 #include "llvm/ADT/StringExtras.h"
@@ -18,8 +19,6 @@
 namespace sylvite {
 namespace {
 
-// Code reaches its data with 32-bit offsets, and the rest of the program needs room too.
-constexpr int64_t kMostNearBytes = 2'000'000'000;
 // An archive gives a member's size in ten digits.
 constexpr int64_t kMostFarBytes = 9'900'000'000;
 
@@ -36,12 +35,10 @@ std::unique_ptr<llvm::Module> ParseBitcode(std::string_view bitcode, llvm::LLVMC
   return std::move(*module);
 }
 
-// What is hidden stays open to the kernels, and is sealed in with them later.
 void Internalize(llvm::Module& module) {
   for (llvm::GlobalObject& object : module.global_objects()) {
     if (object.isDeclaration()) continue;
     object.setComdat(nullptr);
-    if (object.hasHiddenVisibility()) continue;
     object.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
 }
@@ -116,6 +113,31 @@ std::string CompilePool(const LibrarySource& source) {
                     ArchitectureOf(source));
 }
 
+// One object of them all, with just the helpers that they call, and the stack that those take.
+MachineCode MergeWithHelpers(const LibrarySource& source, std::vector<std::string_view> objects) {
+  MachineCode merged = {MergeObjects(objects)}, helpers;
+  std::set<std::string> wanted;
+  objects.emplace_back();
+  // A helper may call another.
+  for (std::set<std::string> missing; !(missing = UndefinedSymbols(merged.bytes)).empty();) {
+    if (source.helper_bitcode.empty()) throw InternalError("the library would need {}", *missing.begin());
+    wanted.merge(missing);
+    llvm::LLVMContext context;
+    const auto module = ParseBitcode(source.helper_bitcode, context);
+    Internalize(*module);
+    for (const std::string& name : wanted) {
+      llvm::Function* helper = module->getFunction(name);
+      if (helper == nullptr || helper->isDeclaration()) throw InternalError("the library would need {}", name);
+      helper->addFnAttr(kHelperAttribute);
+      Expose(*module, name.c_str(), name, llvm::GlobalValue::HiddenVisibility);
+    }
+    helpers = Finish(*module, Last(source).target, CodeFormat::kObject);
+    objects.back() = helpers.bytes;
+    merged = {MergeObjects(objects), helpers.stack_bytes};
+  }
+  return merged;
+}
+
 // `sylvite test` gives all its models one name, and the pool is a tenth of a small one's time.
 std::string PoolFor(const LibrarySource& source) {
   thread_local std::map<std::pair<std::string, std::string>, std::string> pools;
@@ -149,7 +171,9 @@ MachineCode CompileEntry(const LibrarySource& source, CodeFormat format,
 }
 
 std::string Library::Archive() const {
-  return MakeArchive({{name + ".o", object}, {name + "_pool.o", pool_object}});
+  std::vector<ArchiveMember> members = {{name + ".o", object}};
+  if (!pool_object.empty()) members.push_back({name + "_pool.o", pool_object});
+  return MakeArchive(members);
 }
 
 Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>& kernels) {
@@ -158,12 +182,6 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
   if (const int64_t most = is_far ? kMostFarBytes : kMostNearBytes; weights.weight_bytes > most) {
     throw UserError("the weights take {} bytes, but a library for {} can hold at most {}",
                     weights.weight_bytes, TargetNames(source), most);
-  }
-  const Dim workspace = weights.upfront.tensor_bytes + weights.upfront.scratch_bytes;
-  if (workspace.range().min > MostObjectBytes(source)) {
-    throw UserError(
-        "the workspace takes at least {} bytes, but a program for {} can allocate at most {}",
-        workspace.range().min, TargetNames(source), MostObjectBytes(source));
   }
   int64_t deepest_kernel = 0;
   for (const MachineCode& kernel : kernels) {
@@ -174,18 +192,19 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
   for (const MachineCode& kernel : kernels) objects.push_back(kernel.bytes);
 
   Library library;
-  std::string& object = library.object = SealObject(MergeObjects(objects), ArchitectureOf(source));
+  const MachineCode merged = MergeWithHelpers(source, objects);
+  std::string& object = library.object = SealObject(merged.bytes, ArchitectureOf(source));
   library.code_bytes = LoadedBytes(object);
   library.stack_bytes =
-      RoundUp(entry.stack_bytes + kRealignmentBytes, kStackAlignment).constant().value();
+      RoundUp(entry.stack_bytes + merged.stack_bytes + kRealignmentBytes, kStackAlignment).constant().value();
   AttachWeights(object, is_far ? ArchitectureOf(source).far_weights_section : kWeightsSection,
                 weights);
   library.name = source.signature.name;
-  library.pool_object = PoolFor(source);
+  if (!source.pool_bitcode.empty()) library.pool_object = PoolFor(source);
   const bool uses_arena = std::ranges::any_of(
       source.variants, [](const Variant& variant) { return variant.plan.uses_arena(); });
   library.header = MakeHeader(
-      source.signature, {TargetNames(source), WorstCase(source), uses_arena, library.stack_bytes});
+      source.signature, {TargetNames(source), WorstCase(source), uses_arena, library.stack_bytes, !library.pool_object.empty()});
   return library;
 }
 

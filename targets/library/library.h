@@ -12,6 +12,9 @@
 
 namespace sylvite {
 
+// Code reaches its data with 32-bit offsets, and the rest of the program needs room too.
+inline constexpr int64_t kMostNearBytes = 2'000'000'000;
+
 // The model as it is planned for one target.
 struct Variant {
   const Graph& graph;  // Scheduled.
@@ -26,7 +29,8 @@ struct LibrarySource {
   const Signature& signature;
   // For the targets' architecture.
   std::string runtime_bitcode;
-  std::string pool_bitcode;
+  std::string pool_bitcode;    // Empty for a microcontroller.
+  std::string helper_bitcode;  // The arithmetic that the CPU may lack. Empty if it lacks none.
 };
 
 struct Library {

@@ -95,17 +95,19 @@ std::string MergeObjects(const std::vector<std::string_view>& objects) {
   }
   RunLinker(folder / "merged.o", arguments);
 
-  std::string merged = ReadFile(folder / "merged.o");
-  const auto parsed = ParseObject(merged);
+  return ReadFile(folder / "merged.o");
+}
+
+std::set<std::string> UndefinedSymbols(std::string_view object) {
+  std::set<std::string> names;
+  const auto parsed = ParseObject(object);
   for (const llvm::object::ELFSymbolRef symbol : parsed->symbols()) {
     const bool undefined = (Unwrap(symbol.getFlags()) & symbol.SF_Undefined) != 0;
-    // The linker itself defines this one, from which far weights are reached.
-    if (Unwrap(symbol.getName()) == "_GLOBAL_OFFSET_TABLE_") continue;
-    if (undefined && symbol.getBinding() == llvm::ELF::STB_GLOBAL) {
-      throw InternalError("the library would need {}", Unwrap(symbol.getName()).str());
-    }
+    if (undefined && symbol.getBinding() == llvm::ELF::STB_GLOBAL) names.emplace(Unwrap(symbol.getName()));
   }
-  return merged;
+  // The linker itself defines this one, from which far weights are reached.
+  names.erase("_GLOBAL_OFFSET_TABLE_");
+  return names;
 }
 
 std::string SealObject(std::string_view object, const Architecture& architecture) {

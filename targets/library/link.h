@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,11 @@ namespace sylvite {
 // Runs lld in this process. Its failures are our bugs, except for a full disk.
 void RunLinker(const std::filesystem::path& output, const std::vector<std::string>& arguments);
 
-// One relocatable object of them all, which must leave no symbol undefined but weak ones.
+// One relocatable object of them all.
 std::string MergeObjects(const std::vector<std::string_view>& objects);
+
+// Those that are not weak.
+std::set<std::string> UndefinedSymbols(std::string_view object);
 
 // Makes hidden symbols local, and drops what older linkers cannot read.
 std::string SealObject(std::string_view object, const Architecture& architecture);

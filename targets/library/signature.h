@@ -46,6 +46,7 @@ struct Signature {
   std::vector<TensorField> outputs;
   int64_t inputs_bytes = 0;
   int64_t outputs_bytes = 0;
+  bool reuses_inputs = false;  // Whether a call may write over its input tensors.
 
   // The first of the inputs whose length this field is, or null.
   const TensorField* GrowsBy(const TensorField& length) const;

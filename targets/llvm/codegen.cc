@@ -36,7 +36,7 @@ std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
   options.MCOptions.ABIName = architecture.abi;
   options.MCOptions.AsmVerbose = true;
   return std::unique_ptr<llvm::TargetMachine>(back_end->createTargetMachine(
-      triple, target.isa.llvm_cpu, target.isa.llvm_features, options, llvm::Reloc::PIC_,
+      triple, target.isa.llvm_cpu, target.isa.llvm_features, options, architecture.is_microcontroller ? llvm::Reloc::Static : llvm::Reloc::PIC_,
       std::nullopt, llvm::CodeGenOptLevel::Aggressive));
 }
 
@@ -96,12 +96,13 @@ void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {
   module.setDataLayout(machine->createDataLayout());
   // These flags repeat the ISA, ABI and code model that the module was first made for.
   if (llvm::NamedMDNode* flags = module.getModuleFlagsMetadata()) flags->eraseFromParent();
-  module.setPICLevel(llvm::PICLevel::BigPIC);
 
   const Architecture& architecture = *target.isa.architecture;
+  if (!architecture.is_microcontroller) module.setPICLevel(llvm::PICLevel::BigPIC);
+  module.setModuleInlineAsm(architecture.module_assembly);
   for (const std::string_view flag : architecture.protection_flags)
     module.addModuleFlag(llvm::Module::Min, flag, 1);
-  const bool baseline = level == FeatureLevel::kBaseline;
+  const bool baseline = level == FeatureLevel::kBaseline && !architecture.is_microcontroller;
   std::string features(baseline ? architecture.baseline_features : target.isa.llvm_features);
   if (!architecture.safety_features.empty())
     features.append(",").append(architecture.safety_features);
@@ -112,6 +113,8 @@ void Retarget(llvm::Module& module, const Target& target, FeatureLevel level) {
     for (const auto& [name, value] : architecture.protection_attributes)
       function.addFnAttr(name, value);
     function.removeFnAttr("tune-cpu");
+    function.removeFnAttr("use-soft-float");
+    if (architecture.is_microcontroller) function.removeFnAttr("frame-pointer");
     if (!target.core.llvm_tuning.empty()) function.addFnAttr("tune-cpu", target.core.llvm_tuning);
     // The red zone would be stack that no frame accounts for.
     function.addFnAttr(llvm::Attribute::NoRedZone);

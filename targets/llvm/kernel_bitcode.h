@@ -27,6 +27,10 @@ enum class HalfStep : uint8_t {
   kRound,
   kRoundExact,  // Of a multiply-add of widened halves, which is to round only once.
 };
+// For a CPU that works on the two i16 of an i32. The first takes a word, and gives its bytes 0 and 2,
+// widened with their signs. The second takes two such pairs and a sum, and adds their products.
+inline constexpr std::string_view kEvenBytes = "sylvite_even_bytes";
+inline constexpr std::string_view kAddTwoProducts = "sylvite_add_two_products";
 // (i32 number of a buffer, u8 position) -> that byte of the buffer, which has 256. Halide makes one
 // call for each lane.
 inline constexpr std::string_view kLookUp = "sylvite_look_up";

@@ -43,13 +43,7 @@ Contraction OfConv(const Node& node, NestBuilder& builder) {
     family.AddSum(builder, taps[i], input[i + 1] * conv.sliding.dilations[i], weights[i]);
   }
 
-  // The groups are a batch axis, split off the output channels.
-  Axis& columns = builder.nest.axes[0];
-  columns.extent = FloorDiv(columns.extent, conv.groups);
-  Axis groups{conv.groups, {}};
-  for (const Dim& stride : columns.strides) groups.strides.push_back(stride * columns.extent);
-  groups.strides[family.lhs] = input.back() * depth;
-  builder.nest.axes.insert(builder.nest.axes.end() - 1, groups);
+  builder.SplitOffGroups(conv.groups, family.lhs, input.back() * depth);
   return family;
 }
 

@@ -38,7 +38,14 @@ Footprint Pointwise::Measure(const Nest& nest) const {
   Shape loops = nest.StoredExtents();
   if (interleave) loops.erase(loops.begin());
   loops[0] = CeilDiv(loops[0], vectors.width());
-  return {.outer_loops = loops};
+  Footprint footprint = {.outer_loops = loops};
+  // The operand that takes the most room is the one worth writing over.
+  for (int access = 1; !interleave && inner_axis == 0 && access < std::ssize(nest.accesses); ++access) {
+    const bool is_whole = nest.axes[0].strides[access] == 1 && nest.axes.back().strides[access] != 0;
+    if (is_whole && (!footprint.sweep || nest.StoredBytes(access) > nest.StoredBytes(footprint.sweep->access)))
+      footprint.sweep = {access, 0, vectors.width()};
+  }
+  return footprint;
 }
 
 }  // namespace sylvite

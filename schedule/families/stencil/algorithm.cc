@@ -1,4 +1,5 @@
 #include "schedule/families/stencil/algorithm.h"
+#include "schedule/families/taps.h"
 #include "schedule/halide/repairs/repairs.h"
 #include "schedule/halide/scalar.h"
 
@@ -59,23 +60,12 @@ class Folding {
   bool TakesColumns() const { return stencil_.dot->terms > 1; }
 
   Tap Locate(const std::vector<Expr>& at, int padded_sides) const {
-    Tap tap = {Halide::Internal::const_true(), Distance(stencil_.input),
+    std::vector<Expr> pixel;
+    for (size_t i = 0; i < at.size(); ++i) pixel.push_back(Pixel(i));
+    const TapPlace place = LocateTap(operands_, stencil_.sides, pixel, at, padded_sides);
+    Tap tap = {place.is_inside, Distance(stencil_.input) + place.distance,
                stencil_.weights < 0 ? 0 : Distance(stencil_.weights)};
-    for (int i = 0; i < std::ssize(at); ++i) {
-      const Side& side = stencil_.sides[i];
-      const Expr position = Position(i, at[i]);
-      Expr nearest = position;
-      if (side.pads_before && i < padded_sides) {
-        tap.inside = tap.inside && position >= 0;
-        nearest = Halide::max(nearest, 0);
-      }
-      if (side.pads_after && i < padded_sides) {
-        tap.inside = tap.inside && position < operands_.ExprOf(side.input_extent);
-        nearest = Halide::min(nearest, operands_.ExprOf(side.input_extent) - 1);
-      }
-      tap.input += nearest * operands_.DistanceOf(side.input_stride);
-      tap.weight += at[i] * operands_.DistanceOf(side.weight_stride);
-    }
+    for (size_t i = 0; i < at.size(); ++i) tap.weight += at[i] * operands_.DistanceOf(stencil_.sides[i].weight_stride);
     return tap;
   }
 
@@ -113,15 +103,14 @@ class Folding {
     return operands_.Distance(access, operands_.nest().axes, operands_.coordinates());
   }
 
-  Expr Position(int i, const Expr& tap) const {
-    const Side& side = stencil_.sides[i];
-    Expr pixel = operands_.vars()[i + 1];
-    if (const Dim& pixels = operands_.nest().axes[i + 1].extent; !pixels.constant()) {
-      pixel = Halide::min(pixel, operands_.ExprOf(pixels) - 1);
-    }
-    return pixel * operands_.DistanceOf(side.stride) + tap * operands_.DistanceOf(side.dilation) -
-           operands_.DistanceOf(side.before);
+  // A tile may pass the end of an axis that is not static.
+  Expr Pixel(size_t side) const {
+    const Dim& pixels = operands_.nest().axes[side + 1].extent;
+    const Expr pixel = operands_.vars()[side + 1];
+    return pixels.constant() ? pixel : Halide::min(pixel, operands_.ExprOf(pixels) - 1);
   }
+
+  Expr Position(int i, const Expr& tap) const { return PositionOfTap(operands_, stencil_.sides[i], Pixel(i), tap); }
 
   const Operands& operands_;
   const Stencil& stencil_;
@@ -138,7 +127,7 @@ StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil)
   const Node* addition = stencil.weights >= 0 ? nest.AdditionTo(stencil.folded) : nullptr;
   if (addition != nullptr && nest.axes[1].strides[nest.loads.at(addition->inputs[1])] != 0)
     addition = nullptr;
-  a.folded(vars) = addition != nullptr ? operands.Compute(addition->inputs[1], {}) : window.Start();
+  a.folded(vars) = addition != nullptr ? operands.Compute(addition->output(), {{stencil.folded, 0}}) : window.Start();
   if (stencil.split_borders) {
     a.taps.push_back(window.Taps());
     a.taps[0].where(window.IsInnerRow());

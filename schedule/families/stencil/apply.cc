@@ -36,7 +36,8 @@ Pipelines Stencil::Lower(const Operands& operands) const {
     // Bytes that have been joined or widened stay in registers only while the next pixels need
     // them.
     if (dot->sum == DType::kI32 && dot->sum_registers == 1) {
-      Loops order = taps;
+      // Scalar registers hold only one row of weights.
+      Loops order = dot->scalar_sum == ScalarSum::kNone ? taps : Loops{taps[0]};
       order.emplace_back(operands.vars()[1]);
       sums.update(update).reorder(order);
     }

@@ -7,9 +7,8 @@ namespace sylvite {
 void Stencil::Default(const Sizing& sizing) {
   const auto& [nest, isa, core, thrift] = sizing;
   dot = weights < 0 ? &isa.float_dot() : &SingleDot(nest, weights, isa);
-  if (chosen_dot &&
-      nest.accesses[input].stored == std::ranges::find(isa.dots, *chosen_dot, &Dot::name)->left)
-    dot = &*std::ranges::find(isa.dots, *chosen_dot, &Dot::name);
+  const auto chosen = std::ranges::find(isa.dots, chosen_dot.value_or(""), &Dot::name);
+  if (chosen != isa.dots.end() && (chosen->terms == 1 || nest.accesses[input].stored == chosen->left)) dot = &*chosen;
   // The bytes for one register of sums would be too few to load at once.
   zips = dot->terms > 1 && isa.vector_bytes < 32;
   const int registers = zips ? 2 : dot->sum_registers;
@@ -56,6 +55,7 @@ Footprint Stencil::Measure(const Nest& nest) const {
   Footprint footprint = {.outer_loops = loops,
                          .multiply_adds = weights >= 0 ? Product(nest.StoredExtents()) * Taps() : 0,
                          .work = 2 * Taps()};
+  footprint.sweep = {input, 1, pixels, StepsOf(sides)};
   AppendDims(sides, footprint.dims);
   return footprint;
 }

@@ -2,6 +2,7 @@ cc_library(
     name = "repairs",
     srcs = [
         "alignments.cc",
+        "branch_around_floats.cc",
         "emulate_fma.cc",
         "keep_order.cc",
         "look_ups.cc",

@@ -7,9 +7,13 @@
 namespace sylvite {
 
 void ResetAlignments(llvm::Function& kernel, const Isa& isa) {
-  const llvm::Align frame(isa.architecture->aligns_slots_to_vectors ? isa.vector_bytes : 16);
+  const llvm::Align frame(isa.architecture->aligns_slots_to_vectors ? isa.vector_bytes : isa.architecture->stack_alignment);
   auto element = [&](const llvm::Value* value) {
     return kernel.getDataLayout().getABITypeAlign(value->getType()->getScalarType());
+  };
+  // LLVM may have joined narrower elements into one integer.
+  auto at_most = [&](const llvm::Value* value, llvm::Align known) {
+    return value->getType()->isIntegerTy() ? std::min(element(value), known) : element(value);
   };
   auto constant = [&](llvm::Align align) {
     return llvm::ConstantInt::get(llvm::Type::getInt32Ty(kernel.getContext()), align.value());
@@ -18,9 +22,9 @@ void ResetAlignments(llvm::Function& kernel, const Isa& isa) {
     if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
       slot->setAlignment(frame);
     } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-      load->setAlignment(element(load));
+      load->setAlignment(at_most(load, load->getAlign()));
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-      store->setAlignment(element(store->getValueOperand()));
+      store->setAlignment(at_most(store->getValueOperand(), store->getAlign()));
     } else if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
       if (call->getIntrinsicID() == llvm::Intrinsic::masked_load) {
         call->setArgOperand(1, constant(element(call)));

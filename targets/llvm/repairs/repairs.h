@@ -48,6 +48,12 @@ void LoadLookUps(llvm::Function& kernel, const Isa& isa);
 // once, and run out of registers.
 void KeepOrder(llvm::Function& kernel, const Isa& isa);
 
+// The same where the CPU has no vectors and the kernel no multiply-add of floats.
+void KeepScalarsInOrder(llvm::Function& kernel, const Isa& isa);
+
+// Without a floating-point unit, computes the floats of a choice only when they are chosen.
+void BranchAroundFloats(llvm::Function& kernel, const Isa& isa);
+
 // Repeats each splat in the blocks that use it, where a multiplication can take it from a lane.
 void SinkSplats(llvm::Function& kernel, const Isa& isa);
 

@@ -1,0 +1,21 @@
+cc_library(
+    name = "patches",
+    srcs = [
+        "algorithm.cc",
+        "algorithm.h",
+        "apply.cc",
+        "nest.cc",
+        "schedule.cc",
+    ],
+    hdrs = ["family.h"],
+    visibility = ["//schedule:__subpackages__"],
+    deps = [
+        "//ir:sliding",
+        "//schedule:guard",
+        "//schedule/families:shared",
+        "//schedule/halide",
+        "//support:errors",
+        "//targets/llvm:kernel_bitcode",
+        "@deps//:halide",
+    ],
+)
