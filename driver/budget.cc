@@ -6,6 +6,7 @@
 #include <map>
 #include <ranges>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "ir/memory/memory_map.h"
@@ -18,7 +19,6 @@ namespace {
 constexpr double kStep = 0.7;
 // The search ends after so many tries in a row that save nothing.
 constexpr int kMostIdleTries = 3;
-constexpr double kFewestBytesToSave = 2048;
 constexpr size_t kTensorsNamed = 12;
 
 int64_t MostBytes(const Tenant& tenant) { return tenant.bytes.range().max; }
@@ -101,62 +101,91 @@ double WorkOf(const Region& region, std::span<const KernelUse>& uses) {
   return work;
 }
 
-// Shows ever leaner plans to `visit`, until that gives true or they stop getting leaner. It is told of
-// each that is the leanest so far. The tries depend on nothing else, so that the least which an error
-// reports can be met.
-void Descend(int threads, const Frugality& frugality, const LeanGraph& make,
-             const std::function<bool(const ScheduledGraph&, const MemoryPlan&, int64_t large_bytes)>& visit) {
-  int64_t large_bytes = INT64_MAX, least = INT64_MAX;
-  for (int idle_tries = 0; idle_tries < kMostIdleTries;) {
-    const ScheduledGraph scheduled = make(large_bytes);
-    const MemoryPlan plan = PlanMemory(scheduled.graph, {}, frugality);
-    const int64_t bytes = plan.worst_case ? MostWorkspace(plan, threads) : INT64_MAX;
-    if (bytes < least || least == INT64_MAX) {
-      if (visit(scheduled, plan, large_bytes)) return;
-      least = bytes;
-      idle_tries = 0;
+// One plan that has been tried.
+struct Trial {
+  Trial(const Banding& banding, int threads, const Frugality& frugality, const LeanGraph& make)
+      : banding(banding), scheduled(make(banding)), plan(PlanMemory(scheduled.graph, {}, frugality)),
+        bytes(plan.worst_case ? MostWorkspace(plan, threads) : INT64_MAX) {}
+
+  double Work() const {
+    std::span<const KernelUse> uses = scheduled.uses;
+    return WorkOf(scheduled.graph.body, uses);
+  }
+
+  Banding banding;
+  ScheduledGraph scheduled;
+  MemoryPlan plan;
+  int64_t bytes;
+};
+
+// Shows `visit` plans that take ever smaller tensors to be large, and then the same with lower bands,
+// until it gives true. The tries depend on nothing else, so that the least which an error reports
+// can be met.
+void Search(int threads, const Frugality& frugality, const LeanGraph& make, const std::function<bool(const Trial&)>& visit) {
+  const Trial whole({}, threads, frugality, make);
+  if (visit(whole)) return;
+  for (const int bands_per_large : {2, 8}) {
+    int64_t large_bytes = INT64_MAX, least = INT64_MAX;
+    const auto step_from = [&](const Trial& trial) {
+      if (trial.bytes >= least) return false;
+      least = trial.bytes;
       // The peak stays until one of its tensors counts as large.
-      const Peak peak = FindPeak(scheduled.graph, plan);
+      const Peak peak = FindPeak(trial.scheduled.graph, trial.plan);
       if (!peak.alive.empty()) large_bytes = std::min(large_bytes, MostBytes(peak.alive[0]));
-    } else {
-      ++idle_tries;
+      return true;
+    };
+    step_from(whole);
+    for (int idle_tries = 0; idle_tries < kMostIdleTries;) {
+      large_bytes = static_cast<int64_t>(kStep * static_cast<double>(std::min(large_bytes, least)));
+      const Trial trial({large_bytes, bands_per_large}, threads, frugality, make);
+      if (visit(trial)) return;
+      idle_tries = step_from(trial) ? 0 : idle_tries + 1;
     }
-    large_bytes = static_cast<int64_t>(kStep * static_cast<double>(std::min(large_bytes, least)));
   }
 }
 
 }  // namespace
 
-int64_t FitBudget(int64_t budget, int threads, const Frugality& frugality, const LeanGraph& make) {
-  int64_t least = 0, chosen = 0;
+Banding FitBudget(int64_t budget, int threads, const Frugality& frugality, const LeanGraph& make) {
+  int64_t least = INT64_MAX;
+  Banding chosen;
   std::string leanest;
-  Descend(threads, frugality, make, [&](const ScheduledGraph& scheduled, const MemoryPlan& plan, int64_t large_bytes) {
-    least = MostWorkspace(plan, threads);
-    chosen = large_bytes;
-    if (least > budget) leanest = Describe(FindPeak(scheduled.graph, plan), plan.worst_case.value(), threads);
+  Search(threads, frugality, make, [&](const Trial& trial) {
+    if (least != INT64_MAX && trial.bytes >= least) return false;
+    least = MostWorkspace(trial.plan, threads);
+    chosen = trial.banding;
+    if (least > budget) leanest = Describe(FindPeak(trial.scheduled.graph, trial.plan), trial.plan.worst_case.value(), threads);
     return least <= budget;
   });
   if (least <= budget) return chosen;
   throw UserError("--max-workspace is {} bytes, but the leanest plan needs {} bytes\n{}", budget, least, leanest);
 }
 
-int64_t FindLeanest(const Frugality& frugality, const LeanGraph& make) {
+Banding FindLeanest(const Frugality& frugality, const LeanGraph& make) {
   constexpr double kMostWork = 1.1;
   // Bands take more code, which a smaller saving would not repay.
-  constexpr double kWorthwhile = 0.95;
-  int64_t chosen = INT64_MAX;
-  double plain_work = 0, chosen_bytes = HUGE_VAL;
-  Descend(1, frugality, make, [&](const ScheduledGraph& scheduled, const MemoryPlan& plan, int64_t large_bytes) {
-    if (!plan.worst_case) return true;
-    std::span<const KernelUse> uses = scheduled.uses;
-    const double work = WorkOf(scheduled.graph.body, uses), bytes = static_cast<double>(MostWorkspace(plan, 1));
-    if (large_bytes == INT64_MAX) plain_work = work;
-    if (work <= kMostWork * plain_work && bytes < kWorthwhile * chosen_bytes) {
-      chosen = large_bytes;
-      chosen_bytes = bytes;
-    }
-    return work > kMostWork * plain_work || bytes < kFewestBytesToSave;
+  constexpr double kWorthwhile = 0.95, kFewestBytesSaved = 1024;
+  Banding chosen;
+  double most_work = HUGE_VAL, least = HUGE_VAL;
+  size_t kernels = 0;
+  const auto take_if_under = [&](const Trial& trial, double bytes) {
+    if (static_cast<double>(trial.bytes) > bytes || trial.Work() > most_work) return;
+    most_work = std::min(most_work, kMostWork * trial.Work());
+    std::tie(chosen, least, kernels) = std::tuple(trial.banding, trial.bytes, trial.scheduled.uses.size());
+  };
+  Search(1, frugality, make, [&](const Trial& trial) {
+    if (!trial.plan.worst_case) return least == HUGE_VAL;
+    take_if_under(trial, std::min(kWorthwhile * least, least - kFewestBytesSaved));
+    return least < 2 * kFewestBytesSaved;
   });
+  // A chain away from the peak saves nothing, and kernels that overlap may do better than one at it.
+  for (int chain = 0; chosen.large_bytes != INT64_MAX; ++chain) {
+    Banding fewer = chosen;
+    fewer.skipped.insert(chain);
+    const Trial trial(fewer, 1, frugality, make);
+    if (trial.scheduled.uses.size() == kernels) break;
+    take_if_under(trial, least);
+  }
   return chosen;
 }
 

@@ -7,19 +7,20 @@
 #include <string_view>
 
 #include "ir/memory/plan_memory.h"
+#include "ir/passes/compute_in_bands.h"
 #include "schedule/kernels.h"
 
 namespace sylvite {
 
-// Gives the scheduled graph that keeps tensors of more than `large_bytes` out of memory.
-using LeanGraph = std::function<ScheduledGraph(int64_t large_bytes)>;
+// Gives the scheduled graph that is computed in such bands.
+using LeanGraph = std::function<ScheduledGraph(const Banding&)>;
 
-// The first `large_bytes`, going down from INT64_MAX, with which any call on `threads` fits in
-// `budget`. If there is none, throws a UserError that names the tensors alive at the peak.
-int64_t FitBudget(int64_t budget, int threads, const Frugality& frugality, const LeanGraph& make);
+// The first of ever leaner bandings with which any call on `threads` fits in `budget`. If there is
+// none, throws a UserError that names the tensors alive at the peak.
+Banding FitBudget(int64_t budget, int threads, const Frugality& frugality, const LeanGraph& make);
 
-// The `large_bytes` that gives the least workspace, by an estimate, for under a tenth more work.
-int64_t FindLeanest(const Frugality& frugality, const LeanGraph& make);
+// The banding that gives the least workspace for, by an estimate, under a tenth more work.
+Banding FindLeanest(const Frugality& frugality, const LeanGraph& make);
 
 // These throw a UserError with the largest parts if there is not room. `limit` says whose that is,
 // as in "--max-flash is". `other_bytes` are the inputs and outputs, if they share the memory.

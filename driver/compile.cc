@@ -34,14 +34,14 @@ struct Recipe {
                                         .winograd = winograd,
 .precision = precision,
 .has_floats = target->isa.has_floats,
-                                        .large_bytes = large_bytes,
+                                        .banding = banding,
                                         .remarks = remarks});
   }
 
   // Takes the graph, so that the weights are freed once they are packed.
   ScheduledGraph Schedule(Graph fused) const {
     ScheduledGraph scheduled = ScheduleKernels(
-        fused, *target, schedules, {.small_code = for_size, .scratch_bytes = large_bytes / 2, .has_one_thread = frugality.has_one_thread, .overlaps = overlaps});
+        fused, *target, schedules, {.small_code = for_size, .scratch_bytes = banding.large_bytes / 2, .has_one_thread = frugality.has_one_thread, .overlaps = overlaps});
     Verify(scheduled.graph);
     return scheduled;
   }
@@ -52,7 +52,7 @@ struct Recipe {
   ScheduleEntries schedules;
   Frugality frugality;
   bool overlaps;
-  int64_t large_bytes = INT64_MAX;
+  Banding banding;
 };
 
 // The best target comes first.
@@ -67,21 +67,21 @@ std::vector<Recipe> RecipesFor(const Graph& graph, const CompileOptions& options
     Recipe recipe = {target, options.for_size, !options.for_size && !options.small_weights, options.precision,
                      schedules[std::string(target->name)],
  {.saves_memory = options.max_workspace.has_value(), .has_one_thread = is_small, .reuses_inputs = options.reuses_inputs}, is_small};
-    const auto try_with = [&](int64_t large_bytes) {
-      recipe.large_bytes = large_bytes;
+    const auto try_with = [&](const Banding& banding) {
+      recipe.banding = banding;
       return recipe.Schedule(recipe.Optimize(Rewrite(graph)));
     };
     const auto fit = [&] { return FitBudget(options.max_workspace.value(), options.threads, recipe.frugality, try_with); };
     if (options.max_workspace) {
       try {
-        recipe.large_bytes = fit();
+        recipe.banding = fit();
       } catch (const UserError&) {
         // A kernel that writes over its operand runs on one thread, so that comes last.
         if (std::exchange(recipe.overlaps, true)) throw;
-        recipe.large_bytes = fit();
+        recipe.banding = fit();
       }
     } else if (is_small && !options.for_size) {
-      recipe.large_bytes = FindLeanest(recipe.frugality, try_with);
+      recipe.banding = FindLeanest(recipe.frugality, try_with);
     }
     recipes.push_back(recipe);
   }

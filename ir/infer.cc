@@ -29,6 +29,8 @@ bool Accepts(Fn fn, DType dtype) {
     case Fn::kShl:
     case Fn::kShr:
       return IsInteger(dtype);
+    case Fn::kMulHigh:
+      return dtype == DType::kI32;
     case Fn::kSqrt:
     case Fn::kFma:
       return IsFloat(dtype);

@@ -37,6 +37,7 @@ enum class Fn : uint8_t {
   kLe,
   kSqrt,    // Floats only, as is kFma.
   kFma,     // a * b + c, rounded once.
+  kMulHigh,  // The upper half of the product of two i32.
   kSelect,  // a ? b : c, bit for bit.
 };
 

@@ -27,6 +27,8 @@ void MapIntegers(Fn fn, const T* a, const T* b, Tensor& result) {
       return Fill<T>(result, std::bit_or<T>(), a, b);
     case Fn::kXor:
       return Fill<T>(result, std::bit_xor<T>(), a, b);
+    case Fn::kMulHigh:
+      return Fill<T>(result, [](T x, T y) { return static_cast<int64_t>(x) * y >> 32; }, a, b);
     case Fn::kShl:
       return Fill<T>(result, [](T x, T y) { return scalar::Shl(x, y); }, a, b);
     default:

@@ -38,10 +38,11 @@ bool EveryBandReadsSomething(const Chain& chain) {
 
 class Finder {
  public:
-  Finder(const Graph& graph, int64_t large_bytes)
+  Finder(const Graph& graph, int64_t large_bytes, int64_t band_bytes)
       : users_(FindUsers(graph.body)),
         groups_(FindGroups(graph)),
-        large_bytes_(static_cast<double>(large_bytes)) {}
+        large_bytes_(static_cast<double>(large_bytes)),
+ band_bytes_(static_cast<double>(band_bytes)) {}
 
   void Search(const Region& region) {
     const std::span nodes = region.nodes;
@@ -116,7 +117,9 @@ class Finder {
       }
       const std::optional<std::vector<int>> axes = OperandAxes(*node, axis);
       if (!axes) continue;
-      chain.links.push_back({node.get(), axis, *axes});
+      // Rows of padding alone could not be made, nor a part of a step.
+      const bool is_kept = !linked.empty() && IsStored(*node) && node->As<Pad>() == nullptr && RowsPerStep(*node, axis) == 1;
+      chain.links.push_back({node.get(), axis, *axes, is_kept});
       linked.insert(node.get());
       for (size_t i = 0; i < axes->size(); ++i) {
         if (node->inputs[i]->producer == nullptr) continue;
@@ -178,7 +181,7 @@ class Finder {
     };
     std::vector<Growth> tensors;
     const auto first = chain.RowsFor({0, step}), second = chain.RowsFor({step, 2 * step});
-    for (const auto& [node, axis, operand_axes] : chain.links | std::views::drop(1)) {
+    for (const auto& [node, axis, operand_axes, is_kept] : chain.links | std::views::drop(1)) {
       const RowRange &a = first.at(node), &b = second.at(node);
       const int64_t advance = (b.end - a.end).constant().value();
       if (b.first - a.first != advance) return 0;  // It is read at two strides.
@@ -191,10 +194,12 @@ class Finder {
     const int64_t all_steps = (chain.extent().range().max + step - 1) / step;
     int64_t most = all_steps, least = 1;
     for (const Growth& tensor : tensors) {
-      const auto rows = static_cast<int64_t>(large_bytes_ / 2 / std::max(tensor.row_bytes, 1.0));
+      const auto rows = static_cast<int64_t>(band_bytes_ / std::max(tensor.row_bytes, 1.0));
       most = std::min(most, (rows - tensor.overlap) / tensor.advance);
-      // Overlaps are computed again, and must not more than double the work.
-      least = std::max(least, (tensor.overlap + tensor.advance - 1) / tensor.advance);
+      // Overlaps that are computed again must not more than double the work. Those that are handed on
+      // only make more bands meet the edge, each with kernels of its own.
+      const int64_t rows_per_step = tensor.advance * (chain.extent().constant() ? 2 : 1);
+      least = std::max(least, (tensor.overlap + rows_per_step - 1) / rows_per_step);
     }
     const int64_t bands = (all_steps + std::max(most, least) - 1) / std::max(most, least);
     if (bands < 2) return 0;
@@ -208,24 +213,36 @@ class Finder {
       largest_band = std::max(largest_band, tensor.row_bytes * static_cast<double>(rows));
     }
     if (largest_band > kMostShare * largest) return 0;
-    return avoided - std::max(largest_band, large_bytes_ / 2);
+    return avoided - std::max(largest_band, band_bytes_);
   }
 
   const Users users_;
   const Groups groups_;
-  const double large_bytes_;
+  const double large_bytes_, band_bytes_;
   Nodes taken_;
 };
 
 }  // namespace
 
-std::unordered_map<const Node*, RowRange> Chain::RowsFor(const RowRange& rows) const {
-  std::unordered_map<const Node*, RowRange> made = {{links[0].node, rows}};
-  for (const auto& [node, axis, operand_axes] : links) {
+std::optional<RowRange> FreshRows(const Link& link, RowRange needed, const Chain::Done& done) {
+  const auto end = done.find(link.node);
+  if (end == done.end()) return needed;
+  needed.first = Max(needed.first, end->second);
+  const bool is_empty = ProvablyAtMost(Min(needed.end, link.node->output()->shape()[link.axis]), needed.first);
+  return is_empty ? std::nullopt : std::optional(needed);
+}
+
+Chain::Rows Chain::RowsFor(const RowRange& rows, const Done& done) const {
+  Rows made = {{links[0].node, rows}};
+  for (const Link& link : links) {
+    const auto& [node, axis, operand_axes, is_kept] = link;
+    if (!made.contains(node)) continue;
     RowRange& own = made.at(node);
     const int64_t step = RowsPerStep(*node, axis);
     own = {FloorDiv(own.first, step) * step, RoundUp(own.end, step)};
-    const RowRange read = RowsRead(*node, axis, own);
+    const std::optional<RowRange> fresh = FreshRows(link, own, done);
+    if (!fresh) continue;
+    const RowRange read = RowsRead(*node, axis, *fresh);
     for (size_t i = 0; i < operand_axes.size(); ++i) {
       if (operand_axes[i] == kUncut) continue;
       RowRange& all = made.emplace(node->inputs[i]->producer, read).first->second;
@@ -235,8 +252,8 @@ std::unordered_map<const Node*, RowRange> Chain::RowsFor(const RowRange& rows) c
   return made;
 }
 
-std::vector<Chain> FindChains(const Graph& graph, int64_t large_bytes) {
-  Finder finder(graph, large_bytes);
+std::vector<Chain> FindChains(const Graph& graph, int64_t large_bytes, int64_t band_bytes) {
+  Finder finder(graph, large_bytes, band_bytes);
   finder.Search(graph.body);
   return std::move(finder.chains);
 }

@@ -3,6 +3,7 @@
 // Finds the runs of nodes that are worth computing band by band.
 
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Link {
   const Node* node;
   int axis;  // Of its result.
   std::vector<int> operand_axes;
+  bool is_kept = false;  // Whether its rows are in memory, where the next band could take them over.
 };
 
 struct Chain {
@@ -24,11 +26,17 @@ struct Chain {
 
   const Value* result() const { return links[0].node->output(); }
   const Dim& extent() const { return result()->shape()[links[0].axis]; }
-  // The rows that each node must make, so that the last can make `rows`.
-  std::unordered_map<const Node*, RowRange> RowsFor(const RowRange& rows) const;
+  // The rows of each node that the last needs, to make `rows`. A node in `done` has made those before
+  // that row already. One that is left out is not needed.
+  using Rows = std::unordered_map<const Node*, RowRange>;
+  using Done = std::unordered_map<const Node*, Dim>;
+  Rows RowsFor(const RowRange& rows, const Done& done = {}) const;
 };
 
-// Chains that hold the tensors of more than `large_bytes`, in bands of about half that size.
-std::vector<Chain> FindChains(const Graph& graph, int64_t large_bytes);
+// Those of the `needed` rows that the link has yet to make, or nothing if there are none.
+std::optional<RowRange> FreshRows(const Link& link, RowRange needed, const Chain::Done& done);
+
+// Chains that hold the tensors of more than `large_bytes`, in bands of about `band_bytes`.
+std::vector<Chain> FindChains(const Graph& graph, int64_t large_bytes, int64_t band_bytes);
 
 }  // namespace sylvite

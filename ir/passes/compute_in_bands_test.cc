@@ -27,7 +27,7 @@ Tensor Noise(const Ints& extents, std::mt19937& random) {
 
 // Gives the text of what the pass makes, which must compute the same bits.
 std::string Banded(const Graph& graph, int64_t large_bytes, const Ints& run_time_extents = {0}) {
-  const Graph banded = ComputeInBands(graph, large_bytes);
+  const Graph banded = ComputeInBands(graph, {large_bytes});
   Verify(banded);
   const std::string text = Print(banded, {.large_constants = false});
   std::mt19937 random(1);

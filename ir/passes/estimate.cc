@@ -67,12 +67,19 @@ std::optional<Estimate> EstimateRounded(Builder& b, const Value* steps, int64_t 
   Linear linear;
   if (!linear.Add(steps, {{1}}) || linear.terms.empty()) return std::nullopt;
   int fraction_bits = kMostFractionBits;
-  std::vector<int> shifts;
+  std::vector<PerChannel> shifts;
   PerChannel magnitude = linear.constants_magnitude;
   for (const auto& [integers, factor] : linear.terms) {
     const PerChannel bound = magnitudes.Of(integers);
-    shifts.push_back(std::clamp(31 - LengthOf(Greatest(bound)), 0, 30));
-    fraction_bits = std::min(fraction_bits, shifts.back() - 2 - LengthOf(Greatest(factor)));
+    // One shift for all channels saves a load, but a huge bias in one would cost the others their digits.
+    const auto fitting = [](double most, double) { return std::clamp(31.0 - LengthOf(most), 0.0, 30.0); };
+    const auto bits_with = [&](const PerChannel& shift) {
+      const PerChannel bits = shift.With(factor, [](double by, double each) { return by - 2 - LengthOf(std::abs(each)); });
+      return static_cast<int>(std::ranges::min(bits.values));
+    };
+    shifts.push_back({{fitting(Greatest(bound), 0)}});
+    if (bits_with(shifts.back()) < kMostFractionBits - 3) shifts.back() = bound.With(bound, fitting);
+    fraction_bits = std::min(fraction_bits, bits_with(shifts.back()));
     magnitude = magnitude + bound * factor.Abs();
   }
   // With nothing to cancel, only results within a byte's range matter.
@@ -86,11 +93,9 @@ std::optional<Estimate> EstimateRounded(Builder& b, const Value* steps, int64_t 
   const Value* sum = Whole(b, (linear.constant + PerChannel{{static_cast<double>(zero) + 0.5}}) * PerChannel{{unit}} + PerChannel{{error}});
   for (size_t i = 0; i < shifts.size(); ++i) {
     const auto& [integers, factor] = linear.terms[i];
-    const Value* shifted = b.Apply(Fn::kShl, {b.Emit(Cast{DType::kI32}, {copy(integers)}), number(shifts[i])});
-    const Value* multiplier = Whole(b, factor * PerChannel{{std::ldexp(unit, 32 - shifts[i])}});
-    const Value* product = b.Apply(Fn::kMul, {b.Emit(Cast{DType::kI64}, {shifted}), b.Emit(Cast{DType::kI64}, {multiplier})});
-    const Value* upper = b.Emit(Cast{DType::kI32}, {b.Apply(Fn::kShr, {product, b.IntScalar(DType::kI64, 32)})});
-    sum = b.Apply(Fn::kAdd, {upper, sum});
+    const Value* shifted = b.Apply(Fn::kShl, {b.Emit(Cast{DType::kI32}, {copy(integers)}), Whole(b, shifts[i])});
+    const Value* multiplier = Whole(b, (factor * PerChannel{{unit}}).With(shifts[i], [](double each, double by) { return each * std::exp2(32 - by); }));
+    sum = b.Apply(Fn::kAdd, {b.Apply(Fn::kMulHigh, {shifted, multiplier}), sum});
   }
   return Estimate{b.Apply(Fn::kShr, {sum, number(fraction_bits)}),
                   b.Apply(Fn::kLe, {b.Apply(Fn::kAnd, {sum, number(unit - 1)}), number(2 * error)})};

@@ -1,6 +1,7 @@
 #include "ir/passes/groups.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <unordered_set>
 
@@ -260,14 +261,15 @@ bool IsWidening(const Node& node) {
 }
 
 bool IsDequantizing(const Node& node) {
-  constexpr int kMostSteps = 6;
+  constexpr int kMostSteps = 8;
   if (node.outputs.size() == 1 && IsWidenedHalf(node.output())) return true;
   const Node* step = &node;
   for (int i = 0; i < kMostSteps && step != nullptr && IsElementwise(step->op); ++i) {
     const Value* operand = step->inputs[0];
+    const auto* map = step->As<Map>();
+    constexpr std::array kCheap = {Fn::kAdd, Fn::kSub, Fn::kMul, Fn::kShl, Fn::kMulHigh};
     const bool is_cheap = step->As<Cast>() != nullptr ||
-                          ((step->op == Op(Map{Fn::kSub}) || step->op == Op(Map{Fn::kMul})) &&
-                           KnownSplat(step->inputs[1]));
+                          (map != nullptr && std::ranges::count(kCheap, map->fn) > 0 && KnownSplat(step->inputs[1]));
     if (!is_cheap || ByteSize(step->output()->dtype()) == 1) return false;
     if (IsByte(operand)) return true;
     step = operand->producer;

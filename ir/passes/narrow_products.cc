@@ -84,6 +84,15 @@ class Narrower {
     return factor;
   }
 
+  // Dequantising by a scale of 1 leaves only the conversion.
+  std::optional<Factor> Unscaled(const Value* floats) {
+    if (IsViewed(floats)) return Viewed(floats, Unscaled(floats->operand()));
+    if (floats->dtype() != DType::kF32 || floats->From<Cast>() == nullptr) return std::nullopt;
+    std::optional<Factor> factor = Narrowed(floats->operand());
+    if (factor) factor->scale = b_.BroadcastTo(b_.Scalar(DType::kF32, 1), floats->shape());
+    return factor;
+  }
+
   std::optional<Factor> Viewed(const Value* view, std::optional<Factor> factor) {
     if (!factor) return factor;
     factor->integers = b_.Emit(view->producer->op, {factor->integers});
@@ -124,7 +133,7 @@ class Narrower {
       if (!right && IsDequantized(inputs[0])) LeaveInF32("only its left operand is quantised");
       return nullptr;
     }
-    const std::optional<Factor> left = Undequantized(inputs[0]);
+    const std::optional<Factor> left = IsDequantized(inputs[0]) ? Undequantized(inputs[0]) : Unscaled(inputs[0]);
     const Value* left_scale = left ? CommonScale(op, *left, /*is_left=*/true) : nullptr;
     if (left_scale == nullptr) {
       LeaveInF32(left ? "the scale of its left operand changes along each sum"

@@ -64,7 +64,7 @@ std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
 }
 
 std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
-  const bool saves_memory = options.large_bytes != INT64_MAX;
+  const bool saves_memory = options.banding.large_bytes != INT64_MAX;
   return {
       {"hoist-slices", HoistSlices},
       {"dead-channels", RemoveDeadChannels},
@@ -82,7 +82,7 @@ std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
          return TileAttention(graph, saves_memory, remarks);
        }},
       {"compute-in-bands",
-       [&](const Graph& graph) { return ComputeInBands(graph, options.large_bytes); },
+       [&](const Graph& graph) { return ComputeInBands(graph, options.banding); },
        saves_memory},
       {"settle-operands", SettleOperands},
       {"lower-copies", LowerCopies},

@@ -5,6 +5,7 @@
 
 #include "ir/dot.h"
 #include "ir/graph.h"
+#include "ir/passes/compute_in_bands.h"
 #include "ir/passes/remarks.h"
 
 namespace sylvite {
@@ -18,7 +19,7 @@ struct PassOptions {
   bool winograd = true;
   Precision precision = Precision::kF32;
   bool has_floats = true;  // Whether the target computes them in hardware. It changes no result.
-  int64_t large_bytes = INT64_MAX;  // See compute_in_bands.h.
+  Banding banding;
   Remarks* remarks = nullptr;       // Gets those of every pass, unless it is null.
 };
 

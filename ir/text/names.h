@@ -13,7 +13,7 @@ namespace sylvite {
 constexpr auto NamesOf(Fn) {
   return std::to_array<std::string_view>({"add", "sub", "mul", "div", "min", "max", "and", "or",
                                           "xor", "shl", "shr", "eq", "lt", "le", "sqrt", "fma",
-                                          "select"});
+                                          "mul_high", "select"});
 }
 static_assert(NamesOf(Fn{}).size() == static_cast<size_t>(Fn::kSelect) + 1);
 

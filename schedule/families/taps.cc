@@ -15,6 +15,7 @@ TapPlace LocateTap(const Operands& operands, const std::vector<Side>& sides, con
     const Side& side = sides[i];
     const Expr position = PositionOfTap(operands, side, pixel[i], tap[i]);
     Expr nearest = position;
+    if (i >= padded_sides) nearest = Halide::unsafe_promise_clamped(position, 0, operands.ExprOf(side.input_extent) - 1);
     if (side.pads_before && i < padded_sides) {
       place.is_inside = place.is_inside && position >= 0;
       nearest = Halide::max(nearest, 0);

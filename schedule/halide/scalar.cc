@@ -136,6 +136,8 @@ Expr ApplyFn(Fn fn, const std::vector<Expr>& operands) {
       return Halide::sqrt(a);
     case Fn::kFma:
       return Fma(operands);
+    case Fn::kMulHigh:
+      return cast<int32_t>(cast<int64_t>(a) * cast<int64_t>(b) >> 32);
     case Fn::kSelect:
       return select(a, b, operands[2]);
   }

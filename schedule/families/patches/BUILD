@@ -14,6 +14,7 @@ cc_library(
         "//schedule:guard",
         "//schedule/families:shared",
         "//schedule/halide",
+        "//schedule/halide/repairs",
         "//support:errors",
         "//targets/llvm:kernel_bitcode",
         "@deps//:halide",

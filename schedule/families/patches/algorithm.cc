@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "schedule/families/taps.h"
+#include "schedule/halide/repairs/repairs.h"
 #include "targets/llvm/kernel_bitcode.h"
 
 namespace sylvite {
@@ -72,36 +73,61 @@ class Definer {
 
   // The terms that fill the last instruction stay undefined, and meet weights of zero.
   void DefineCopy() {
-    const int unit = family_.copies_words() ? 4 : 1;
-    Halide::Region bounds = {{0, family_.channels / unit}};
-    for (const Side& side : family_.sides) bounds.emplace_back(0, operands_.ExprOf(side.taps));
-    const Halide::RDom& copied = a_.copied = Halide::RDom(bounds, "copied");
+    const Halide::Var term("term");
+    if (family_.copies_words()) {
+      (a_.words = Func("words"))(At({half_, row_, term})) = Halide::undef<int32_t>();
+    } else {
+      (a_.bytes = Func("bytes"))(At({term, row_})) = Halide::undef<int8_t>();
+    }
+    if (family_.split_borders) CopyWindow(/*meets_padding=*/false);
+    CopyWindow(/*meets_padding=*/true);
+    if (family_.copies_words() || family_.form() != ScalarSum::kHalvesOfWords) return;
+    const Expr word = WordOf([&](int i) -> Expr { return a_.bytes(At({4 * term + i, row_})); });
+    (a_.words = Func("words"))(At({half_, row_, term})) = Halide::mux(half_, HalvesOf(word));
+  }
+
+  void CopyWindow(bool meets_padding) {
+    const std::vector<Side>& sides = family_.sides;
+    const int unit = family_.copies_words() ? 4 : 1, per_tap = family_.channels / unit;
+    Halide::Region bounds = {{0, per_tap}};
+    for (const Side& side : sides) bounds.emplace_back(0, operands_.ExprOf(side.taps));
+    // The taps of a row that lie end to end are then one long run of channels.
+    if (!meets_padding && sides[0].input_stride * sides[0].dilation == family_.channel_stride * family_.channels) {
+      bounds[0].extent = per_tap * static_cast<int>(sides[0].taps.offset());
+      bounds[1].extent = 1;
+    }
+    Halide::RDom& copied = a_.copied.emplace_back(bounds, "copied");
+
     // A tile may pass the last row.
     const Dim& rows = nest_.extent(1);
     const Expr row = rows.constant().value_or(0) >= family_.tile.rows ? Expr(row_) : Halide::min(row_, operands_.ExprOf(rows) - 1);
-    Line pixel = At({row}), taps;
-    Expr tap = 0;
-    for (int i = 1; i < copied.dimensions(); ++i) taps.emplace_back(copied[i]);
-    for (int i = copied.dimensions() - 1; i > 0; --i) tap = tap * copied[i].extent() + copied[i];
-    const TapPlace place = LocateTap(operands_, family_.sides, pixel, taps, family_.sides.size());
+    const Line pixel = At({row});
+    Line taps, first, last;
+    Expr tap = 0, taps_inside = 1;
+    for (int i = 0; i < std::ssize(sides); ++i) {
+      taps.emplace_back(copied[i + 1]);
+      first.emplace_back(0);
+      last.push_back(operands_.ExprOf(sides[i].taps - 1));
+      tap += taps.back() * taps_inside;
+      taps_inside *= last.back() + 1;
+    }
+    const auto locate = [&](const Line& at, bool clamps) { return LocateTap(operands_, sides, pixel, at, clamps ? sides.size() : 0); };
+    if (family_.split_borders) {
+      const Expr is_inner = VeilCondition(locate(first, true).is_inside && locate(last, true).is_inside);
+      copied.where(meets_padding ? !is_inner : is_inner);
+    }
+    const TapPlace place = locate(taps, meets_padding);
     const auto byte = [&](int i) {
       return operands_.Load(family_.lhs, Distance(family_.lhs, 0, row) + place.distance +
                                              (copied.x * unit + i) * operands_.DistanceOf(family_.channel_stride));
     };
-    const Halide::Var term("term"), half("half");
-    const Expr index = tap * (family_.channels / unit) + copied.x;
-    const auto padding = static_cast<int8_t>(family_.padding);
+    const Expr index = tap * per_tap + copied.x, padding(static_cast<int8_t>(family_.padding));
     if (family_.copies_words()) {
-      const Expr word = Halide::select(place.is_inside, WordOf(byte), WordOf([&](int) { return Expr(padding); }));
-      (a_.words = Func("words"))(At({half, row_, term})) = Halide::undef<int32_t>();
-      a_.words(At({half, row_, index})) = Halide::mux(half, HalvesOf(word));
-      return;
+      const Expr word = Halide::select(place.is_inside, WordOf(byte), WordOf([&](int) { return padding; }));
+      a_.words(At({half_, row_, index})) = Halide::mux(half_, HalvesOf(word));
+    } else {
+      a_.bytes(At({index, row_})) = Halide::select(place.is_inside, cast<int8_t>(byte(0)), padding);
     }
-    (a_.bytes = Func("bytes"))(At({term, row_})) = Halide::undef<int8_t>();
-    a_.bytes(At({index, row_})) = Halide::select(place.is_inside, cast<int8_t>(byte(0)), Expr(padding));
-    if (family_.form() != ScalarSum::kHalvesOfWords) return;
-    const Expr word = WordOf([&](int i) -> Expr { return a_.bytes(At({4 * term + i, row_})); });
-    (a_.words = Func("words"))(At({half, row_, term})) = Halide::mux(half, HalvesOf(word));
   }
 
   Expr Weight(const Expr& column, const Line& term) const {
@@ -146,6 +172,7 @@ class Definer {
   const Patches& family_;
   const Nest& nest_;
   const Halide::Var &column_, &row_;
+  const Halide::Var half_{"half"};
   PatchesAlgorithm a_;
 };
 

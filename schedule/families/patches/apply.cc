@@ -12,17 +12,33 @@ namespace {
 using Halide::Func;
 using Halide::Var;
 
-// Copies one row after another, in runs of channels that take a few instructions.
-void CopyRows(Halide::Stage stage, const Halide::RDom& copied, int count, int lanes, Loops inner, const Var& row) {
-  const Halide::RVar lane("lane"), run("run"), runs("runs");
-  stage.allow_race_conditions().split(copied.x, runs, lane, lanes);
-  if (lanes > 1) VectorizeCopy(stage, lane);
-  count /= lanes;
-  stage.split(runs, runs, run, count <= 4 ? count : std::gcd(count, 4)).unroll(run);
-  inner.insert(inner.end(), {lane, run, runs});
-  for (int i = 1; i < copied.dimensions(); ++i) inner.emplace_back(copied[i]);
-  inner.emplace_back(row);
-  stage.reorder(inner).never_partition_all();
+// Copies one row after another. A window that takes few instructions and no tests needs no loop.
+void CopyRows(Func copy, const Patches& family, const PatchesAlgorithm& algorithm, const Loops& inner, const Var& row) {
+  constexpr int kMostUnrolled = 40, kLongestRun = 4;
+  const bool has_vectors = family.form() == ScalarSum::kAcrossLanes && family.channel_stride == 1;
+  for (int update = 0; update < std::ssize(algorithm.copied); ++update) {
+    const Halide::RDom& copied = algorithm.copied[update];
+    const auto extent = [&](int axis) { return static_cast<int>(Halide::Internal::as_const_int(copied[axis].extent()).value()); };
+    const int lanes = !has_vectors ? 1 : extent(0) < family.dot->terms ? extent(0) : std::gcd(extent(0), family.dot->terms);
+    int pieces = extent(0) / lanes;
+    const bool is_plain = update + 1 < std::ssize(algorithm.copied);
+    const Halide::RVar lane("lane"), run("run"), runs("runs");
+    Halide::Stage stage = copy.update(update).allow_race_conditions().never_partition_all();
+    stage.split(copied.x, runs, lane, lanes);
+    if (lanes > 1) VectorizeCopy(stage, lane);
+    const bool is_one_run = pieces <= (is_plain ? kMostUnrolled / 2 : kLongestRun);
+    stage.split(runs, runs, run, is_one_run ? pieces : std::gcd(pieces, kLongestRun)).unroll(run);
+    Loops order = inner;
+    for (const Halide::VarOrRVar& each : inner) stage.unroll(each);
+    order.insert(order.end(), {lane, run, runs});
+    for (int i = 1; i < copied.dimensions(); ++i) {
+      pieces *= extent(i);
+      if (is_plain && is_one_run && pieces <= kMostUnrolled) stage.unroll(copied[i]);
+      order.emplace_back(copied[i]);
+    }
+    order.emplace_back(row);
+    stage.reorder(order);
+  }
 }
 
 }  // namespace
@@ -46,15 +62,14 @@ Pipelines Patches::Lower(const Operands& operands) const {
     scheduled.scratch.push_back(a.bytes.compute_at(a.result, tiles));
     a.bytes.bound(a.bytes.args()[0], 0, depth).bound_extent(row, tile.rows);
     if (dot->terms == 1) a.bytes.reorder_storage(row, a.bytes.args()[0]);
-    const bool has_vectors = form() == ScalarSum::kAcrossLanes && channel_stride == 1 && channels % 4 == 0;
-    CopyRows(a.bytes.update(), a.copied, channels, has_vectors ? std::gcd(channels, dot->terms) : 1, {}, row);
+    CopyRows(a.bytes, *this, a, {}, row);
   }
   if (a.words.defined()) {
     const Var half = a.words.args()[0];
     scheduled.scratch.push_back(a.words.compute_at(a.result, tiles));
     a.words.bound(half, 0, 2).bound(a.words.args()[2], 0, depth / 4).bound_extent(row, tile.rows);
     if (copies_words()) {
-      CopyRows(a.words.update().unroll(half), a.copied, channels / 4, 1, {half}, row);
+      CopyRows(a.words, *this, a, {half}, row);
     } else {
       a.words.unroll(half).unroll(row);
     }

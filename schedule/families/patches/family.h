@@ -17,7 +17,7 @@ namespace sylvite {
 struct Patches : TiledProduct {
   static std::optional<Patches> Arrange(const Node* leader, NestBuilder& builder);
   Settings Fields() {
-    return {"patches", TileFields({{"columns_at_once", &columns_at_once}, {"unroll_stores", &unroll_stores}})};
+    return {"patches", TileFields({{"columns_at_once", &columns_at_once}, {"unroll_stores", &unroll_stores}, {"split_borders", &split_borders}})};
   }
   void Default(const Sizing& sizing);
   void Check(const Limits& limits) const;
@@ -36,6 +36,8 @@ struct Patches : TiledProduct {
   // Its schedule, beside the tile: how many of that one's columns have their sums in registers.
   int columns_at_once = 1;
   bool unroll_stores = false;
+  // Whether a window that meets no padding is copied by code of its own, with no tests.
+  bool split_borders = false;
 };
 
 }  // namespace sylvite

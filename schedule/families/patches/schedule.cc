@@ -47,17 +47,22 @@ void Patches::Default(const Sizing& sizing) {
       columns_at_once = columns;
     }
   }
-  const int most_instructions = thrift.small_code ? 40 : 200;
+  // LLVM would lift all the loads of a sum without a loop out of the loop over panels, and spill them.
+  const bool is_held = lanes > 1 && trips * tile.rows < isa.vector_registers - 1;
   const int trip = TripCost(form(), tile.rows, columns_at_once, isa.integer_registers);
-  for (int count = 2; count * trip <= most_instructions && count <= kMostVectors; ++count) {
+  // Vectors are loaded from only a short way beside an address, and their loops cost next to nothing.
+  const int most = lanes > 1 ? 3 : std::min((thrift.small_code ? 40 : 200) / trip, kMostVectors);
+  for (int count = 2; count <= most && count <= (is_held ? trips : trips / 2); ++count) {
     if (trips % count == 0) tile.sum_unroll = count;
   }
+  split_borders = !thrift.small_code && !sides.empty();
   unroll_stores = !thrift.small_code && nest.computed.size() <= 48;
 }
 
 void Patches::Check(const Limits& limits) const {
   CheckTile(limits);
   Limits::Require(!tile.prefetch, "a product for a small core cannot prefetch");
+  Limits::Require(!split_borders || !sides.empty(), "split_borders is only for a window");
   Limits::Within("columns_at_once", columns_at_once, 1, tile.columns.width());
   Limits::Require(tile.columns.width() % columns_at_once == 0, "columns_at_once must divide the columns");
   Limits::Require(form() != ScalarSum::kTwoColumns || columns_at_once % 2 == 0, "columns_at_once must be even");

@@ -18,7 +18,10 @@ Halide::Expr Veil(const Halide::Expr& value);
 // Halide's bounds analysis takes exponential time on long expressions that no loop changes. A value
 // that is wrapped in this call is bounded by its type alone.
 Halide::Expr VeilBounds(const Halide::Expr& value);
-// Unwraps both.
+// Halide trims a loop to the trips that a condition allows, and can then take the loop around it to
+// have only the trip that it solved for. It cannot solve this form.
+Halide::Expr VeilCondition(const Halide::Expr& condition);
+// Unwraps them all.
 Halide::Internal::Stmt Unveil(const Halide::Internal::Stmt& body);
 
 // Computes the stage only while its flag is set. Halide's own skipping of stages gives up on any

@@ -26,6 +26,10 @@ Halide::Expr VeilBounds(const Halide::Expr& value) {
   return hl::Call::make(value.type(), kVeil, {value}, hl::Call::Extern);
 }
 
+Halide::Expr VeilCondition(const Halide::Expr& condition) {
+  return hl::Call::make(condition.type(), kVeil, {condition}, hl::Call::PureExtern);
+}
+
 hl::Stmt Unveil(const hl::Stmt& body) { return Unveiler().mutate(body); }
 
 }  // namespace sylvite
