@@ -6,7 +6,6 @@
 #include <map>
 #include <ranges>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "ir/memory/memory_map.h"
@@ -87,16 +86,18 @@ std::string Describe(const Peak& peak, const Demand& worst, int threads) {
 
 // In multiply-adds, with each dimension at its bound. `uses` starts at the region's first Call.
 double WorkOf(const Region& region, std::span<const KernelUse>& uses) {
-  constexpr double kPerElement = 16, kPerCall = 400;
+  constexpr double kPerSum = 16, kPerCopy = 2, kPerCall = 200;
   const auto most = [](const Dim& dim) { return static_cast<double>(dim.range().max); };
   double work = 0;
   for (const auto& node : region.nodes) {
     if (node->As<Call>() != nullptr) {
-      work += most(uses[0].multiply_adds) + kPerElement * most(uses[0].elements) + kPerCall;
+      const double per_element = uses[0].multiply_adds == 0 ? kPerCopy : kPerSum;
+      work += most(uses[0].multiply_adds) + per_element * most(uses[0].elements) + kPerCall;
       uses = uses.subspan(1);
     }
     const auto* loop = node->As<Loop>();
-    for (const Region& inner : node->regions) work += WorkOf(inner, uses) * (loop != nullptr ? most(loop->max_trips) : 1);
+    for (const Region& inner : node->regions)
+      work += WorkOf(inner, uses) * (loop != nullptr ? most(loop->max_trips) : 1);
   }
   return work;
 }
@@ -104,7 +105,9 @@ double WorkOf(const Region& region, std::span<const KernelUse>& uses) {
 // One plan that has been tried.
 struct Trial {
   Trial(const Banding& banding, int threads, const Frugality& frugality, const LeanGraph& make)
-      : banding(banding), scheduled(make(banding)), plan(PlanMemory(scheduled.graph, {}, frugality)),
+      : banding(banding),
+        scheduled(make(banding)),
+        plan(PlanMemory(scheduled.graph, {}, frugality)),
         bytes(plan.worst_case ? MostWorkspace(plan, threads) : INT64_MAX) {}
 
   double Work() const {
@@ -118,13 +121,14 @@ struct Trial {
   int64_t bytes;
 };
 
-// Shows `visit` plans that take ever smaller tensors to be large, and then the same with lower bands,
-// until it gives true. The tries depend on nothing else, so that the least which an error reports
-// can be met.
-void Search(int threads, const Frugality& frugality, const LeanGraph& make, const std::function<bool(const Trial&)>& visit) {
+// Shows `visit` plans that take ever smaller tensors to be large, and then the same with lower
+// bands, until it gives true. The tries depend on nothing else, so that the least which an error
+// reports can be met.
+void Search(int threads, const Frugality& frugality, const LeanGraph& make,
+            const std::function<bool(const Trial&)>& visit) {
   const Trial whole({}, threads, frugality, make);
   if (visit(whole)) return;
-  for (const int bands_per_large : {2, 8}) {
+  for (const int bands_per_large : {2, 4, 8}) {
     int64_t large_bytes = INT64_MAX, least = INT64_MAX;
     const auto step_from = [&](const Trial& trial) {
       if (trial.bytes >= least) return false;
@@ -144,6 +148,18 @@ void Search(int threads, const Frugality& frugality, const LeanGraph& make, cons
   }
 }
 
+// A chain away from the peak saves nothing, and kernels that overlap may do better than one at it.
+Trial WithoutIdleChains(const Banding& banding, const Frugality& frugality, const LeanGraph& make) {
+  Trial best(banding, 1, frugality, make);
+  for (int chain = 0;; ++chain) {
+    Banding fewer = best.banding;
+    fewer.skipped.insert(chain);
+    Trial trial(fewer, 1, frugality, make);
+    if (trial.scheduled.uses.size() == best.scheduled.uses.size()) return best;
+    if (trial.bytes <= best.bytes) best = std::move(trial);
+  }
+}
+
 }  // namespace
 
 Banding FitBudget(int64_t budget, int threads, const Frugality& frugality, const LeanGraph& make) {
@@ -154,42 +170,42 @@ Banding FitBudget(int64_t budget, int threads, const Frugality& frugality, const
     if (least != INT64_MAX && trial.bytes >= least) return false;
     least = MostWorkspace(trial.plan, threads);
     chosen = trial.banding;
-    if (least > budget) leanest = Describe(FindPeak(trial.scheduled.graph, trial.plan), trial.plan.worst_case.value(), threads);
+    if (least > budget)
+      leanest = Describe(FindPeak(trial.scheduled.graph, trial.plan), trial.plan.worst_case.value(),
+                         threads);
     return least <= budget;
   });
   if (least <= budget) return chosen;
-  throw UserError("--max-workspace is {} bytes, but the leanest plan needs {} bytes\n{}", budget, least, leanest);
+  throw UserError("--max-workspace is {} bytes, but the leanest plan needs {} bytes\n{}", budget,
+                  least, leanest);
 }
 
 Banding FindLeanest(const Frugality& frugality, const LeanGraph& make) {
   constexpr double kMostWork = 1.1;
   // Bands take more code, which a smaller saving would not repay.
   constexpr double kWorthwhile = 0.95, kFewestBytesSaved = 1024;
+  // Leaving chains out of a plan seldom saves more than this.
+  constexpr double kPromising = 1.25;
   Banding chosen;
-  double most_work = HUGE_VAL, least = HUGE_VAL;
-  size_t kernels = 0;
-  const auto take_if_under = [&](const Trial& trial, double bytes) {
-    if (static_cast<double>(trial.bytes) > bytes || trial.Work() > most_work) return;
-    most_work = std::min(most_work, kMostWork * trial.Work());
-    std::tie(chosen, least, kernels) = std::tuple(trial.banding, trial.bytes, trial.scheduled.uses.size());
-  };
-  Search(1, frugality, make, [&](const Trial& trial) {
-    if (!trial.plan.worst_case) return least == HUGE_VAL;
-    take_if_under(trial, std::min(kWorthwhile * least, least - kFewestBytesSaved));
+  double most_work = 0, least = HUGE_VAL;
+  Search(1, frugality, make, [&](const Trial& first) {
+    if (!first.plan.worst_case) return least == HUGE_VAL;
+    if (least == HUGE_VAL) most_work = kMostWork * first.Work();
+    if (static_cast<double>(first.bytes) > kPromising * least) return false;
+    const Trial trial = WithoutIdleChains(first.banding, frugality, make);
+    const auto bytes = static_cast<double>(trial.bytes);
+    if (bytes <= std::min(kWorthwhile * least, least - kFewestBytesSaved) &&
+        trial.Work() <= most_work) {
+      chosen = trial.banding;
+      least = bytes;
+    }
     return least < 2 * kFewestBytesSaved;
   });
-  // A chain away from the peak saves nothing, and kernels that overlap may do better than one at it.
-  for (int chain = 0; chosen.large_bytes != INT64_MAX; ++chain) {
-    Banding fewer = chosen;
-    fewer.skipped.insert(chain);
-    const Trial trial(fewer, 1, frugality, make);
-    if (trial.scheduled.uses.size() == kernels) break;
-    take_if_under(trial, least);
-  }
   return chosen;
 }
 
-void RequireFlash(const Graph& graph, int64_t weight_bytes, int64_t code_bytes, int64_t room, std::string_view limit) {
+void RequireFlash(const Graph& graph, int64_t weight_bytes, int64_t code_bytes, int64_t room,
+                  std::string_view limit) {
   if (weight_bytes + code_bytes <= room) return;
   std::map<std::string, int64_t> by_origin;
   std::unordered_set<const Value*> counted;
@@ -203,17 +219,21 @@ void RequireFlash(const Graph& graph, int64_t weight_bytes, int64_t code_bytes, 
   std::vector<std::pair<std::string, int64_t>> parts(by_origin.begin(), by_origin.end());
   std::ranges::stable_sort(parts, std::greater(), &std::pair<std::string, int64_t>::second);
   std::string text;
-  for (const auto& [what, bytes] : parts | std::views::take(kTensorsNamed)) text += std::format("\n{:>12} bytes  {}", bytes, what);
+  for (const auto& [what, bytes] : parts | std::views::take(kTensorsNamed))
+    text += std::format("\n{:>12} bytes  {}", bytes, what);
   throw UserError("{} {} bytes, but {} {} bytes\nthe largest parts:{}", limit, room,
-                  code_bytes > 0 ? "the code and the weights take" : "the weights alone take", weight_bytes + code_bytes, text);
+                  code_bytes > 0 ? "the code and the weights take" : "the weights alone take",
+                  weight_bytes + code_bytes, text);
 }
 
-void RequireRam(const Graph& graph, const MemoryPlan& plan, int64_t other_bytes, int64_t room, std::string_view limit) {
+void RequireRam(const Graph& graph, const MemoryPlan& plan, int64_t other_bytes, int64_t room,
+                std::string_view limit) {
   const int64_t bytes = (plan.upfront.tensor_bytes + plan.upfront.scratch_bytes).range().min;
   if (bytes + other_bytes <= room) return;
-  throw UserError("the workspace takes at least {} bytes{}, but {} {}\n{}", bytes,
-                  other_bytes > 0 ? std::format(", and the inputs and outputs {}", other_bytes) : "", limit, room,
-                  Describe(FindPeak(graph, plan), plan.upfront, 1));
+  throw UserError(
+      "the workspace takes at least {} bytes{}, but {} {}\n{}", bytes,
+      other_bytes > 0 ? std::format(", and the inputs and outputs {}", other_bytes) : "", limit,
+      room, Describe(FindPeak(graph, plan), plan.upfront, 1));
 }
 
 }  // namespace sylvite

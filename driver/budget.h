@@ -24,7 +24,9 @@ Banding FindLeanest(const Frugality& frugality, const LeanGraph& make);
 
 // These throw a UserError with the largest parts if there is not room. `limit` says whose that is,
 // as in "--max-flash is". `other_bytes` are the inputs and outputs, if they share the memory.
-void RequireFlash(const Graph& graph, int64_t weight_bytes, int64_t code_bytes, int64_t room, std::string_view limit);
-void RequireRam(const Graph& graph, const MemoryPlan& plan, int64_t other_bytes, int64_t room, std::string_view limit);
+void RequireFlash(const Graph& graph, int64_t weight_bytes, int64_t code_bytes, int64_t room,
+                  std::string_view limit);
+void RequireRam(const Graph& graph, const MemoryPlan& plan, int64_t other_bytes, int64_t room,
+                std::string_view limit);
 
 }  // namespace sylvite

@@ -32,16 +32,19 @@ struct Recipe {
     return RunPasses(std::move(graph), {.dots = target->isa.dots,
                                         .longest_computed_chain = LongestComputedChain(*target),
                                         .winograd = winograd,
-.precision = precision,
-.has_floats = target->isa.has_floats,
+                                        .precision = precision,
+                                        .has_floats = target->isa.has_floats,
                                         .banding = banding,
                                         .remarks = remarks});
   }
 
   // Takes the graph, so that the weights are freed once they are packed.
   ScheduledGraph Schedule(Graph fused) const {
-    ScheduledGraph scheduled = ScheduleKernels(
-        fused, *target, schedules, {.small_code = for_size, .scratch_bytes = banding.large_bytes / 2, .has_one_thread = frugality.has_one_thread, .overlaps = overlaps});
+    ScheduledGraph scheduled = ScheduleKernels(fused, *target, schedules,
+                                               {.small_code = for_size,
+                                                .scratch_bytes = banding.large_bytes / 2,
+                                                .has_one_thread = frugality.has_one_thread,
+                                                .overlaps = overlaps});
     Verify(scheduled.graph);
     return scheduled;
   }
@@ -64,14 +67,22 @@ std::vector<Recipe> RecipesFor(const Graph& graph, const CompileOptions& options
   std::vector<Recipe> recipes;
   for (const Target* target : BestFirst(targets)) {
     const bool is_small = target->isa.architecture->is_microcontroller;
-    Recipe recipe = {target, options.for_size, !options.for_size && !options.small_weights, options.precision,
+    Recipe recipe = {target,
+                     options.for_size,
+                     !options.for_size && !options.small_weights,
+                     options.precision,
                      schedules[std::string(target->name)],
- {.saves_memory = options.max_workspace.has_value(), .has_one_thread = is_small, .reuses_inputs = options.reuses_inputs}, is_small};
+                     {.saves_memory = options.max_workspace.has_value(),
+                      .has_one_thread = is_small,
+                      .reuses_inputs = options.reuses_inputs},
+                     is_small};
     const auto try_with = [&](const Banding& banding) {
       recipe.banding = banding;
       return recipe.Schedule(recipe.Optimize(Rewrite(graph)));
     };
-    const auto fit = [&] { return FitBudget(options.max_workspace.value(), options.threads, recipe.frugality, try_with); };
+    const auto fit = [&] {
+      return FitBudget(options.max_workspace.value(), options.threads, recipe.frugality, try_with);
+    };
     if (options.max_workspace) {
       try {
         recipe.banding = fit();
@@ -137,9 +148,13 @@ struct PlannedModel {
   LibrarySource Source() const {
     const Target& target = *variants[0].target;
     const auto bitcode = [&](const char* part, bool exists) {
-      return exists ? ReadFile(FindRunfile(std::format("runtime/{}_{}.bc", part, target.isa.architecture->name))) : "";
+      return exists ? ReadFile(FindRunfile(
+                          std::format("runtime/{}_{}.bc", part, target.isa.architecture->name)))
+                    : "";
     };
-    LibrarySource source = {{}, signature, bitcode("runtime", true),
+    LibrarySource source = {{},
+                            signature,
+                            bitcode("runtime", true),
                             bitcode("os/pool", !target.isa.architecture->is_microcontroller),
                             bitcode("helpers", PointerBytes(target) == 4)};
     for (const ForTarget& variant : variants) {
@@ -167,15 +182,20 @@ struct PlannedModel {
     if (options.max_flash) flash(*options.max_flash, "--max-flash is");
     if (PointerBytes(*target) == 4) {
       flash(kMostNearBytes, std::format("a library for {} can hold at most", target->name));
-      RequireRam(scheduled.graph, plan, 0, INT32_MAX, std::format("a program for {} can allocate at most", target->name));
+      RequireRam(scheduled.graph, plan, 0, INT32_MAX,
+                 std::format("a program for {} can allocate at most", target->name));
     }
     if (!options.is_executed || target->isa.board == nullptr) return;
-    const std::string board = std::format("the board that QEMU emulates for {} has room for", target->name);
+    const std::string board =
+        std::format("the board that QEMU emulates for {} has room for", target->name);
     int64_t port_bytes = 0;
-    for (const auto& input : scheduled.graph.body.parameters) port_bytes += input->type.bytes().range().min;
-    for (const Value* output : scheduled.graph.body.results) port_bytes += output->type.bytes().range().min;
+    for (const auto& input : scheduled.graph.body.parameters)
+      port_bytes += input->type.bytes().range().min;
+    for (const Value* output : scheduled.graph.body.results)
+      port_bytes += output->type.bytes().range().min;
     flash(target->isa.board->flash.bytes - kRunnerBytes / 8, board);
-    RequireRam(scheduled.graph, plan, port_bytes, target->isa.board->ram.bytes - kRunnerBytes, board);
+    RequireRam(scheduled.graph, plan, port_bytes, target->isa.board->ram.bytes - kRunnerBytes,
+               board);
   }
 
   MemoryUse Memory() const {

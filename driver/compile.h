@@ -33,7 +33,7 @@ struct CompileOptions {
   std::optional<int64_t> max_flash;  // For the code and the weights.
   bool reuses_inputs = false;
   bool is_executed = false;  // If so, a microcontroller's library must fit the emulated board.
-  int threads = 1;  // Whose scratch counts towards `max_workspace`.
+  int threads = 1;           // Whose scratch counts towards `max_workspace`.
   // The library holds code for these too, and runs the best that the CPU can.
   std::vector<const Target*> other_targets;
   ScheduleFile other_schedules;

@@ -15,8 +15,9 @@ enum class SharedFactor : uint8_t {
   kScalar,     // A scalar register.
 };
 
-// How a small core multiplies bytes into sums that are scalars. The pixels of a few windows are first
-// copied side by side, with their padding, so such a product reads its operand however that lies.
+// How a small core multiplies bytes into sums that are scalars. The pixels of a few windows are
+// first copied side by side, with their padding, so such a product reads its operand however that
+// lies.
 enum class ScalarSum : uint8_t {
   kNone,
   kPlain,

@@ -1,7 +1,7 @@
 #pragma once
 
-// How a product of f16 is summed. Its terms go in stretches of equal length. Each stretch starts from
-// zero and takes multiply-adds that round once to f16, and the stretches are added in f32. The
+// How a product of f16 is summed. Its terms go in stretches of equal length. Each stretch starts
+// from zero and takes multiply-adds that round once to f16, and the stretches are added in f32. The
 // error of a sum in f16 alone would grow with the root of its length.
 
 #include <cstdint>
@@ -11,7 +11,8 @@
 
 namespace sylvite {
 
-// The extents of the axes that a MatMul, Conv or Winograd sums over, from its right operand's shape.
+// The extents of the axes that a MatMul, Conv or Winograd sums over, from its right operand's
+// shape.
 Shape TermsOf(const Op& product, const Shape& right);
 
 // The length of a stretch: whole inner axes of the terms, times a divisor of the next. So it is a

@@ -249,9 +249,9 @@ class Inference {
   Types Rule(const Winograd& op) {
     NeedOperands(2);
     const DType dtype = In(0).dtype;
-    Need(In(0).rank() == 4 &&
-             (dtype == DType::kF32 || dtype == DType::kF16 || dtype == DType::kI32),
-         "it takes images of f32, f16 or i32");
+    Need(
+        In(0).rank() == 4 && (dtype == DType::kF32 || dtype == DType::kF16 || dtype == DType::kI32),
+        "it takes images of f32, f16 or i32");
     Types types = Rule(Conv{op.sliding, 1});
     Need(dtype != DType::kF16 || In(1).shape[0] == 4, "a tile of f16 has a side of 4");
     const Dim& side = In(1).shape[0];

@@ -35,10 +35,10 @@ enum class Fn : uint8_t {
   kEq,   // These three give bools.
   kLt,
   kLe,
-  kSqrt,    // Floats only, as is kFma.
-  kFma,     // a * b + c, rounded once.
+  kSqrt,     // Floats only, as is kFma.
+  kFma,      // a * b + c, rounded once.
   kMulHigh,  // The upper half of the product of two i32.
-  kSelect,  // a ? b : c, bit for bit.
+  kSelect,   // a ? b : c, bit for bit.
 };
 
 // How a call of the compiled model fails.
@@ -265,7 +265,8 @@ struct Conv {
   Sliding sliding;
   int64_t groups;
   std::optional<std::string> dot;  // As a MatMul's.
-  std::optional<Dim> padding;      // Its value, if the kernel supplies it. The operand's stored type holds it.
+  std::optional<Dim>
+      padding;  // Its value, if the kernel supplies it. The operand's stored type holds it.
   static void Fields(auto& op, auto&& visit) {
     Sliding::Fields(op.sliding, visit);
     visit("groups", op.groups);
@@ -446,8 +447,8 @@ struct Kernel {
 //               int32_t tasks);
 // `buffers` are the operands and then the result; if `in_place`, the result is operand 0. It is
 // called once for each task in 0..tasks-1, in any order, each with 64-byte-aligned scratch of its
-// own. No more than `useful_tasks` pay, but any number is right unless that is 1. When it is 0 there is
-// nothing to write, and it must not be called.
+// own. No more than `useful_tasks` pay, but any number is right unless that is 1. When it is 0
+// there is nothing to write, and it must not be called.
 struct Call {
   static constexpr std::string_view kName = "call";
   std::string symbol;
@@ -456,8 +457,8 @@ struct Call {
   std::vector<Dim> arguments;
   Dim scratch_bytes;  // A multiple of 64.
   Dim useful_tasks;
-  // If nothing else needs the operand of this number, the result may overlap it, from at least `lead`
-  // bytes below its start.
+  // If nothing else needs the operand of this number, the result may overlap it, from at least
+  // `lead` bytes below its start.
   std::optional<Dim> follows, lead;
   static void Fields(auto& op, auto&& visit) {
     visit("symbol", op.symbol);

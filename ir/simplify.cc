@@ -94,7 +94,8 @@ class Rules {
     if (op.fn == Fn::kAdd && IsInteger(result_.dtype) && inner != nullptr &&
         (inner->fn == Fn::kAdd || inner->fn == Fn::kSub) && IsRepeatedConstant(x()->operand(1)) &&
         IsRepeatedConstant(inputs_[1]))
-      return builder_.Emit(op, {x()->operand(), builder_.Emit(*inner, {inputs_[1], x()->operand(1)})});
+      return builder_.Emit(op,
+                           {x()->operand(), builder_.Emit(*inner, {inputs_[1], x()->operand(1)})});
     if (op.fn == Fn::kMul || op.fn == Fn::kDiv) {
       if (auto factor = KnownSplat(inputs_[1]); factor && factor->DoubleAt(0) == 1) return x();
     }

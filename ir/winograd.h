@@ -12,8 +12,8 @@
 // directly, as Conv does it.
 //
 // A tile of f16 has a side of 4, at which no result reads an input outside its window, so it needs
-// no test. Its inputs are rounded to f16 after each pass. Its sums stay in f32 from the last stretch
-// on, and each result is rounded once.
+// no test. Its inputs are rounded to f16 after each pass. Its sums stay in f32 from the last
+// stretch on, and each result is rounded once.
 //
 // A side of 4 interpolates at 0, 1, -1 and infinity. One of 6 uses 0, ±kNear, ±kFar and infinity,
 // which round less than the usual ±1 and ±2, and whose powers f32 holds exactly.

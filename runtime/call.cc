@@ -134,9 +134,9 @@ sylvite_status SylvitePlaceOutput(sylvite_context* context, sylvite_tensor* tens
   return SYLVITE_OK;
 }
 
-void SylviteLaunch([[maybe_unused]] const sylvite_context* context, SylviteKernel kernel, void* const* buffers,
-                   const int64_t* arguments, char* scratch, [[maybe_unused]] int64_t scratch_bytes,
-                   int64_t useful_tasks) {
+void SylviteLaunch([[maybe_unused]] const sylvite_context* context, SylviteKernel kernel,
+                   void* const* buffers, const int64_t* arguments, char* scratch,
+                   [[maybe_unused]] int64_t scratch_bytes, int64_t useful_tasks) {
   if (useful_tasks <= 0) return;
 #ifdef __linux__
   const int32_t threads = sylvite::ThreadsOf(*context);

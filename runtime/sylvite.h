@@ -17,10 +17,10 @@ extern "C" {
 
 typedef enum sylvite_status {
   SYLVITE_OK = 0,
-  SYLVITE_BAD_CPU = 1,            /* This CPU lacks something that the model was compiled for. */
-  SYLVITE_BAD_ARGUMENT = 2,       /* A pointer, size or shape is not one that the model takes. */
-  SYLVITE_BAD_INDEX = 3,          /* An index in the data is out of range. */
-  SYLVITE_OVER_BOUND = 4,         /* A result outgrew its capacity or its stated bound. */
+  SYLVITE_BAD_CPU = 1,             /* This CPU lacks something that the model was compiled for. */
+  SYLVITE_BAD_ARGUMENT = 2,        /* A pointer, size or shape is not one that the model takes. */
+  SYLVITE_BAD_INDEX = 3,           /* An index in the data is out of range. */
+  SYLVITE_OVER_BOUND = 4,          /* A result outgrew its capacity or its stated bound. */
   SYLVITE_WORKSPACE_TOO_SMALL = 5, /* The context's workspace_needed says what was asked for. */
   SYLVITE_OVERFLOW = 6 /* With --precision f16, a value that an output needs is not finite. */
 } sylvite_status;

@@ -18,15 +18,15 @@ cc_library(
         "nest.cc",
         "nest_builder.cc",
         "plan.cc",
-        "sweep.cc",
         "settings.cc",
+        "sweep.cc",
     ],
     hdrs = [
         "nest.h",
         "nest_builder.h",
         "plan.h",
-        "sweep.h",
         "settings.h",
+        "sweep.h",
     ],
     visibility = ["//schedule:__subpackages__"],
     deps = [

@@ -166,7 +166,8 @@ class Scheduler {
     KernelPlan plan(design.nest, footprint, design.task_loop, memory != nullptr);
     const std::optional<int64_t> lead = thrift_.overlaps && memory == nullptr && footprint.sweep &&
                                                 sources[footprint.sweep->access] != nullptr
-                                            ? LeadOf(design.nest, *footprint.sweep) : std::nullopt;
+                                            ? LeadOf(design.nest, *footprint.sweep)
+                                            : std::nullopt;
     const bool gives_up_threads = (thrift_.has_one_thread || lead) && plan.useful_tasks != 1;
     if (gives_up_threads) {
       plan.useful_tasks = Min(plan.useful_tasks, 1);
@@ -192,13 +193,14 @@ class Scheduler {
     }
     uses.push_back({draft.id, schedule, neighbours, call.result, OriginsOf(node),
                     draft.isolated.Restore(footprint.multiply_adds),
- draft.isolated.Restore(Product(design.nest.StoredExtents()))});
+                    draft.isolated.Restore(Product(design.nest.StoredExtents()))});
 
     Values operands(call.in_place ? 1 : 0, memory);
     std::ranges::copy_if(sources, std::back_inserter(operands),
                          [](const Value* source) { return source != nullptr; });
     if (lead) {
-      call.follows = std::ranges::find(operands, sources[footprint.sweep.value().access]) - operands.begin();
+      call.follows =
+          std::ranges::find(operands, sources[footprint.sweep.value().access]) - operands.begin();
       call.lead = *lead;
     }
     return builder.Emit(std::move(call), operands);

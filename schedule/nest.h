@@ -52,8 +52,8 @@ struct Nest {
   int StoredBytes(int access) const;
   // The extents of the axes over which the result is written.
   Shape StoredExtents() const;
-  // The node that adds something from memory to these integer sums, or takes it off, if only that reads them. They
-  // may then just as well start from it.
+  // The node that adds something from memory to these integer sums, or takes it off, if only that
+  // reads them. They may then just as well start from it.
   const Node* AdditionTo(const Value* sums) const;
   // The widest element that it computes with.
   int ElementBytes() const;

@@ -14,8 +14,8 @@ namespace sylvite {
 // On one task, the kernel takes steps of so many positions along `axis`, and then goes on along the
 // outer axes in order. Each step spans the inner axes.
 struct Sweep {
-  // For an axis along which a window moves: position i reads from i * stride - before on, or from the
-  // nearest position within the extent.
+  // For an axis along which a window moves: position i reads from i * stride - before on, or from
+  // the nearest position within the extent.
   struct Step {
     int64_t stride;
     Dim before, extent, distance;

@@ -34,7 +34,8 @@ struct Architecture {
   std::string_view name;  // As //toolchains spells it.
   std::string_view emulator;
   std::string_view emulator_package = "qemu-user";  // Debian's.
-  // A microcontroller has no operating system, threads or position-independent code, and little memory.
+  // A microcontroller has no operating system, threads or position-independent code, and little
+  // memory.
   bool is_microcontroller = false;
   std::vector<std::string_view> machines;  // What `uname -m` prints on a board.
 

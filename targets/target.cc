@@ -80,20 +80,27 @@ constexpr std::array kNeonDots = {kFmla, kSmullOf4, kSmullOf2, kSmlal};
 constexpr std::array kDotProdDots = {kFmla, kSdot, kSmlal};
 constexpr std::array kHalfDots = {kFmla, kSdot, kSmlal, kFmlaOfHalves};
 constexpr std::array kMatrixDots = {kFmla, kSmmla, kSdot, kSmlal, kFmlaOfHalves};
-constexpr Dot kVfma = {"vfma", kF32, kF32, kF32, 1, kBroadcast, 1};
+constexpr Dot kVfma = {"vfma", kF32, kF32, kF32, 1, kBroadcast, 2};
 constexpr Dot kVmlal = {"vmlal", kI16, kI16, kI32, 1, kBroadcast, 2, /*sum_registers=*/2};
 constexpr std::array kNeon32Dots = {kVfma, kVmlal};
 
 // These add into a scalar register. See ir/dot.h.
 constexpr Dot InScalars(std::string_view name, int terms, ScalarSum form) {
-  return {.name = name, .left = kI8, .right = kI8, .sum = kI32, .terms = terms, .shared = kScalar, .scalar_sum = form};
+  return {.name = name,
+          .left = kI8,
+          .right = kI8,
+          .sum = kI32,
+          .terms = terms,
+          .shared = kScalar,
+          .scalar_sum = form};
 }
 constexpr Dot kMla = InScalars("mla", 1, ScalarSum::kPlain);
 constexpr Dot kVfmaOfHelium = {"vfma", kF32, kF32, kF32, 1, kScalar, 0};
 constexpr std::array kPlainDots = {kFmadd, kMla};
 constexpr std::array kLongWordDots = {kFmadd, InScalars("mul of two", 1, ScalarSum::kTwoColumns)};
 constexpr std::array kDspDots = {kFmadd, InScalars("smlad", 4, ScalarSum::kHalvesOfWords), kMla};
-constexpr std::array kHeliumDots = {kVfmaOfHelium, InScalars("vmladav", 16, ScalarSum::kAcrossLanes)};
+constexpr std::array kHeliumDots = {kVfmaOfHelium,
+                                    InScalars("vmladav", 16, ScalarSum::kAcrossLanes)};
 
 // The left operand is in L1 more often than the right one is.
 constexpr Core kX86Core = {.left_load_cost = 0.3,
@@ -116,12 +123,22 @@ constexpr Core kNeonCore = {.left_load_cost = 1,
 // A multiply-add on a pair of registers takes twice as long as a scalar load.
 constexpr Core kRvvCore = {
     .left_load_cost = 0.5, .right_load_cost = 1.5, .loop_cost = 1, .longest_unrolled_epilogue = 16};
-constexpr Core kNeon32Core = {.left_load_cost = 1.5, .right_load_cost = 0.75, .loop_cost = 2,
- .largest_unrolled_tile = 0, .interleaves_cheaply = true};
+// A load takes no offset, so each row's needs an address of its own.
+constexpr Core kNeon32Core = {.left_load_cost = 2,
+                              .right_load_cost = 1,
+                              .loop_cost = 2,
+                              .sums_in_flight = 4,
+                              .pixels_in_flight = 4,
+                              .longest_unrolled_epilogue = 16,
+                              .interleaves_cheaply = true};
 constexpr Core kScalarCore = {.left_load_cost = 1, .right_load_cost = 1, .loop_cost = 2};
 
-constexpr Core kSmallCore = {.left_load_cost = 1, .right_load_cost = 1, .loop_cost = 2, .sums_in_flight = 4,
- .pixels_in_flight = 5, .largest_unrolled_tile = 0};
+constexpr Core kSmallCore = {.left_load_cost = 1,
+                             .right_load_cost = 1,
+                             .loop_cost = 2,
+                             .sums_in_flight = 4,
+                             .pixels_in_flight = 5,
+                             .largest_unrolled_tile = 0};
 
 constexpr Core WithCaches(Core core, int l1_kib, int l2_kib) {
   core.l1_bytes = l1_kib * 1024;
@@ -132,17 +149,23 @@ constexpr Core WithCaches(Core core, int l1_kib, int l2_kib) {
 constexpr uint32_t kMiB = 1 << 20;
 constexpr EmulatedBoard kMicrobit = {
     "-M microbit -global nrf51-soc.flash-size=16777216 -global nrf51-soc.sram-size=16777216",
-    0, {0x400, 15 * kMiB}, {0x20000000, 16 * kMiB}};
+    0,
+    {0x400, 15 * kMiB},
+    {0x20000000, 16 * kMiB}};
 constexpr EmulatedBoard Mps2(std::string_view options, uint32_t boot, uint32_t ram) {
   return {options, boot, {boot + 0x400, 4 * kMiB - 0x400}, {ram, 16 * kMiB}};
 }
-constexpr EmulatedBoard kAn385 = Mps2("-M mps2-an385", 0, 0x21000000), kAn386 = Mps2("-M mps2-an386", 0, 0x21000000),
-                        kAn500 = Mps2("-M mps2-an500", 0, 0x60000000), kAn505 = Mps2("-M mps2-an505", 0x10000000, 0x80000000);
-constexpr EmulatedBoard kAn547 = {"-M mps3-an547", 0, {0x60000000, 64 * kMiB}, {0x64000000, 64 * kMiB}};
+constexpr EmulatedBoard kAn385 = Mps2("-M mps2-an385", 0, 0x21000000),
+                        kAn386 = Mps2("-M mps2-an386", 0, 0x21000000),
+                        kAn500 = Mps2("-M mps2-an500", 0, 0x60000000),
+                        kAn505 = Mps2("-M mps2-an505", 0x10000000, 0x80000000);
+constexpr EmulatedBoard kAn547 = {
+    "-M mps3-an547", 0, {0x60000000, 64 * kMiB}, {0x64000000, 64 * kMiB}};
 constexpr EmulatedBoard Virt(std::string_view options) {
   return {options, 0x80000000, {0x80000400, 64 * kMiB - 0x400}, {0x84000000, 64 * kMiB}};
 }
-constexpr EmulatedBoard kVirt = Virt("-M virt -m 256M -bios none -cpu rv32,a=false,f=false,d=false"),
+constexpr EmulatedBoard kVirt =
+                            Virt("-M virt -m 256M -bios none -cpu rv32,a=false,f=false,d=false"),
                         kVirtWithFloats = Virt("-M virt -m 256M -bios none -cpu rv32,d=false");
 
 // Halide knows none of them, and so is asked for code without any CPU's intrinsics.
@@ -150,7 +173,8 @@ constexpr Target Microcontroller(std::string_view name, std::string_view descrip
                                  const Architecture& architecture, const EmulatedBoard& board,
                                  std::string_view features, std::span<const Dot> dots) {
   const bool is_arm = &architecture != &kRiscV32 && &architecture != &kRiscV32WithFloats;
-  const bool has_floats = &architecture == &kCortexMWithFloats || &architecture == &kRiscV32WithFloats;
+  const bool has_floats =
+      &architecture == &kCortexMWithFloats || &architecture == &kRiscV32WithFloats;
   const bool has_helium = dots.back().scalar_sum == ScalarSum::kAcrossLanes;
   const int integer_registers = !is_arm ? 28 : &architecture == &kCortexM0 ? 9 : 14;
   return {.name = name,
@@ -161,7 +185,9 @@ constexpr Target Microcontroller(std::string_view name, std::string_view descrip
                   .halide_target = "arm-32-noos-arm_fp16-no_neon",
                   .board = &board,
                   .vector_bytes = has_helium ? 16 : 0,
-                  .vector_registers = has_helium ? 8 : has_floats ? 32 : 8,
+                  .vector_registers = has_helium   ? 8
+                                      : has_floats ? 32
+                                                   : 8,
                   .dots = dots,
                   .converts_f16 = is_arm && has_floats,
                   .has_floats = has_floats,
@@ -299,7 +325,8 @@ constexpr std::array kTargets = {
                    .qemu_cpu = "rv64",
                    .vector_bytes = 0,
                    .vector_registers = 32,
-                   .dots = kLongWordDots, .integer_registers = 28},
+                   .dots = kLongWordDots,
+                   .integer_registers = 28},
            .core = WithCaches(kScalarCore, 32, 256)},
     // The RVV rows work with pairs of registers (LMUL 2), which halves the instructions.
     Target{.name = "rv64gcv",
@@ -328,16 +355,24 @@ constexpr std::array kTargets = {
                    .dots = kRvvDots,
                    .min_vlen = 256},
            .core = WithCaches(kRvvCore, 32, 512)},
-    Microcontroller("cortex-m0plus", "Cortex-M0+, as in the RP2040", kCortexM0, kMicrobit, "", kPlainDots),
+    Microcontroller("cortex-m0plus", "Cortex-M0+, as in the RP2040", kCortexM0, kMicrobit, "",
+                    kPlainDots),
     Microcontroller("cortex-m3", "Cortex-M3", kCortexM3, kAn385, "", kPlainDots),
-    Microcontroller("cortex-m4", "Cortex-M4 with its FPU", kCortexMWithFloats, kAn386, "", kDspDots),
+    Microcontroller("cortex-m4", "Cortex-M4 with its FPU", kCortexMWithFloats, kAn386, "",
+                    kDspDots),
     // Many of these have no f64.
-    Microcontroller("cortex-m7", "Cortex-M7 with an FPU", kCortexMWithFloats, kAn500, "-fp64", kDspDots),
-    Microcontroller("cortex-m33", "Cortex-M33 with DSP and an FPU", kCortexMWithFloats, kAn505, "", kDspDots),
-    Microcontroller("cortex-m55", "Cortex-M55 with Helium, which flushes denormals", kCortexMWithFloats, kAn547, "", kHeliumDots),
-    Microcontroller("cortex-m85", "Cortex-M85 with Helium, which flushes denormals", kCortexMWithFloats, kAn547, "-pacbti", kHeliumDots),
-    Microcontroller("rv32imc", "32-bit RISC-V without an FPU, as in the ESP32-C3", kRiscV32, kVirt, "+m,+c", kPlainDots),
-    Microcontroller("rv32imafc", "32-bit RISC-V with f32, as in the ESP32-P4", kRiscV32WithFloats, kVirtWithFloats, "+m,+a,+f,+c", kPlainDots),
+    Microcontroller("cortex-m7", "Cortex-M7 with an FPU", kCortexMWithFloats, kAn500, "-fp64",
+                    kDspDots),
+    Microcontroller("cortex-m33", "Cortex-M33 with DSP and an FPU", kCortexMWithFloats, kAn505, "",
+                    kDspDots),
+    Microcontroller("cortex-m55", "Cortex-M55 with Helium, which flushes denormals",
+                    kCortexMWithFloats, kAn547, "", kHeliumDots),
+    Microcontroller("cortex-m85", "Cortex-M85 with Helium, which flushes denormals",
+                    kCortexMWithFloats, kAn547, "-pacbti", kHeliumDots),
+    Microcontroller("rv32imc", "32-bit RISC-V without an FPU, as in the ESP32-C3", kRiscV32, kVirt,
+                    "+m,+c", kPlainDots),
+    Microcontroller("rv32imafc", "32-bit RISC-V with f32, as in the ESP32-P4", kRiscV32WithFloats,
+                    kVirtWithFloats, "+m,+a,+f,+c", kPlainDots),
 };
 
 // `name` is LLVM's for the CPU. `l2_kib` is one core's share on the boards named.

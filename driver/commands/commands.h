@@ -39,7 +39,7 @@ struct Arguments {
   std::string precision = "f32";
   std::optional<int64_t> max_workspace, max_flash;
   bool reuses_inputs = false;
-  bool executes = false;  // Whether the command runs the model.
+  bool executes = false;                 // Whether the command runs the model.
   std::optional<std::string> html_file;  // Empty for stdout.
 };
 

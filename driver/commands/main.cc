@@ -187,9 +187,15 @@ void AddModelOptions(CLI::App& command, Arguments& arguments, bool many_targets)
   };
   command.add_option_function<std::string>("--max-workspace", limit, "Meet this budget, or fail")
       ->type_name("BYTES");
-  const auto flash = [&arguments](const std::string& text) { arguments.max_flash = ParseBytes("--max-flash", text); };
-  command.add_option_function<std::string>("--max-flash", flash, "Fail if code and weights exceed this")->type_name("BYTES");
-  command.add_flag("--reuse-inputs", arguments.reuses_inputs, "Let a call work in its inputs' memory");
+  const auto flash = [&arguments](const std::string& text) {
+    arguments.max_flash = ParseBytes("--max-flash", text);
+  };
+  command
+      .add_option_function<std::string>("--max-flash", flash,
+                                        "Fail if code and weights exceed this")
+      ->type_name("BYTES");
+  command.add_flag("--reuse-inputs", arguments.reuses_inputs,
+                   "Let a call work in its inputs' memory");
   AddSpecializingOptions(command, arguments.import);
   AddAssignments(command, "--dim", arguments.import.dims, ParseRange, "NAME=8 or NAME=1..256",
                  "Fix or bound a dynamic dimension");

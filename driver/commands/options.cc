@@ -40,25 +40,27 @@ std::vector<const Target*> TargetsOf(const Arguments& arguments) {
     for (const auto& [is_asked, what] : {std::pair(arguments.emit == "shared", "--emit shared"),
                                          {!arguments.board.empty(), "--on"},
                                          {arguments.threads > 1, "--threads"}}) {
-      if (is_asked) throw UserError("{} needs an operating system, and {} is a microcontroller", what, name);
+      if (is_asked)
+        throw UserError("{} needs an operating system, and {} is a microcontroller", what, name);
     }
   }
   return targets;
 }
 
 CompileOptions CompileOptionsOf(const Arguments& arguments, const Target& target) {
-  CompileOptions options = {.target = &target,
-                            .progress = true,
-                            .profile = arguments.profile,
-                            .warn = Warn,
-                            .for_size = arguments.optimize == "size",
-.precision = arguments.precision == "f16" ? Precision::kF16 : Precision::kF32,
-                            .small_weights = arguments.import.weights.has_value(),
-                            .max_workspace = arguments.max_workspace,
-.max_flash = arguments.max_flash,
-.reuses_inputs = arguments.reuses_inputs,
-.is_executed = arguments.executes,
-                            .threads = arguments.threads};
+  CompileOptions options = {
+      .target = &target,
+      .progress = true,
+      .profile = arguments.profile,
+      .warn = Warn,
+      .for_size = arguments.optimize == "size",
+      .precision = arguments.precision == "f16" ? Precision::kF16 : Precision::kF32,
+      .small_weights = arguments.import.weights.has_value(),
+      .max_workspace = arguments.max_workspace,
+      .max_flash = arguments.max_flash,
+      .reuses_inputs = arguments.reuses_inputs,
+      .is_executed = arguments.executes,
+      .threads = arguments.threads};
   if (const std::string& path = arguments.schedule_file; !path.empty()) {
     const ScheduleFile file = ParseScheduleFile(ReadFile(path), path);
     if (const auto section = file.find(std::string(target.name)); section != file.end()) {

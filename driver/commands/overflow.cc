@@ -6,7 +6,8 @@
 
 namespace sylvite {
 
-std::vector<Tensor> RunToFirstOverflow(const Executable& executable, const std::vector<Tensor>& inputs,
+std::vector<Tensor> RunToFirstOverflow(const Executable& executable,
+                                       const std::vector<Tensor>& inputs,
                                        const std::filesystem::path& path, const Target& target,
                                        Arguments arguments) {
   try {

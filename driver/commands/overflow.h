@@ -10,7 +10,8 @@ namespace sylvite {
 
 // Runs the model at `path`, of which `executable` is made. A library can say only that f16 has
 // overflowed, so that failure is repeated with every value tested, to name the first node.
-std::vector<Tensor> RunToFirstOverflow(const Executable& executable, const std::vector<Tensor>& inputs,
+std::vector<Tensor> RunToFirstOverflow(const Executable& executable,
+                                       const std::vector<Tensor>& inputs,
                                        const std::filesystem::path& path, const Target& target,
                                        Arguments arguments);
 

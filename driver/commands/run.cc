@@ -61,7 +61,8 @@ std::string Summarise(const NamedValue& value, const Slot& slot) {
 
 // The library's messages name dimensions, but cannot give their sizes.
 std::vector<Tensor> RunOrExplain(const Executable& executable, const std::vector<Port>& ports,
-                                 const std::vector<Tensor>& inputs, const Target& target, const Arguments& arguments) {
+                                 const std::vector<Tensor>& inputs, const Target& target,
+                                 const Arguments& arguments) {
   try {
     return RunToFirstOverflow(executable, inputs, arguments.model, target, arguments);
   } catch (const RunFailed& failure) {

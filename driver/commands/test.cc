@@ -143,8 +143,8 @@ void CheckCase(const fs::path& folder, const Target& target, Arguments arguments
       const std::vector<NamedValue> want = ReadDataSet(data_set, "output", outputs);
       const std::vector<Tensor> inputs =
           interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs()));
-      const std::vector<NamedValue> got =
-          interface.FromPorts(RunToFirstOverflow(executable, inputs, folder / "model.onnx", target, arguments));
+      const std::vector<NamedValue> got = interface.FromPorts(
+          RunToFirstOverflow(executable, inputs, folder / "model.onnx", target, arguments));
       for (size_t i = 0; i < want.size(); ++i) {
         if (auto difference = CompareValues(got[i], want[i], outputs[i], tolerance)) {
           note(std::format("output {}: {}", Quote(outputs[i].name), *difference));

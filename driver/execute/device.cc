@@ -36,7 +36,8 @@ bool IsEmulated(const Target& target, const RunOptions& options) {
 std::vector<std::string> QemuCommand(const Target& target, const RunOptions& options,
                                      const std::string& runner, bool counts_work) {
   const bool boots = target.isa.board != nullptr;
-  const std::string cpu = options.qemu_cpu.empty() ? std::string(target.isa.qemu_cpu) : options.qemu_cpu;
+  const std::string cpu =
+      options.qemu_cpu.empty() ? std::string(target.isa.qemu_cpu) : options.qemu_cpu;
   if (cpu.empty() && !boots) {
     throw UserError("this machine cannot run {} code, and QEMU cannot emulate it", target.name);
   }
@@ -45,7 +46,8 @@ std::vector<std::string> QemuCommand(const Target& target, const RunOptions& opt
     throw UserError("running {} code needs {} on the PATH; Debian's package is {}", target.name,
                     QemuName(target), target.isa.architecture->emulator_package);
   }
-  std::vector<std::string> command = boots ? BootOptions(target, runner) : std::vector<std::string>{"-cpu", cpu, runner};
+  std::vector<std::string> command =
+      boots ? BootOptions(target, runner) : std::vector<std::string>{"-cpu", cpu, runner};
   command.insert(command.begin(), std::filesystem::absolute(*program));
   if (!counts_work) return command;
   if (options.threads != 1) throw UserError("under QEMU, work is counted on one thread only");
@@ -199,8 +201,8 @@ bool RunsNatively(const Target& target) {
 }
 
 bool CanRun(const Target& target) {
-  return RunsNatively(target) ||
-         ((!target.isa.qemu_cpu.empty() || target.isa.board != nullptr) && llvm::sys::findProgramByName(QemuName(target)));
+  return RunsNatively(target) || ((!target.isa.qemu_cpu.empty() || target.isa.board != nullptr) &&
+                                  llvm::sys::findProgramByName(QemuName(target)));
 }
 
 const Target& ResolveTarget(std::string_view name) {
@@ -246,9 +248,11 @@ Executable::Executable(const CompiledModel& model)
   if (target_->isa.board != nullptr) {
     std::ranges::copy(FirmwareLinkerArguments(*target_, scratch), std::back_inserter(arguments));
   } else {
-    arguments.insert(arguments.begin(), {alias("SylvitePoolStart", "_pool_start"), alias("SylvitePoolStop", "_pool_stop"),
-                                         libc("crt1.o"), libc("crti.o"), libc("crtbeginT.o")});
-    arguments.insert(arguments.end(), {libc("libc.a"), libc("libgcc.a"), libc("libgcc_eh.a"), libc("crtend.o"), libc("crtn.o")});
+    arguments.insert(arguments.begin(), {alias("SylvitePoolStart", "_pool_start"),
+                                         alias("SylvitePoolStop", "_pool_stop"), libc("crt1.o"),
+                                         libc("crti.o"), libc("crtbeginT.o")});
+    arguments.insert(arguments.end(), {libc("libc.a"), libc("libgcc.a"), libc("libgcc_eh.a"),
+                                       libc("crtend.o"), libc("crtn.o")});
   }
   // A static glibc must lie in the low 2 GB, and so must `_end`. It uses the rest of the page that
   // `_end` is in, so the start of one is a safe stand-in.

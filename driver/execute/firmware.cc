@@ -26,19 +26,37 @@ constexpr std::string_view kScript = R"(
 
 }  // namespace
 
-std::vector<std::string> FirmwareLinkerArguments(const Target& target, const TemporaryFolder& scratch) {
+std::vector<std::string> FirmwareLinkerArguments(const Target& target,
+                                                 const TemporaryFolder& scratch) {
   const EmulatedBoard& board = *target.isa.board;
-  const std::string script = std::format(kScript, board.boot_address, board.flash.start, board.ram.start,
-                                         board.ram.start + board.ram.bytes, kStackBytes);
-  return {"--gc-sections", "--nmagic", "-T", scratch.Write("board.ld", script), "-uSylviteReset",
-          "-uSylviteOnMark", "--defsym=memcpy=SylviteCopy", "--defsym=memset=SylviteFill"};
+  const std::string script =
+      std::format(kScript, board.boot_address, board.flash.start, board.ram.start,
+                  board.ram.start + board.ram.bytes, kStackBytes);
+  return {"--gc-sections",
+          "--nmagic",
+          "-T",
+          scratch.Write("board.ld", script),
+          "-uSylviteReset",
+          "-uSylviteOnMark",
+          "--defsym=memcpy=SylviteCopy",
+          "--defsym=memset=SylviteFill"};
 }
 
 std::vector<std::string> BootOptions(const Target& target, const std::filesystem::path& firmware) {
-  std::vector<std::string> options = {"-display", "none", "-monitor", "none", "-serial", "none", "-nic", "none",
-                                      "-semihosting-config", "enable=on,target=native", "-kernel",
+  std::vector<std::string> options = {"-display",
+                                      "none",
+                                      "-monitor",
+                                      "none",
+                                      "-serial",
+                                      "none",
+                                      "-nic",
+                                      "none",
+                                      "-semihosting-config",
+                                      "enable=on,target=native",
+                                      "-kernel",
                                       std::filesystem::absolute(firmware)};
-  for (const llvm::StringRef word : llvm::split(target.isa.board->qemu_options, ' ')) options.emplace_back(word);
+  for (const llvm::StringRef word : llvm::split(target.isa.board->qemu_options, ' '))
+    options.emplace_back(word);
   return options;
 }
 

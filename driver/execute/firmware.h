@@ -12,7 +12,8 @@
 namespace sylvite {
 
 // What the linker needs beside the runner and the model. It writes a script into `scratch`.
-std::vector<std::string> FirmwareLinkerArguments(const Target& target, const TemporaryFolder& scratch);
+std::vector<std::string> FirmwareLinkerArguments(const Target& target,
+                                                 const TemporaryFolder& scratch);
 
 // QEMU's options, for a run in the folder that holds the files of runtime/os/protocol.h.
 std::vector<std::string> BootOptions(const Target& target, const std::filesystem::path& firmware);

@@ -45,11 +45,14 @@ using Blocks = std::vector<Block>;
 
 Blocks BlocksOf(const std::vector<Piece*>& pieces) {
   Blocks blocks;
-  for (Piece* piece : pieces) blocks.push_back({piece, RoundUp(piece->bytes, kMemoryAlignment).constant().value()});
+  for (Piece* piece : pieces)
+    blocks.push_back({piece, RoundUp(piece->bytes, kMemoryAlignment).constant().value()});
   return blocks;
 }
 
-int64_t Top(const Blocks& blocks) { return blocks.empty() ? 0 : std::ranges::max(blocks, {}, &Block::end).end(); }
+int64_t Top(const Blocks& blocks) {
+  return blocks.empty() ? 0 : std::ranges::max(blocks, {}, &Block::end).end();
+}
 
 // Largest first, each into the lowest gap among those that are live with it. One that would pass
 // `limit` is left out.
@@ -71,16 +74,20 @@ Blocks PackBySize(Blocks blocks, int64_t limit) {
 // In order of time, each as high as it can lie, since those that follow it can only lie lower.
 // Nothing if they do not fit under `top`.
 std::optional<Blocks> PackByTime(Blocks blocks, int64_t top) {
-  std::ranges::stable_sort(blocks, {}, [](const Block& block) { return block.piece->live.ends().first; });
+  std::ranges::stable_sort(blocks, {},
+                           [](const Block& block) { return block.piece->live.ends().first; });
   for (auto block = blocks.begin(); block != blocks.end(); ++block) {
     Blocks others;
-    std::copy_if(blocks.begin(), block, std::back_inserter(others),
-                 [&](const Block& other) { return other.piece->live.Overlaps(block->piece->live); });
+    std::copy_if(blocks.begin(), block, std::back_inserter(others), [&](const Block& other) {
+      return other.piece->live.Overlaps(block->piece->live);
+    });
     std::ranges::sort(others, std::greater(), &Block::end);
     block->offset = top - block->bytes;
     for (size_t i = 0; i < others.size(); ++i) {
       const Block& other = others[i];
-      const int64_t lead = other.piece == block->piece->follows ? RoundUp(block->piece->lead, kMemoryAlignment).offset() : block->bytes;
+      const int64_t lead = other.piece == block->piece->follows
+                               ? RoundUp(block->piece->lead, kMemoryAlignment).offset()
+                               : block->bytes;
       const int64_t highest = other.offset - std::min(lead, block->bytes);
       if (block->offset < other.end() && block->offset > highest) block->offset = highest;
     }
@@ -151,7 +158,8 @@ bool LiveRange::Overlaps(const LiveRange& other) const {
 
 std::pair<int, int> LiveRange::ends() const {
   std::pair ends(INT32_MAX, INT32_MIN);
-  for (const auto& [first, last] : spans_) ends = {std::min(ends.first, first), std::max(ends.second, last)};
+  for (const auto& [first, last] : spans_)
+    ends = {std::min(ends.first, first), std::max(ends.second, last)};
   return ends;
 }
 
@@ -177,7 +185,8 @@ Dim Largest::value() const {
 
 std::vector<Piece*> PackInto(int64_t bytes, const std::vector<Piece*>& pieces) {
   std::vector<Piece*> placed;
-  for (const Block& block : PackBySize(BlocksOf(pieces), bytes)) placed.emplace_back(block.piece)->offset = block.offset;
+  for (const Block& block : PackBySize(BlocksOf(pieces), bytes))
+    placed.emplace_back(block.piece)->offset = block.offset;
   return placed;
 }
 

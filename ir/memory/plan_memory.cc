@@ -50,7 +50,8 @@ class Planner {
     std::vector<std::vector<Transfer>> transfers;
     for (const Crossing& crossing : lifetimes_.crossings) transfers.push_back(Order(crossing));
     ForEachNode(graph_.body, [&](const Node& node) {
-      if (!frugality.saves_memory && !frugality.has_one_thread && HasIndependentTrips(node)) PlaceInScratch(node);
+      if (!frugality.saves_memory && !frugality.has_one_thread && HasIndependentTrips(node))
+        PlaceInScratch(node);
       if (const auto* call = node.As<Call>(); call != nullptr && call->lead) LetFollow(node, *call);
     });
     PlaceHomes(frugality);
@@ -245,11 +246,14 @@ class Planner {
     for (Home* home : homes) home->place = {.kind = Place::kScratch, .offset = home->piece.offset};
   }
 
-  // The two must be live together only during the call, and it must read the operand in no other way.
+  // The two must be live together only during the call, and it must read the operand in no other
+  // way.
   void LetFollow(const Node& node, const Call& call) {
     const Home& operand = HomeOf(BufferOf(node.inputs[call.follows.value().offset()]));
     Home& result = HomeOf(BufferOf(node.output()));
-    const auto is_operand = [&](const Value* input) { return &HomeOf(BufferOf(input)) == &operand; };
+    const auto is_operand = [&](const Value* input) {
+      return &HomeOf(BufferOf(input)) == &operand;
+    };
     const int time = lifetimes_.buffers[BufferOf(node.output())].born;
     if (operand.piece.live.ends().second != time || result.piece.live.ends().first != time ||
         std::ranges::count_if(node.inputs, is_operand) != 1)
@@ -258,33 +262,43 @@ class Planner {
     result.piece.lead = call.lead.value().offset();
   }
 
-  // Each input takes the static tensors that fit it once it has been read, and that it is aligned for.
+  // Each input takes the static tensors that fit it once it has been read, and that it is aligned
+  // for.
   void PlaceInInputs() {
     for (size_t port = 0; port < graph_.body.parameters.size(); ++port) {
       const Type& type = graph_.body.parameters[port]->type;
       const auto is_aligned = [&](size_t buffer) {
-        return buffer < lifetimes_.buffers.size() && ByteSize(lifetimes_.buffers[buffer].value->dtype()) <= ByteSize(type.dtype);
+        return buffer < lifetimes_.buffers.size() &&
+               ByteSize(lifetimes_.buffers[buffer].value->dtype()) <= ByteSize(type.dtype);
       };
-      if (!type.bytes().constant() || IsState(HomeOf(port).place) || graph_.inputs[port].role != Port::Role::kTensor) continue;
+      if (!type.bytes().constant() || IsState(HomeOf(port).place) ||
+          graph_.inputs[port].role != Port::Role::kTensor)
+        continue;
       std::map<const Piece*, Home*> homes;
       std::vector<Piece*> pieces;
       for (Home& home : homes_) {
-        if (home.buffers.empty() || home.place.kind != Place::kWorkspace || !home.piece.bytes.constant() ||
-            home.piece.live.ends().first <= HomeOf(port).piece.live.ends().second || !std::ranges::all_of(home.buffers, is_aligned))
+        if (home.buffers.empty() || home.place.kind != Place::kWorkspace ||
+            !home.piece.bytes.constant() ||
+            home.piece.live.ends().first <= HomeOf(port).piece.live.ends().second ||
+            !std::ranges::all_of(home.buffers, is_aligned))
           continue;
         homes[pieces.emplace_back(&home.piece)] = &home;
       }
-      for (const Piece* piece : PackInto(type.bytes().offset(), pieces)) homes.at(piece)->place = {Place::kInput, port, piece->offset};
+      for (const Piece* piece : PackInto(type.bytes().offset(), pieces))
+        homes.at(piece)->place = {Place::kInput, port, piece->offset};
     }
   }
 
   void PlaceHomes(const Frugality& frugality) {
     // With an arena, a call may fail for want of room, and be made again with the same inputs.
     const auto lacks_room = [](const auto& scratch) { return !scratch.second; };
-    if (frugality.reuses_inputs && plan_.handles == 0 && std::ranges::none_of(lifetimes_.scratch, lacks_room)) PlaceInInputs();
+    if (frugality.reuses_inputs && plan_.handles == 0 &&
+        std::ranges::none_of(lifetimes_.scratch, lacks_room))
+      PlaceInInputs();
     const auto needs_room = [&](const Home& home) {
       const Place& place = home.place;
-      return !home.buffers.empty() && (place.kind == Place::kWorkspace ||
+      return !home.buffers.empty() &&
+             (place.kind == Place::kWorkspace ||
               (place.kind == Place::kOutput && !graph_.outputs[place.index].shape));
     };
     std::vector<Piece*> pieces;
@@ -292,9 +306,12 @@ class Planner {
       if (needs_room(home)) pieces.push_back(&home.piece);
     }
     std::unordered_map<const Node*, Piece> scratch;
-    for (const auto& [time, node] : std::map(lifetimes_.node_ending_at.begin(), lifetimes_.node_ending_at.end())) {
+    for (const auto& [time, node] :
+         std::map(lifetimes_.node_ending_at.begin(), lifetimes_.node_ending_at.end())) {
       const auto* call = node->As<Call>();
-      if (!frugality.has_one_thread || call == nullptr || call->scratch_bytes.constant().value_or(0) == 0) continue;
+      if (!frugality.has_one_thread || call == nullptr ||
+          call->scratch_bytes.constant().value_or(0) == 0)
+        continue;
       pieces.push_back(&(scratch[node] = {call->scratch_bytes}));
       pieces.back()->live.Add(time, time);
     }
@@ -355,7 +372,8 @@ class Planner {
 
 }  // namespace
 
-MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier, const Frugality& frugality) {
+MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier,
+                      const Frugality& frugality) {
   return Planner(graph, earlier).Plan(frugality);
 }
 

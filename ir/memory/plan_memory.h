@@ -17,8 +17,8 @@ struct Place {
   // The port of an input or output. In the arena, the handle: a variable that points at a block,
   // and holds one reference to it.
   size_t index = 0;
-  // Into the weights, the workspace, an input or a thread's scratch. An output whose port has no shape has
-  // room at this offset in the workspace too, for a caller who asks for a view.
+  // Into the weights, the workspace, an input or a thread's scratch. An output whose port has no
+  // shape has room at this offset in the workspace too, for a caller who asks for a view.
   Dim offset;
 };
 

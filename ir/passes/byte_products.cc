@@ -130,7 +130,8 @@ const Value* MultiplyBytes(Builder& b, Op op, const ByteProduct& product, const 
   const Value* sums = b.Emit(op, {b.Emit(Cast{method.sums}, {bytes}), weights});
   sums = b.Emit(Cast{DType::kI32}, {sums});
   if (known && known->IntAt(0) == 0) return sums;
-  return b.Apply(Fn::kSub, {sums, b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), zero})});
+  return b.Apply(Fn::kSub,
+                 {sums, b.Apply(Fn::kMul, {b.Literal(ColumnSums(product.weights)), zero})});
 }
 
 }  // namespace sylvite

@@ -24,12 +24,12 @@ std::optional<ByteProduct> MatchByteProduct(const Op& op, const Values& inputs);
 
 struct ByteMethod {
   DType bytes;
-  DType sums;         // i32, or f32 if that holds them exactly. The weights have this type too.
-  int depth;          // The terms that the instruction takes together.
+  DType sums;  // i32, or f32 if that holds them exactly. The weights have this type too.
+  int depth;   // The terms that the instruction takes together.
   // Whether its kernel reads the bytes however they lie, and supplies a zero point that is constant
   // as their padding.
   bool pads;
-  int side;           // Of a tile for Winograd's method, or 3 for the direct sum.
+  int side;  // Of a tile for Winograd's method, or 3 for the direct sum.
 };
 
 // The same sums as i32, from the bytes.

@@ -42,7 +42,7 @@ class Finder {
       : users_(FindUsers(graph.body)),
         groups_(FindGroups(graph)),
         large_bytes_(static_cast<double>(large_bytes)),
- band_bytes_(static_cast<double>(band_bytes)) {}
+        band_bytes_(static_cast<double>(band_bytes)) {}
 
   void Search(const Region& region) {
     const std::span nodes = region.nodes;
@@ -118,7 +118,8 @@ class Finder {
       const std::optional<std::vector<int>> axes = OperandAxes(*node, axis);
       if (!axes) continue;
       // Rows of padding alone could not be made, nor a part of a step.
-      const bool is_kept = !linked.empty() && IsStored(*node) && node->As<Pad>() == nullptr && RowsPerStep(*node, axis) == 1;
+      const bool is_kept = !linked.empty() && IsStored(*node) && node->As<Pad>() == nullptr &&
+                           RowsPerStep(*node, axis) == 1;
       chain.links.push_back({node.get(), axis, *axes, is_kept});
       linked.insert(node.get());
       for (size_t i = 0; i < axes->size(); ++i) {
@@ -196,8 +197,8 @@ class Finder {
     for (const Growth& tensor : tensors) {
       const auto rows = static_cast<int64_t>(band_bytes_ / std::max(tensor.row_bytes, 1.0));
       most = std::min(most, (rows - tensor.overlap) / tensor.advance);
-      // Overlaps that are computed again must not more than double the work. Those that are handed on
-      // only make more bands meet the edge, each with kernels of its own.
+      // Overlaps that are computed again must not more than double the work. Those that are handed
+      // on only make more bands meet the edge, each with kernels of its own.
       const int64_t rows_per_step = tensor.advance * (chain.extent().constant() ? 2 : 1);
       least = std::max(least, (tensor.overlap + rows_per_step - 1) / rows_per_step);
     }
@@ -228,7 +229,8 @@ std::optional<RowRange> FreshRows(const Link& link, RowRange needed, const Chain
   const auto end = done.find(link.node);
   if (end == done.end()) return needed;
   needed.first = Max(needed.first, end->second);
-  const bool is_empty = ProvablyAtMost(Min(needed.end, link.node->output()->shape()[link.axis]), needed.first);
+  const bool is_empty =
+      ProvablyAtMost(Min(needed.end, link.node->output()->shape()[link.axis]), needed.first);
   return is_empty ? std::nullopt : std::optional(needed);
 }
 

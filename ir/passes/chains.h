@@ -16,7 +16,8 @@ struct Link {
   const Node* node;
   int axis;  // Of its result.
   std::vector<int> operand_axes;
-  bool is_kept = false;  // Whether its rows are in memory, where the next band could take them over.
+  bool is_kept =
+      false;  // Whether its rows are in memory, where the next band could take them over.
 };
 
 struct Chain {
@@ -26,8 +27,8 @@ struct Chain {
 
   const Value* result() const { return links[0].node->output(); }
   const Dim& extent() const { return result()->shape()[links[0].axis]; }
-  // The rows of each node that the last needs, to make `rows`. A node in `done` has made those before
-  // that row already. One that is left out is not needed.
+  // The rows of each node that the last needs, to make `rows`. A node in `done` has made those
+  // before that row already. One that is left out is not needed.
   using Rows = std::unordered_map<const Node*, RowRange>;
   using Done = std::unordered_map<const Node*, Dim>;
   Rows RowsFor(const RowRange& rows, const Done& done = {}) const;

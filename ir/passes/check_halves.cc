@@ -38,7 +38,8 @@ ValueSet FindHalves(const std::vector<const Node*>& nodes) {
 }
 
 // Those from which an output or a decision is reached without another product of f16.
-ValueSet FindLast(const std::vector<const Node*>& nodes, const Region& body, const ValueSet& halves) {
+ValueSet FindLast(const std::vector<const Node*>& nodes, const Region& body,
+                  const ValueSet& halves) {
   ValueSet needed(body.results.begin(), body.results.end()), last;
   for (const Node* node : nodes) {
     for (const Region& region : node->regions)
@@ -60,9 +61,10 @@ ValueSet FindLast(const std::vector<const Node*>& nodes, const Region& body, con
 // The magnitudes' bits order as they do, with infinity and then NaN above all others.
 void AssertFinite(Builder& b, const Value* halves, bool is_first) {
   constexpr int kMagnitude = 0x7fff, kInfinity = 0x7c00;
-  const Value* bits = b.Emit(Bitcast{DType::kI16}, {b.Emit(Reshape{{halves->type.count()}}, {halves})});
-  const Value* peak =
-      b.Emit(Reduce{Fn::kMax, 0}, {b.Apply(Fn::kAnd, {bits, b.IntScalar(DType::kI16, kMagnitude)})});
+  const Value* bits =
+      b.Emit(Bitcast{DType::kI16}, {b.Emit(Reshape{{halves->type.count()}}, {halves})});
+  const Value* peak = b.Emit(Reduce{Fn::kMax, 0},
+                             {b.Apply(Fn::kAnd, {bits, b.IntScalar(DType::kI16, kMagnitude)})});
   b.EmitAll(Assert{Failure::kOverflow,
                    is_first ? "its result is not finite in f16, whose range ends at 65504"
                             : "a value has overflowed f16 by this node, or an input is not finite"},

@@ -52,7 +52,8 @@ bool HasFixedZero(const ByteProduct& bytes) {
 std::string Obstacle(const Node& node, const Dot& dot, const std::optional<ByteProduct>& bytes) {
   const int64_t run = RunLength(node.op, node.inputs[1]);
   if (dot.scalar_sum != ScalarSum::kNone && bytes) {
-    const bool suits = !IsDepthwise(node) || (dot.scalar_sum == ScalarSum::kPlain && HasFixedZero(*bytes));
+    const bool suits =
+        !IsDepthwise(node) || (dot.scalar_sum == ScalarSum::kPlain && HasFixedZero(*bytes));
     return suits ? "" : std::format("{} does not suit a depthwise layer", dot.name);
   }
   if (IsDepthwise(node) && dot.depth() > 1) {
@@ -127,7 +128,9 @@ const Value* WithoutIntegers(Builder& b, const Value* sums) {
 }
 
 // Whether the instruction takes bytes of one sign only.
-bool FlipsFor(const Node& node, const Dot& dot) { return IsDepthwise(node) ? dot.depth() > 1 : dot.is_named(); }
+bool FlipsFor(const Node& node, const Dot& dot) {
+  return IsDepthwise(node) ? dot.depth() > 1 : dot.is_named();
+}
 
 // How an integer product is computed.
 struct Method {
@@ -139,7 +142,9 @@ struct Method {
 
 // Winograd's method multiplies i16, and gains little on an instruction for several terms.
 int WinogradSide(const Node& node, const Dot* dot, const ByteProduct& bytes) {
-  if (node.As<Conv>() == nullptr || (dot != nullptr && ((dot->terms > 1 && dot->chain == 1) || dot->scalar_sum != ScalarSum::kNone))) return 3;
+  if (node.As<Conv>() == nullptr || (dot != nullptr && ((dot->terms > 1 && dot->chain == 1) ||
+                                                        dot->scalar_sum != ScalarSum::kNone)))
+    return 3;
   const int side = BestWinogradSide(*node.As<Conv>(), node.inputs[0],
                                     StaticExtents(node.inputs[1]->shape()).value());
   return side > 3 && integer_winograd::IsExactFor(bytes.weights, side) ? side : 3;
@@ -190,7 +195,8 @@ const Value* Multiply(Builder& b, const Node& node, const Values& inputs, const 
   if (method.bytes != nullptr) {
     const bool pads = IsDepthwise(node) || (dot != nullptr && dot->scalar_sum != ScalarSum::kNone);
     sums = MultiplyBytes(b, op, MatchByteProduct(op, inputs).value(), weights,
-                         {dot != nullptr && FlipsFor(node, *dot) ? dot->left : stored, weights->dtype(), depth, pads, method.side});
+                         {dot != nullptr && FlipsFor(node, *dot) ? dot->left : stored,
+                          weights->dtype(), depth, pads, method.side});
   } else if (method.in_floats) {
     sums = b.Emit(op, {As(DType::kF32, b, inputs[0]), weights});
   } else if (depth > 1) {

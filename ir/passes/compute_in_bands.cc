@@ -27,8 +27,11 @@ struct Progress {
 
 class BandWriter {
  public:
-  BandWriter(const Chain& chain, const Copies& copy, int number) : chain_(chain), copy_(copy), number_(number) {
-    const auto is_static = [](const Link& link) { return link.node->output()->shape()[link.axis].constant().has_value(); };
+  BandWriter(const Chain& chain, const Copies& copy, int number)
+      : chain_(chain), copy_(copy), number_(number) {
+    const auto is_static = [](const Link& link) {
+      return link.node->output()->shape()[link.axis].constant().has_value();
+    };
     if (!std::ranges::all_of(chain.links, is_static)) return;
     // A symbol stands for a band that is far from either edge.
     const Dim band = Dim::Symbol("?band", {-kMaxDim, kMaxDim});
@@ -38,7 +41,9 @@ class BandWriter {
     }
     const Chain::Rows needed = RowsFor(band, done);
     for (const Link& link : chain.links) {
-      const int64_t rows = link.is_kept ? (done.at(link.node) - needed.at(link.node).first).constant().value_or(0) : 0;
+      const int64_t rows =
+          link.is_kept ? (done.at(link.node) - needed.at(link.node).first).constant().value_or(0)
+                       : 0;
       if (rows > 0) shared_.emplace_back(&link, rows);
     }
   }
@@ -77,23 +82,26 @@ class BandWriter {
   bool IsInner(int64_t band) const {
     if (band == 0 && !shared_.empty()) return false;  // Nothing is handed to the first.
     const Chain::Done done = DoneBefore(band);
- const Chain::Rows made = RowsFor(band, done);
+    const Chain::Rows made = RowsFor(band, done);
     const auto is_inside = [](const RowRange& rows, const Value* value, int axis) {
-      return axis == kUncut || (ProvablyAtMost(0, rows.first) && ProvablyAtMost(rows.end, value->shape()[axis]));
+      return axis == kUncut ||
+             (ProvablyAtMost(0, rows.first) && ProvablyAtMost(rows.end, value->shape()[axis]));
     };
     return std::ranges::all_of(chain_.links, [&](const Link& link) {
       if (!made.contains(link.node)) return false;
       const RowRange& rows = made.at(link.node);
       const RowRange fresh = FreshRows(link, rows, done).value_or(rows);
       return is_inside(rows, link.node->output(), link.axis) &&
-             is_inside(RowsRead(*link.node, link.axis, fresh), link.node->inputs[0], link.operand_axes[0]);
+             is_inside(RowsRead(*link.node, link.axis, fresh), link.node->inputs[0],
+                       link.operand_axes[0]);
     });
   }
 
   // The values that a loop carries, and what they stand for just before an inner band.
   Values Flatten(const Progress& progress) const {
     Values values = {progress.result};
-    for (const auto& [link, rows] : shared_) values.push_back(progress.carried.at(link->node).value);
+    for (const auto& [link, rows] : shared_)
+      values.push_back(progress.carried.at(link->node).value);
     return values;
   }
 
@@ -116,7 +124,8 @@ class BandWriter {
     std::vector<Region> body(1);
     Builder inner(body[0], &builder);
     Values operands = Flatten(progress), parameters;
-    for (const Value* operand : operands) parameters.push_back(body[0].AddParameter(loop.results.emplace_back(operand->type)));
+    for (const Value* operand : operands)
+      parameters.push_back(body[0].AddParameter(loop.results.emplace_back(operand->type)));
     Progress within = Before(loop.trip + first, parameters);
     WriteBand(inner, within, loop.trip + first);
     body[0].results = Flatten(within);
@@ -158,41 +167,48 @@ class BandWriter {
         const Part& before = progress.carried.at(link.node);
         part = {builder.Emit(Concat{link.axis}, {before.value, part.value}), before.start};
       }
-      parts[link.node] = part;
+      HandOn(builder, link, parts[link.node] = part, progress);
     }
     const Part& last = parts.at(chain_.links[0].node);
-    progress.result = builder.Emit(Insert{StartsAt(progress.result, chain_.links[0].axis, last.start)},
-                                   {progress.result, last.value});
-    for (const auto& [link, rows] : shared_) {
-      const Part& part = parts.at(link->node);
-      const Dim held = part.value->shape()[link->axis], count = Min(held, rows);
-      builder.set_origin(link->node->origin);
-      progress.carried[link->node] = {Cut(builder, part.value, link->axis, {held - count, count}), part.start + held - count};
-      progress.done[link->node] = part.start + held;
-    }
+    progress.result =
+        builder.Emit(Insert{StartsAt(progress.result, chain_.links[0].axis, last.start)},
+                     {progress.result, last.value});
+  }
+
+  // The rows are copied at once, so that the whole part need not outlive its readers.
+  void HandOn(Builder& builder, const Link& link, const Part& part, Progress& progress) const {
+    const auto shared = std::ranges::find(shared_, &link, &std::pair<const Link*, int64_t>::first);
+    if (shared == shared_.end()) return;
+    const Dim held = part.value->shape()[link.axis], count = Min(held, shared->second);
+    progress.carried[link.node] = {Cut(builder, part.value, link.axis, {held - count, count}),
+                                   part.start + held - count};
+    progress.done[link.node] = part.start + held;
   }
 
   const Chain& chain_;
   const Copies& copy_;
   int number_;
-  std::vector<std::pair<const Link*, int64_t>> shared_;  // How many rows of each the next band needs.
+  std::vector<std::pair<const Link*, int64_t>>
+      shared_;  // How many rows of each the next band needs.
 };
 
 }  // namespace
 
 Graph ComputeInBands(const Graph& graph, const Banding& banding) {
-  const std::vector<Chain> chains = FindChains(graph, banding.large_bytes, banding.large_bytes / banding.bands_per_large);
+  const std::vector<Chain> chains =
+      FindChains(graph, banding.large_bytes, banding.large_bytes / banding.bands_per_large);
   std::unordered_map<const Node*, int> ends;
   for (int i = 0; i < std::ssize(chains); ++i) {
- if (!banding.skipped.contains(i)) ends[chains[i].links[0].node] = i;
-}
-  return RewriteFar(graph, [&](Builder& builder, const Node& node, const Values&, const Copies& copy) {
-    std::optional<Values> outputs;
-    if (const auto end = ends.find(&node); end != ends.end()) {
-      outputs = Values{BandWriter(chains[end->second], copy, end->second).Write(builder)};
-    }
-    return outputs;
-  });
+    if (!banding.skipped.contains(i)) ends[chains[i].links[0].node] = i;
+  }
+  return RewriteFar(
+      graph, [&](Builder& builder, const Node& node, const Values&, const Copies& copy) {
+        std::optional<Values> outputs;
+        if (const auto end = ends.find(&node); end != ends.end()) {
+          outputs = Values{BandWriter(chains[end->second], copy, end->second).Write(builder)};
+        }
+        return outputs;
+      });
 }
 
 }  // namespace sylvite

@@ -18,7 +18,7 @@ struct Estimate {
 };
 
 // round(steps) + zero, if the old graph's `steps` are integers times constants, added up.
-std::optional<Estimate> EstimateRounded(Builder& b, const Value* steps, int64_t zero, Magnitudes& magnitudes,
-                                        const Copies& copy);
+std::optional<Estimate> EstimateRounded(Builder& b, const Value* steps, int64_t zero,
+                                        Magnitudes& magnitudes, const Copies& copy);
 
 }  // namespace sylvite

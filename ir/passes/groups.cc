@@ -31,7 +31,8 @@ bool IsComputed(const Node& node) {
 // much.
 bool ReadsNarrow(const Node& node, const Value* operand) {
   if (node.As<BlockMatMul>() != nullptr) return operand == node.inputs[BlockMatMul::kScales];
-  if (node.As<Window>() != nullptr) return IsWidenedHalf(operand) || operand->dtype() == DType::kI32;
+  if (node.As<Window>() != nullptr)
+    return IsWidenedHalf(operand) || operand->dtype() == DType::kI32;
   return IsProduct(node.op) &&
          (operand == node.inputs[1] || IsInteger(operand->dtype()) || IsDepthwise(node));
 }
@@ -268,8 +269,9 @@ bool IsDequantizing(const Node& node) {
     const Value* operand = step->inputs[0];
     const auto* map = step->As<Map>();
     constexpr std::array kCheap = {Fn::kAdd, Fn::kSub, Fn::kMul, Fn::kShl, Fn::kMulHigh};
-    const bool is_cheap = step->As<Cast>() != nullptr ||
-                          (map != nullptr && std::ranges::count(kCheap, map->fn) > 0 && KnownSplat(step->inputs[1]));
+    const bool is_cheap =
+        step->As<Cast>() != nullptr ||
+        (map != nullptr && std::ranges::count(kCheap, map->fn) > 0 && KnownSplat(step->inputs[1]));
     if (!is_cheap || ByteSize(step->output()->dtype()) == 1) return false;
     if (IsByte(operand)) return true;
     step = operand->producer;

@@ -71,7 +71,8 @@ const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
   if (const auto* concat = node.As<Concat>()) {
     return LowerConcat(builder, concat->axis, inputs, node.output()->type);
   }
-  if (node.As<Conv>() != nullptr && ((!IsDepthwise(node) && !node.As<Conv>()->padding) || MayLackElements(inputs[0]))) {
+  if (node.As<Conv>() != nullptr &&
+      ((!IsDepthwise(node) && !node.As<Conv>()->padding) || MayLackElements(inputs[0]))) {
     Conv conv = *node.As<Conv>();
     const Value* padded =
         PadForSliding(builder, conv.sliding, TapsOf(node), inputs[0], Fn::kAdd, conv.padding);

@@ -46,7 +46,8 @@ class Narrower {
                                                : ScaledProduct(op, inputs);
     }
     if (op == Op(Cast{DType::kF32})) return ThroughI16(inputs[0]);
-    if (op == Op(Cast{DType::kI8}) || op == Op(Cast{DType::kU8})) return WithOneClamp(b_.Emit(op, inputs));
+    if (op == Op(Cast{DType::kI8}) || op == Op(Cast{DType::kU8}))
+      return WithOneClamp(b_.Emit(op, inputs));
     if (const Value* sums = IntegerSum(op, inputs)) return sums;
     if (op == Op(Map{Fn::kAdd})) return WithWholeBias(inputs[0], inputs[1]);
     return op == Op(Map{Fn::kDiv}) ? Requantized(inputs[0], inputs[1]) : nullptr;
@@ -133,7 +134,8 @@ class Narrower {
       if (!right && IsDequantized(inputs[0])) LeaveInF32("only its left operand is quantised");
       return nullptr;
     }
-    const std::optional<Factor> left = IsDequantized(inputs[0]) ? Undequantized(inputs[0]) : Unscaled(inputs[0]);
+    const std::optional<Factor> left =
+        IsDequantized(inputs[0]) ? Undequantized(inputs[0]) : Unscaled(inputs[0]);
     const Value* left_scale = left ? CommonScale(op, *left, /*is_left=*/true) : nullptr;
     if (left_scale == nullptr) {
       LeaveInF32(left ? "the scale of its left operand changes along each sum"
@@ -156,31 +158,40 @@ class Narrower {
     std::optional<Quantizing> form = MatchQuantizing(bytes);
     if (!form || !Is(form->steps, Fn::kDiv)) return bytes;
     const Value *x = form->steps->operand(), *step = form->steps->operand(1);
-    const auto size = static_cast<float>(KnownSplat(step) ? KnownSplat(step).value().DoubleAt(0) : 0);
-    const auto is_clamp = [&] { return (Is(x, Fn::kMax) || Is(x, Fn::kMin)) && KnownSplat(x->operand(1)); };
-    if (!(size > 0) || !is_clamp() || !Magnitudes().Of(form->steps).AreBelow(HUGE_VAL)) return bytes;
+    const auto size =
+        static_cast<float>(KnownSplat(step) ? KnownSplat(step).value().DoubleAt(0) : 0);
+    const auto is_clamp = [&] {
+      return (Is(x, Fn::kMax) || Is(x, Fn::kMin)) && KnownSplat(x->operand(1));
+    };
+    if (!(size > 0) || !is_clamp() || !Magnitudes().Of(form->steps).AreBelow(HUGE_VAL))
+      return bytes;
     for (; is_clamp(); x = x->operand()) {
-      const float bound = std::nearbyint(static_cast<float>(KnownSplat(x->operand(1)).value().DoubleAt(0)) / size);
-      (Is(x, Fn::kMax) ? form->least : form->most) =
-          static_cast<int64_t>(std::clamp(bound, static_cast<float>(form->least), static_cast<float>(form->most)));
+      const float bound =
+          std::nearbyint(static_cast<float>(KnownSplat(x->operand(1)).value().DoubleAt(0)) / size);
+      (Is(x, Fn::kMax) ? form->least : form->most) = static_cast<int64_t>(
+          std::clamp(bound, static_cast<float>(form->least), static_cast<float>(form->most)));
     }
     form->steps = Requantized(x, step);
     if (form->steps == nullptr) form->steps = b_.Emit(Map{Fn::kDiv}, {x, step});
     return Spell(b_, *form, bytes->dtype());
   }
 
-  // A sum of dequantised bytes, as in an average, is that of the bytes. They need no floats in memory.
+  // A sum of dequantised bytes, as in an average, is that of the bytes. They need no floats in
+  // memory.
   const Value* IntegerSum(const Op& op, const Values& inputs) {
     constexpr int64_t kMostTerms = 1 << 22;
     const auto* window = std::get_if<Window>(&op);
     const auto* reduce = std::get_if<Reduce>(&op);
-    const bool adds = window != nullptr ? window->combine == Fn::kAdd : reduce != nullptr && reduce->combine == Fn::kAdd;
+    const bool adds = window != nullptr ? window->combine == Fn::kAdd
+                                        : reduce != nullptr && reduce->combine == Fn::kAdd;
     if (!adds || IsViewed(inputs[0]) || !IsDequantized(inputs[0])) return nullptr;
     const Value *centered = inputs[0]->operand()->operand(), *scale = inputs[0]->operand(1);
-    if (centered->dtype() == DType::kI16 && centered->From<Cast>() != nullptr) centered = centered->operand();
+    if (centered->dtype() == DType::kI16 && centered->From<Cast>() != nullptr)
+      centered = centered->operand();
     const Dim terms = window != nullptr ? Product(window->taps) : centered->shape()[reduce->axis];
-    if (!Is(centered, Fn::kSub) || centered->dtype() != DType::kI32 || !centered->operand()->From<Cast>() ||
-        !IsByte(centered->operand()->operand()) || !KnownSplat(centered->operand(1)) || !KnownSplat(scale) ||
+    if (!Is(centered, Fn::kSub) || centered->dtype() != DType::kI32 ||
+        !centered->operand()->From<Cast>() || !IsByte(centered->operand()->operand()) ||
+        !KnownSplat(centered->operand(1)) || !KnownSplat(scale) ||
         terms.constant().value_or(kMostTerms) >= kMostTerms)
       return nullptr;
     if (window != nullptr) {
@@ -189,7 +200,8 @@ class Narrower {
       if (TakePadding(sliding, window->taps, centered->shape()) != Pad{none, none}) return nullptr;
     }
     const int64_t excess = KnownSplat(centered->operand(1)).value().IntAt(0) * terms.offset();
-    const Value* sums = b_.Apply(Fn::kAdd, {b_.Emit(op, {centered->operand()}), b_.IntScalar(DType::kI32, -excess)});
+    const Value* sums = b_.Apply(
+        Fn::kAdd, {b_.Emit(op, {centered->operand()}), b_.IntScalar(DType::kI32, -excess)});
     return b_.Apply(Fn::kMul, {To(DType::kF32, sums), b_.Literal(KnownSplat(scale).value())});
   }
 

@@ -82,8 +82,7 @@ std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
          return TileAttention(graph, saves_memory, remarks);
        }},
       {"compute-in-bands",
-       [&](const Graph& graph) { return ComputeInBands(graph, options.banding); },
-       saves_memory},
+       [&](const Graph& graph) { return ComputeInBands(graph, options.banding); }, saves_memory},
       {"settle-operands", SettleOperands},
       {"lower-copies", LowerCopies},
       {"fuse",

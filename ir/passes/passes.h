@@ -20,7 +20,7 @@ struct PassOptions {
   Precision precision = Precision::kF32;
   bool has_floats = true;  // Whether the target computes them in hardware. It changes no result.
   Banding banding;
-  Remarks* remarks = nullptr;       // Gets those of every pass, unless it is null.
+  Remarks* remarks = nullptr;  // Gets those of every pass, unless it is null.
 };
 
 // Takes an imported graph through every pass, verifying after each. In the result all arithmetic

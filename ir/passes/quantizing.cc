@@ -45,11 +45,16 @@ std::optional<Quantizing> MatchQuantizing(const Value* bytes) {
 }
 
 const Value* Spell(Builder& b, const Quantizing& form, DType dtype) {
-  const auto number = [&](double value) { return b.BroadcastTo(b.Scalar(DType::kF32, value), form.steps->shape()); };
-  const Value *least = number(static_cast<double>(form.least)), *most = number(static_cast<double>(form.most));
-  const Value* raised = b.Apply(Fn::kSelect, {b.Apply(Fn::kLt, {least, form.steps}), form.steps, least});
+  const auto number = [&](double value) {
+    return b.BroadcastTo(b.Scalar(DType::kF32, value), form.steps->shape());
+  };
+  const Value *least = number(static_cast<double>(form.least)),
+              *most = number(static_cast<double>(form.most));
+  const Value* raised =
+      b.Apply(Fn::kSelect, {b.Apply(Fn::kLt, {least, form.steps}), form.steps, least});
   const Value* clamped = b.Apply(Fn::kSelect, {b.Apply(Fn::kLt, {raised, most}), raised, most});
-  const Value* bits = b.Emit(Bitcast{DType::kI32}, {b.Apply(Fn::kAdd, {clamped, number(kRoundingShifter)})});
+  const Value* bits =
+      b.Emit(Bitcast{DType::kI32}, {b.Apply(Fn::kAdd, {clamped, number(kRoundingShifter)})});
   return b.Emit(Cast{dtype}, {b.Apply(Fn::kAdd, {bits, b.IntScalar(DType::kI32, form.zero)})});
 }
 

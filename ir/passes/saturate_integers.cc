@@ -45,8 +45,11 @@ Graph SaturateIntegers(const Graph& graph, bool has_floats) {
     const DType dtype = node.output()->dtype();
     if (unflipped != nullptr) form->zero += dtype == DType::kI8 ? INT8_MIN : -INT8_MIN;
     const Value* rounded = Rounded(b, copy(form->steps), form->zero);
-    if (const auto estimate = has_floats ? std::nullopt : EstimateRounded(b, form->steps, form->zero, magnitudes, copy))
-      rounded = b.Apply(Fn::kSelect, {estimate->is_doubtful, b.Emit(Cast{DType::kI32}, {rounded}), estimate->rounded});
+    if (const auto estimate = has_floats
+                                  ? std::nullopt
+                                  : EstimateRounded(b, form->steps, form->zero, magnitudes, copy))
+      rounded = b.Apply(Fn::kSelect, {estimate->is_doubtful, b.Emit(Cast{DType::kI32}, {rounded}),
+                                      estimate->rounded});
     return outputs = Values{Clamped(b, rounded, *form, dtype)};
   });
 }

@@ -32,10 +32,13 @@ Graph SkipZeroPoints(const Graph& graph) {
   };
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     // What reads them as floats can take them from the bytes, in half the memory.
-    const auto wants_floats = [](const Node* user) { return user != nullptr && user->op == Op(Cast{DType::kF32}); };
-    const bool applies = node.outputs.size() == 1 && !std::ranges::all_of(users[node.output()], wants_floats) && node.op == Op(Cast{DType::kI16}) &&
-                         BeforeZeroPoint(node.inputs[0]) != nullptr &&
-                         is_sole_reader(node.inputs[0]);
+    const auto wants_floats = [](const Node* user) {
+      return user != nullptr && user->op == Op(Cast{DType::kF32});
+    };
+    const bool applies =
+        node.outputs.size() == 1 && !std::ranges::all_of(users[node.output()], wants_floats) &&
+        node.op == Op(Cast{DType::kI16}) && BeforeZeroPoint(node.inputs[0]) != nullptr &&
+        is_sole_reader(node.inputs[0]);
     const Value* bits = applies ? BeforeZeroPoint(inputs[0]) : nullptr;
     return bits != nullptr ? std::optional(builder.EmitAll(node.op, {bits})) : std::nullopt;
   });

@@ -189,8 +189,9 @@ bool HasLargeHeads(const Value* scores) {
 
 bool SuitsShortTiles(const Value* scores, const Value* values) {
   const Dim cached = 2 * ExtentOf(values, Cut::kRows) * values->shape().back();
-  return IsFloat(scores->dtype()) && scores->dtype() != DType::kF64 && CutExtent(scores, Cut::kRows).constant() &&
-         cached.constant() && cached.offset() <= kMostCached && HasLargeHeads(scores);
+  return IsFloat(scores->dtype()) && scores->dtype() != DType::kF64 &&
+         CutExtent(scores, Cut::kRows).constant() && cached.constant() &&
+         cached.offset() <= kMostCached && HasLargeHeads(scores);
 }
 
 // The last tile of a static extent moves back over rows already done, so this makes those few.

@@ -60,7 +60,8 @@ std::span<const Value* const> Moved(const Node& node) {
 bool IsSimple(const Node& node) {
   const auto* map = node.As<Map>();
   if (map == nullptr || node.inputs.back()->dtype() != DType::kF32) return false;
-  if (map->fn == Fn::kDiv) return KnownSplat(node.inputs[1]) && KnownSplat(node.inputs[1])->DoubleAt(0) != 0;
+  if (map->fn == Fn::kDiv)
+    return KnownSplat(node.inputs[1]) && KnownSplat(node.inputs[1])->DoubleAt(0) != 0;
   return map->fn != Fn::kFma && map->fn != Fn::kSqrt;
 }
 
@@ -116,7 +117,8 @@ class Halver {
     if (!is_narrow && IsProduct(node.op)) inputs[1] = StoredNarrow(b, node, inputs[1]);
     if (!is_narrow && !IsProduct(node.op) && !IsRounded(old)) return nullptr;
     Op op = node.op;
-    if (auto* tiled = std::get_if<Winograd>(&op); tiled != nullptr && is_narrow) tiled->taps.reset();
+    if (auto* tiled = std::get_if<Winograd>(&op); tiled != nullptr && is_narrow)
+      tiled->taps.reset();
     for (const Value*& input : inputs) {
       if (is_narrow && input->dtype() == DType::kF32) input = Narrow(b, input);
     }
@@ -145,8 +147,7 @@ class Halver {
 
   // What a product reads is rounded where it is computed, for all its readers, and so stored once.
   bool IsRounded(const Value* value) const {
-    return rounded_.contains(value) && ConstantBehind(value) == nullptr &&
-           !IsViewed(value);
+    return rounded_.contains(value) && ConstantBehind(value) == nullptr && !IsViewed(value);
   }
 
   // Whether the node's floats are f16 already, but for constants that fit.
@@ -174,8 +175,8 @@ class Halver {
 
   // A plain product in f32 can still widen its weights as it loads them.
   static const Value* StoredNarrow(Builder& b, const Node& node, const Value* weights) {
-    const bool suits = node.As<Winograd>() == nullptr && !IsQuantized(weights) && IsLarge(weights) &&
-                       FitsF16(*ConstantBehind(weights));
+    const bool suits = node.As<Winograd>() == nullptr && !IsQuantized(weights) &&
+                       IsLarge(weights) && FitsF16(*ConstantBehind(weights));
     return suits ? b.Emit(Cast{DType::kF32}, {Narrow(b, weights)}) : weights;
   }
 

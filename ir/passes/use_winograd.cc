@@ -74,7 +74,8 @@ const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
                      const std::string& origin, Remarks& remarks, bool for_halves) {
   const Tensor* stored = StoredConstant(inputs[1]);
   if (stored == nullptr || inputs[1]->dtype() != DType::kF32) return nullptr;
-  const int side = std::min(BestWinogradSide(conv, inputs[0], stored->extents()), for_halves ? 4 : 6);
+  const int side =
+      std::min(BestWinogradSide(conv, inputs[0], stored->extents()), for_halves ? 4 : 6);
   if (side == 3) return nullptr;
   const Tensor weights =
       IsHalf(stored->dtype()) ? EvaluateOp(Cast{DType::kF32}, {*stored}) : *stored;
@@ -101,8 +102,9 @@ int BestWinogradSide(const Conv& conv, const Value* images, const Ints& weights)
 Graph UseWinograd(const Graph& graph, Remarks& remarks, bool for_halves) {
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     const auto* conv = node.As<Conv>();
-    const Value* replaced =
-        conv != nullptr ? Replace(builder, *conv, inputs, node.origin, remarks, for_halves) : nullptr;
+    const Value* replaced = conv != nullptr
+                                ? Replace(builder, *conv, inputs, node.origin, remarks, for_halves)
+                                : nullptr;
     return replaced != nullptr ? std::optional(Values{replaced}) : std::nullopt;
   });
 }

@@ -14,7 +14,15 @@ WORKSPACE_ALIGNMENT = 64
 MAX_RANK = 16
 FIELD_POINTER = 0
 WORKSPACE_TOO_SMALL = 5
-STATUS_NAMES = ("OK", "bad CPU", "bad argument", "bad index", "over bound", "workspace too small", "overflow")
+STATUS_NAMES = (
+    "OK",
+    "bad CPU",
+    "bad argument",
+    "bad index",
+    "over bound",
+    "workspace too small",
+    "overflow",
+)
 
 
 class Role(enum.IntEnum):

@@ -7,12 +7,20 @@
 extern "C" char sylvite_heap_start[], sylvite_heap_end[], sylvite_stack_top[];  // NOLINT
 
 // QEMU's plugin writes its count whenever this runs.
-extern "C" __attribute__((noinline, section(".mark"))) void SylviteAskForWork() { asm volatile(""); }
+extern "C" __attribute__((noinline, section(".mark"))) void SylviteAskForWork() {
+  asm volatile("");
+}
 
 namespace sylvite::machine {
 namespace {
 
-enum Operation : uint8_t { kOpen = 0x01, kWriteText = 0x04, kWrite = 0x05, kRead = 0x06, kExit = 0x20 };
+enum Operation : uint8_t {
+  kOpen = 0x01,
+  kWriteText = 0x04,
+  kWrite = 0x05,
+  kRead = 0x06,
+  kExit = 0x20
+};
 enum Mode : uint8_t { kForReading = 1, kForWriting = 5 };
 
 constexpr int kCrashed = 70;
@@ -42,7 +50,9 @@ __attribute__((noinline)) intptr_t Semihost(Operation operation, const void* arg
   asm volatile(
       ".balign 16; .option push; .option norvc; slli zero, zero, 31; ebreak; srai zero, zero, 7;"
       ".option pop"
-      : "+r"(result) : "r"(block) : "memory");
+      : "+r"(result)
+      : "r"(block)
+      : "memory");
 #endif
   return result;
 }
@@ -91,9 +101,13 @@ void Require(bool holds, const char* action) {
   Exit(kRunnerLacksResources, action);
 }
 
-void ReadRequest(void* to, size_t bytes) { Require(bytes == 0 || Ask(kRead, request, to, bytes) == 0, "read the request"); }
+void ReadRequest(void* to, size_t bytes) {
+  Require(bytes == 0 || Ask(kRead, request, to, bytes) == 0, "read the request");
+}
 
-void WriteReply(const void* data, size_t bytes) { Require(Ask(kWrite, reply, data, bytes) == 0, "write the reply"); }
+void WriteReply(const void* data, size_t bytes) {
+  Require(Ask(kWrite, reply, data, bytes) == 0, "write the reply");
+}
 
 char* Allocate(uint64_t bytes, Placement /*placement*/) {
   const uint64_t whole = (bytes / kFenceBytes + 4) * kFenceBytes;
@@ -143,7 +157,8 @@ extern "C" void SylviteReset() {
 __attribute__((used, section(".vectors"))) const struct {
   const void* stack;
   void (*handlers[6])();
-} kVectors = {sylvite_stack_top, {SylviteReset, SylviteFault, SylviteFault, SylviteFault, SylviteFault, SylviteFault}};
+} kVectors = {sylvite_stack_top,
+              {SylviteReset, SylviteFault, SylviteFault, SylviteFault, SylviteFault, SylviteFault}};
 #else
 extern "C" void SylviteMain() { Main(); }
 

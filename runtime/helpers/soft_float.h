@@ -75,11 +75,14 @@ struct Number {
     int last_place = exponent + LengthOf(significand) - 1 - F::kFractionBits;
     if (last_place < F::kLeastExponent) last_place = F::kLeastExponent;
     const auto field = static_cast<Bits>(last_place - F::kLeastExponent);
-    if (field + 1 >= F::kInfinity / F::kHidden) return __builtin_bit_cast(Float, sign | F::kInfinity);
+    if (field + 1 >= F::kInfinity / F::kHidden)
+      return __builtin_bit_cast(Float, sign | F::kInfinity);
     // Two more bits stay, to round by. The hidden bit and any carry go into the exponent's field.
     const int shift = last_place - 2 - exponent;
-    const auto kept = static_cast<Bits>(shift > 0 ? ShiftStickily(significand, shift) : significand << -shift);
-    return __builtin_bit_cast(Float, sign | (field * F::kHidden + ((kept + 1 + (kept >> 2 & 1)) >> 2)));
+    const auto kept =
+        static_cast<Bits>(shift > 0 ? ShiftStickily(significand, shift) : significand << -shift);
+    return __builtin_bit_cast(Float,
+                              sign | (field * F::kHidden + ((kept + 1 + (kept >> 2 & 1)) >> 2)));
   }
 
   Wide significand = 0;
@@ -92,8 +95,10 @@ template <typename Float>
 Number<Float> ExactProduct(Float x, Float y) {
   using N = Number<Float>;
   const N a = N::Of(x), b = N::Of(y);
-  N product = {static_cast<N::Wide>(static_cast<N::Bits>(a.significand)) * static_cast<N::Bits>(b.significand),
-               a.exponent + b.exponent, a.is_negative != b.is_negative, a.kind > b.kind ? a.kind : b.kind};
+  N product = {static_cast<N::Wide>(static_cast<N::Bits>(a.significand)) *
+                   static_cast<N::Bits>(b.significand),
+               a.exponent + b.exponent, a.is_negative != b.is_negative,
+               a.kind > b.kind ? a.kind : b.kind};
   if (product.kind == N::kInfinite && product.is_zero()) product.kind = N::kNaN;
   return product;
 }
@@ -112,7 +117,8 @@ __attribute__((noinline)) Float RoundedSum(Number<Float>& a, Number<Float>& b) {
   }
   a.Lengthen(N::F::kWideBits - 2);
   b.Lengthen(N::F::kWideBits - 2);
-  const bool a_is_larger = a.exponent != b.exponent ? a.exponent > b.exponent : a.significand > b.significand;
+  const bool a_is_larger =
+      a.exponent != b.exponent ? a.exponent > b.exponent : a.significand > b.significand;
   N &large = a_is_larger ? a : b, &small = a_is_larger ? b : a;
   const auto aligned = ShiftStickily(small.significand, large.exponent - small.exponent);
   large.significand = subtracts ? large.significand - aligned : large.significand + aligned;
@@ -127,7 +133,9 @@ Float Add(Float x, Float y, bool subtracts = false) {
 }
 
 template <typename Float>
-Float Multiply(Float x, Float y) { return ExactProduct(x, y).Rounded(); }
+Float Multiply(Float x, Float y) {
+  return ExactProduct(x, y).Rounded();
+}
 
 template <typename Float>
 Float MultiplyAdd(Float x, Float y, Float z) {
@@ -140,8 +148,8 @@ Float Divide(Float x, Float y) {
   using N = Number<Float>;
   constexpr int kLength = N::F::kFractionBits + 1, kSteps = kLength + 3;
   N a = N::Of(x), b = N::Of(y), result = {.is_negative = a.is_negative != b.is_negative};
-  if (a.kind == N::kNaN || b.kind == N::kNaN || (a.kind == N::kInfinite && b.kind == N::kInfinite) ||
-      (a.is_zero() && b.is_zero())) {
+  if (a.kind == N::kNaN || b.kind == N::kNaN ||
+      (a.kind == N::kInfinite && b.kind == N::kInfinite) || (a.is_zero() && b.is_zero())) {
     result.kind = N::kNaN;
   } else if (a.kind == N::kInfinite || b.is_zero()) {
     result.kind = N::kInfinite;
@@ -181,7 +189,8 @@ Float SquareRoot(Float x) {
 template <typename Float>
 int Compare(Float x, Float y, int unordered) {
   using F = FormatOf<Float>;
-  const auto a = __builtin_bit_cast(typename F::Bits, x), b = __builtin_bit_cast(typename F::Bits, y);
+  const auto a = __builtin_bit_cast(typename F::Bits, x),
+             b = __builtin_bit_cast(typename F::Bits, y);
   if ((a & ~F::kSign) > F::kInfinity || (b & ~F::kSign) > F::kInfinity) return unordered;
   const auto rank = [](F::Bits bits) { return bits < F::kSign ? F::kSign + bits : 0 - bits; };
   return int{rank(a) > rank(b)} - int{rank(a) < rank(b)};
@@ -213,7 +222,8 @@ template <typename To, typename From>
 To Convert(From x) {
   const auto a = Number<From>::Of(x);
   return Number<To>{static_cast<uint64_t>(a.significand), a.exponent, a.is_negative,
-                    static_cast<Number<To>::Kind>(a.kind)}.Rounded();
+                    static_cast<Number<To>::Kind>(a.kind)}
+      .Rounded();
 }
 
 }  // namespace sylvite::soft

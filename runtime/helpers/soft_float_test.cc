@@ -17,14 +17,19 @@ class SoftFloat : public testing::Test {
   // Few set bits make ties, and few exponents make cancellations and reach both ends of the range.
   Float Any() {
     const uint64_t top = F::kInfinity / F::kHidden;
-    const uint64_t fields[] = {0, 1, top / 2, top / 2 + 1, top / 2 - F::kFractionBits, top - 1, top, random_() % top};
-    const uint64_t fractions[] = {0, ~uint64_t{0}, random_(), random_() & random_() & random_(), random_() % 4};
-    return std::bit_cast<Float>(static_cast<F::Bits>((random_() % 2) * F::kSign | fields[random_() % 8] * F::kHidden |
+    const uint64_t fields[] = {
+        0, 1, top / 2, top / 2 + 1, top / 2 - F::kFractionBits, top - 1, top, random_() % top};
+    const uint64_t fractions[] = {0, ~uint64_t{0}, random_(), random_() & random_() & random_(),
+                                  random_() % 4};
+    return std::bit_cast<Float>(static_cast<F::Bits>((random_() % 2) * F::kSign |
+                                                     fields[random_() % 8] * F::kHidden |
                                                      fractions[random_() % 5] % F::kHidden));
   }
 
   template <typename T>
-  static bool Same(T a, T b) { return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b); }
+  static bool Same(T a, T b) {
+    return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+  }
 
   std::mt19937_64 random_{1};
 };
@@ -46,12 +51,19 @@ TYPED_TEST(SoftFloat, GivesTheBitsOfAUnit) {
         this->Same(Convert<float>(a), static_cast<float>(a)),
         this->Same(Convert<double>(a), static_cast<double>(a)),
         this->Same(FromInteger<TypeParam>(whole), static_cast<TypeParam>(whole)),
-        this->Same(FromInteger<TypeParam>(static_cast<uint64_t>(whole)), static_cast<TypeParam>(static_cast<uint64_t>(whole))),
-        Compare(a, b, 2) == (a < b ? -1 : a == b ? 0 : a > b ? 1 : 2),
-        a == b || this->Same(Extreme(a, b, 1), std::isnan(a) ? b : b > a ? b : a),
+        this->Same(FromInteger<TypeParam>(static_cast<uint64_t>(whole)),
+                   static_cast<TypeParam>(static_cast<uint64_t>(whole))),
+        Compare(a, b, 2) == (a < b    ? -1
+                             : a == b ? 0
+                             : a > b  ? 1
+                                      : 2),
+        a == b || this->Same(Extreme(a, b, 1), std::isnan(a) ? b
+                                               : b > a       ? b
+                                                             : a),
         !(std::abs(a) < 0x1p63) || ToInteger(a) == static_cast<uint64_t>(static_cast<int64_t>(a))};
     for (const bool& each : agrees)
-      ASSERT_TRUE(each) << "check " << &each - agrees << std::hexfloat << " of " << a << ", " << b << ", " << c;
+      ASSERT_TRUE(each) << "check " << &each - agrees << std::hexfloat << " of " << a << ", " << b
+                        << ", " << c;
   }
 }
 

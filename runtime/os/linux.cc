@@ -9,8 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "runtime/os/pool.h"
 #include "runtime/os/machine.h"
+#include "runtime/os/pool.h"
 
 namespace sylvite::machine {
 namespace {
@@ -19,7 +19,9 @@ constexpr size_t kGuardBytes = 1 << 20;
 
 FILE *request, *reply;
 
-size_t RoundUp(size_t bytes, size_t multiple) { return (bytes + multiple - 1) / multiple * multiple; }
+size_t RoundUp(size_t bytes, size_t multiple) {
+  return (bytes + multiple - 1) / multiple * multiple;
+}
 
 size_t InPages(size_t bytes) { return RoundUp(bytes, sysconf(_SC_PAGESIZE)); }
 
@@ -36,7 +38,9 @@ void Require(bool holds, const char* action) {
   exit(kRunnerLacksResources);
 }
 
-void ReadRequest(void* to, size_t bytes) { Require(fread(to, 1, bytes, request) == bytes, "read the request"); }
+void ReadRequest(void* to, size_t bytes) {
+  Require(fread(to, 1, bytes, request) == bytes, "read the request");
+}
 
 void WriteReply(const void* data, size_t bytes) { fwrite(data, 1, bytes, reply); }
 
@@ -48,10 +52,12 @@ char* Allocate(uint64_t bytes, Placement placement) {
     Require(data != nullptr, "allocate memory");
     return static_cast<char*>(data);
   }
-  void* mapping = mmap(nullptr, InPages(bytes) + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* mapping = mmap(nullptr, InPages(bytes) + 2 * kGuardBytes, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   Require(mapping != MAP_FAILED, "allocate memory");
   char* pages = static_cast<char*>(mapping) + kGuardBytes;
-  Require(bytes == 0 || mprotect(pages, InPages(bytes), PROT_READ | PROT_WRITE) == 0, "allocate memory");
+  Require(bytes == 0 || mprotect(pages, InPages(bytes), PROT_READ | PROT_WRITE) == 0,
+          "allocate memory");
   return pages + Slack(bytes, placement);
 }
 
@@ -62,7 +68,8 @@ void Free(char* data, size_t bytes, Placement placement) {
 
 void Protect(char* data, size_t bytes, Placement placement) {
   if (placement == Placement::kPlain || bytes == 0) return;
-  Require(mprotect(data - Slack(bytes, placement), InPages(bytes), PROT_READ) == 0, "allocate memory");
+  Require(mprotect(data - Slack(bytes, placement), InPages(bytes), PROT_READ) == 0,
+          "allocate memory");
 }
 
 int64_t Nanoseconds() {
@@ -97,7 +104,8 @@ int main(int argc, char** argv) {
   }
   machine::request = fopen(argv[1], "rb");
   machine::reply = fopen(argv[2], "wb");
-  machine::Require(machine::request != nullptr && machine::reply != nullptr, "open the request or the reply");
+  machine::Require(machine::request != nullptr && machine::reply != nullptr,
+                   "open the request or the reply");
   sylvite::Serve();
   machine::Require(ferror(machine::reply) == 0 && fclose(machine::reply) == 0, "write the reply");
   return 0;

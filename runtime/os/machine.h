@@ -21,7 +21,8 @@ void Require(bool holds, const char* action);
 void ReadRequest(void* to, size_t bytes);
 void WriteReply(const void* data, size_t bytes);
 
-// Aligned to 64 bytes, unless it must end at a guard. It lasts until Free or the end of the program.
+// Aligned to 64 bytes, unless it must end at a guard. It lasts until Free or the end of the
+// program.
 char* Allocate(uint64_t bytes, Placement placement);
 void Free(char* data, size_t bytes, Placement placement);
 // A write to it from now on is a fault, where the machine can see to that.

@@ -28,8 +28,9 @@ struct RunnerRequest {
 // and the plugin first writes its count there. It fits the argument of a 32-bit system.
 inline constexpr uint32_t kAsksForWork = 0x6b726f77;
 
-// A microcontroller has no command line, and finds these in the folder that QEMU runs in. The plugin
-// appends its count to the last whenever the runner comes to the function in the section `.mark`.
+// A microcontroller has no command line, and finds these in the folder that QEMU runs in. The
+// plugin appends its count to the last whenever the runner comes to the function in the section
+// `.mark`.
 inline constexpr char kRequestFile[] = "request", kReplyFile[] = "reply", kWorkFile[] = "work";
 
 // The totals over one call: the one in which this step took least.

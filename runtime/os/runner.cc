@@ -201,7 +201,8 @@ class Runner {
     if (request_.counts_work != 0) {
       count = 1;
     } else if (request_.nanoseconds >= 0) {
-      samples = reinterpret_cast<int64_t*>(machine::Allocate(kMaxSamples * sizeof(int64_t), Placement::kPlain));
+      samples = reinterpret_cast<int64_t*>(
+          machine::Allocate(kMaxSamples * sizeof(int64_t), Placement::kPlain));
       const int64_t warm = Nanoseconds() + request_.nanoseconds / 10;
       while (Nanoseconds() < warm) Call();
       int64_t now = Nanoseconds();

@@ -13,6 +13,7 @@
 namespace sylvite {
 
 // Every family of kernels; see interface.h. A kernel goes to the first that takes it.
-using Family = std::variant<Pointwise, Rows, Patches, Contraction, Blockwise, WinogradTiles, Stencil>;
+using Family =
+    std::variant<Pointwise, Rows, Patches, Contraction, Blockwise, WinogradTiles, Stencil>;
 
 }  // namespace sylvite

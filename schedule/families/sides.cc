@@ -27,7 +27,8 @@ std::vector<Side> TakeSides(const Node& node, std::vector<Dim>& input,
 
 std::vector<Sweep::Step> StepsOf(const std::vector<Side>& sides) {
   std::vector<Sweep::Step> steps;
-  for (const Side& side : sides) steps.push_back({side.stride, side.before, side.input_extent, side.input_stride});
+  for (const Side& side : sides)
+    steps.push_back({side.stride, side.before, side.input_extent, side.input_stride});
   return steps;
 }
 

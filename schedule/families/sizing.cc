@@ -37,8 +37,8 @@ const Dot& SingleDot(const Nest& nest, int right, const Isa& isa) {
                                       .fused = false,
                                       .most_sums = 4};
   for (const Dot& dot : isa.dots) {
-    if (dot.depth() == 1 && dot.scalar_sum == ScalarSum::kNone && dot.sum == nest.accesses[right].dtype &&
-        nest.StoredBytes(right) <= ByteSize(dot.right))
+    if (dot.depth() == 1 && dot.scalar_sum == ScalarSum::kNone &&
+        dot.sum == nest.accesses[right].dtype && nest.StoredBytes(right) <= ByteSize(dot.right))
       return dot;
   }
   return nest.accesses[right].dtype == DType::kF16 ? kEmulatedHalves : isa.float_dot();

@@ -25,7 +25,8 @@ std::vector<Expr> Stretches::Within(std::vector<Expr> here) const {
   return here;
 }
 
-Func Stretches::AddUp(const Operands& operands, const Func& stretch, const std::vector<Expr>& here) {
+Func Stretches::AddUp(const Operands& operands, const Func& stretch,
+                      const std::vector<Expr>& here) {
   std::vector<Expr> each = here;
   for (int i = 0; i < domain.dimensions(); ++i) each.emplace_back(domain[i]);
   total = Func("total");

@@ -17,10 +17,13 @@ struct TapPlace {
 };
 
 // The position along one side, which may lie outside the input.
-Halide::Expr PositionOfTap(const Operands& operands, const Side& side, const Halide::Expr& pixel, const Halide::Expr& tap);
+Halide::Expr PositionOfTap(const Operands& operands, const Side& side, const Halide::Expr& pixel,
+                           const Halide::Expr& tap);
 
-// `pixel` and `tap` have an entry for each side. Padding is met only along the first `padded_sides`.
-TapPlace LocateTap(const Operands& operands, const std::vector<Side>& sides, const std::vector<Halide::Expr>& pixel,
-                   const std::vector<Halide::Expr>& tap, size_t padded_sides);
+// `pixel` and `tap` have an entry for each side. Padding is met only along the first
+// `padded_sides`.
+TapPlace LocateTap(const Operands& operands, const std::vector<Side>& sides,
+                   const std::vector<Halide::Expr>& pixel, const std::vector<Halide::Expr>& tap,
+                   size_t padded_sides);
 
 }  // namespace sylvite

@@ -27,7 +27,7 @@ Expr Advance(const Expr& pointer, const Expr& bytes) {
 class Adopter : public hl::IRMutator {
  public:
   Adopter(const Operands& operands, const Scheduled& scheduled, int pointer_bits)
- : has_one_task_(operands.plan().useful_tasks.range().max <= 1) {
+      : has_one_task_(operands.plan().useful_tasks.range().max <= 1) {
     const KernelPlan& plan = operands.plan();
     auto buffer = [&](size_t access) {
       // To Halide a pointer in memory has 64 bits on any target.
@@ -69,7 +69,8 @@ class Adopter : public hl::IRMutator {
     if (op->for_type != hl::ForType::Parallel) return IRMutator::visit(op);
     has_task_loop_ = true;
     if (has_one_task_) {
-      return hl::For::make(op->name, op->min, op->extent, hl::ForType::Serial, op->partition_policy, op->device_api, mutate(op->body));
+      return hl::For::make(op->name, op->min, op->extent, hl::ForType::Serial, op->partition_policy,
+                           op->device_api, mutate(op->body));
     }
     const Expr trips = Halide::cast<uint64_t>(Halide::max(op->extent, 0));
     auto start_of = [&](int later) {

@@ -14,7 +14,7 @@ Halide::Expr WidenHalf(const Halide::Expr& bits, DType dtype, const Isa& isa);
 Halide::Expr RoundToF16(const Halide::Expr& x, const Isa& isa);
 
 // a * b + sum in f16, rounded once.
-Halide::Expr MultiplyAddHalves(const Halide::Expr& a, const Halide::Expr& b, const Halide::Expr& sum,
-                               const Isa& isa);
+Halide::Expr MultiplyAddHalves(const Halide::Expr& a, const Halide::Expr& b,
+                               const Halide::Expr& sum, const Isa& isa);
 
 }  // namespace sylvite

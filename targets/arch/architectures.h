@@ -11,7 +11,8 @@ extern const Architecture kRiscV32, kRiscV32WithFloats;
 extern const Architecture kRiscV64;
 extern const Architecture kX86_64;
 
-// Turns the calls of kernel_bitcode.h that work on halves of words into Arm's instructions for them.
+// Turns the calls of kernel_bitcode.h that work on halves of words into Arm's instructions for
+// them.
 void UseDspInstructions(llvm::Function& kernel, const Isa& isa);
 
 }  // namespace sylvite

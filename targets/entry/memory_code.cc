@@ -76,7 +76,9 @@ llvm::Value* MemoryCode::Address(const Place& place) {
       if (const TensorField& field = signature_.inputs[place.index]; field.is_state) {
         return InState(field);
       }
-      return writer_.At(writer_.LoadPointer(writer_.inputs(), signature_.inputs[place.index].offset), place.offset.offset());
+      return writer_.At(
+          writer_.LoadPointer(writer_.inputs(), signature_.inputs[place.index].offset),
+          place.offset.offset());
     case Place::kOutput:
       if (signature_.outputs[place.index].is_state) return InWorkspace(place.offset);
       return writer_.LoadPointer(writer_.outputs(), signature_.outputs[place.index].offset);

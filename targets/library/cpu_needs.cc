@@ -34,7 +34,9 @@ std::vector<const Target*> BestFirst(std::vector<const Target*> targets) {
   for (size_t i = 1; i < targets.size(); ++i) {
     const Target *a = targets[i - 1], *b = targets[i];
     if (a->isa.board != nullptr || b->isa.board != nullptr) {
-      throw UserError("one library cannot hold both {} and {}: a microcontroller's holds one target", a->name, b->name);
+      throw UserError(
+          "one library cannot hold both {} and {}: a microcontroller's holds one target", a->name,
+          b->name);
     }
     if (a->isa.architecture != b->isa.architecture) {
       throw UserError("one library cannot hold both {} and {}: their architectures differ", a->name,

@@ -124,8 +124,9 @@ Member StateMember(const Signature& signature, const TensorField& field) {
 Member TensorMember(const Signature& signature, const TensorField& field, bool is_input) {
   CType type = CTypeOf(field.dtype);
   if (field.role == Port::Role::kText) type.spelling = type.name = "char";
-  const std::string role = std::string(RoleText(field.role, is_input)) +
- (is_input && signature.reuses_inputs ? "; the call may write over it" : "");
+  const std::string role =
+      std::string(RoleText(field.role, is_input)) +
+      (is_input && signature.reuses_inputs ? "; the call may write over it" : "");
   if (!field.shape) {
     return MakeMember("sylvite_tensor", field,
                       std::format("{}, rank {}{}{}", type.name,
@@ -139,8 +140,9 @@ Member TensorMember(const Signature& signature, const TensorField& field, bool i
   }
   const std::string_view pointee =
       field.role == Port::Role::kLayout ? "sylvite_layout" : type.spelling;
-  return MakeMember(std::format("{}{}*", is_input && !signature.reuses_inputs ? "const " : "", pointee), field,
-                    std::format("{} [{}]{}", type.name, llvm::join(extents, ", "), role));
+  return MakeMember(
+      std::format("{}{}*", is_input && !signature.reuses_inputs ? "const " : "", pointee), field,
+      std::format("{} [{}]{}", type.name, llvm::join(extents, ", "), role));
 }
 
 std::string LabelsText(const Signature& signature, const TensorField& field) {
@@ -209,7 +211,7 @@ std::string MakeHeader(const Signature& signature, const HeaderFacts& facts) {
       !facts.uses_arena ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
   return std::format(kTemplate, signature.name, upper, facts.targets, worst_case, facts.stack_bytes,
                      Align(inputs), Align(outputs), caveat, state_struct, labels,
- facts.has_pool ? std::format(kPoolTemplate, signature.name) : "");
+                     facts.has_pool ? std::format(kPoolTemplate, signature.name) : "");
 }
 
 }  // namespace sylvite

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <memory>
+#include <set>
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -120,14 +120,16 @@ MachineCode MergeWithHelpers(const LibrarySource& source, std::vector<std::strin
   objects.emplace_back();
   // A helper may call another.
   for (std::set<std::string> missing; !(missing = UndefinedSymbols(merged.bytes)).empty();) {
-    if (source.helper_bitcode.empty()) throw InternalError("the library would need {}", *missing.begin());
+    if (source.helper_bitcode.empty())
+      throw InternalError("the library would need {}", *missing.begin());
     wanted.merge(missing);
     llvm::LLVMContext context;
     const auto module = ParseBitcode(source.helper_bitcode, context);
     Internalize(*module);
     for (const std::string& name : wanted) {
       llvm::Function* helper = module->getFunction(name);
-      if (helper == nullptr || helper->isDeclaration()) throw InternalError("the library would need {}", name);
+      if (helper == nullptr || helper->isDeclaration())
+        throw InternalError("the library would need {}", name);
       helper->addFnAttr(kHelperAttribute);
       Expose(*module, name.c_str(), name, llvm::GlobalValue::HiddenVisibility);
     }
@@ -196,15 +198,18 @@ Library BuildLibrary(const LibrarySource& source, const std::vector<MachineCode>
   std::string& object = library.object = SealObject(merged.bytes, ArchitectureOf(source));
   library.code_bytes = LoadedBytes(object);
   library.stack_bytes =
-      RoundUp(entry.stack_bytes + merged.stack_bytes + kRealignmentBytes, kStackAlignment).constant().value();
+      RoundUp(entry.stack_bytes + merged.stack_bytes + kRealignmentBytes, kStackAlignment)
+          .constant()
+          .value();
   AttachWeights(object, is_far ? ArchitectureOf(source).far_weights_section : kWeightsSection,
                 weights);
   library.name = source.signature.name;
   if (!source.pool_bitcode.empty()) library.pool_object = PoolFor(source);
   const bool uses_arena = std::ranges::any_of(
       source.variants, [](const Variant& variant) { return variant.plan.uses_arena(); });
-  library.header = MakeHeader(
-      source.signature, {TargetNames(source), WorstCase(source), uses_arena, library.stack_bytes, !library.pool_object.empty()});
+  library.header =
+      MakeHeader(source.signature, {TargetNames(source), WorstCase(source), uses_arena,
+                                    library.stack_bytes, !library.pool_object.empty()});
   return library;
 }
 

@@ -103,7 +103,8 @@ std::set<std::string> UndefinedSymbols(std::string_view object) {
   const auto parsed = ParseObject(object);
   for (const llvm::object::ELFSymbolRef symbol : parsed->symbols()) {
     const bool undefined = (Unwrap(symbol.getFlags()) & symbol.SF_Undefined) != 0;
-    if (undefined && symbol.getBinding() == llvm::ELF::STB_GLOBAL) names.emplace(Unwrap(symbol.getName()));
+    if (undefined && symbol.getBinding() == llvm::ELF::STB_GLOBAL)
+      names.emplace(Unwrap(symbol.getName()));
   }
   // The linker itself defines this one, from which far weights are reached.
   names.erase("_GLOBAL_OFFSET_TABLE_");

@@ -36,8 +36,9 @@ std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
   options.MCOptions.ABIName = architecture.abi;
   options.MCOptions.AsmVerbose = true;
   return std::unique_ptr<llvm::TargetMachine>(back_end->createTargetMachine(
-      triple, target.isa.llvm_cpu, target.isa.llvm_features, options, architecture.is_microcontroller ? llvm::Reloc::Static : llvm::Reloc::PIC_,
-      std::nullopt, llvm::CodeGenOptLevel::Aggressive));
+      triple, target.isa.llvm_cpu, target.isa.llvm_features, options,
+      architecture.is_microcontroller ? llvm::Reloc::Static : llvm::Reloc::PIC_, std::nullopt,
+      llvm::CodeGenOptLevel::Aggressive));
 }
 
 // Records the frames that LLVM warns of, and keeps its errors, which would otherwise end the

@@ -18,8 +18,8 @@ inline constexpr std::string_view kFmaF32 = "sylvite_fma_f32";
 inline constexpr std::string_view kFmaF64 = "sylvite_fma_f64";
 inline constexpr std::string_view kOpaqueF32 = "sylvite_opaque_f32";  // Gives its argument.
 
-// Halide cannot ask every CPU for f16. Where there is arithmetic in it, each conversion is spelt as a
-// product with an f32 that this call gives for a HalfStep. A half's bits are the high ones of an
+// Halide cannot ask every CPU for f16. Where there is arithmetic in it, each conversion is spelt as
+// a product with an f32 that this call gives for a HalfStep. A half's bits are the high ones of an
 // f32, so that LLVM may move a negation across.
 inline constexpr std::string_view kHalfStep = "sylvite_half_step";
 enum class HalfStep : uint8_t {
@@ -27,8 +27,8 @@ enum class HalfStep : uint8_t {
   kRound,
   kRoundExact,  // Of a multiply-add of widened halves, which is to round only once.
 };
-// For a CPU that works on the two i16 of an i32. The first takes a word, and gives its bytes 0 and 2,
-// widened with their signs. The second takes two such pairs and a sum, and adds their products.
+// For a CPU that works on the two i16 of an i32. The first takes a word, and gives its bytes 0 and
+// 2, widened with their signs. The second takes two such pairs and a sum, and adds their products.
 inline constexpr std::string_view kEvenBytes = "sylvite_even_bytes";
 inline constexpr std::string_view kAddTwoProducts = "sylvite_add_two_products";
 // (i32 number of a buffer, u8 position) -> that byte of the buffer, which has 256. Halide makes one

@@ -49,7 +49,8 @@ MachineCode CompileKernel(std::string_view bitcode, const std::string& symbol, c
   const Isa& isa = target.isa;
   for (const Repair repair : isa.architecture->early_repairs) repair(*kernel, isa);
   RestoreFma(*kernel, /*has_real_f64=*/with_f64 != nullptr);
-  for (const Repair repair : {RestoreHalves, LoadLookUps, EmulateFma, ResetAlignments, KeepPrefetchedData})
+  for (const Repair repair :
+       {RestoreHalves, LoadLookUps, EmulateFma, ResetAlignments, KeepPrefetchedData})
     repair(*kernel, isa);
   Ensure(!llvm::verifyModule(module, &llvm::errs()), "a repaired kernel is not valid LLVM");
   Optimize(module, target, kCleanUp);

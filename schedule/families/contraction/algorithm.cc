@@ -102,7 +102,8 @@ ContractionAlgorithm DefineContraction(const Operands& operands, const Contracti
   const auto start = [&](const Expr& within) {
     if (!starts_from_addend) return Halide::Internal::make_zero(lhs.type());
     const Expr stride = operands.DistanceOf(nest.axes[0].strides[addend]);
-    return operands.StartFor(*addition, batch(addend) + (panel_index * panel_width + within) * stride);
+    return operands.StartFor(*addition,
+                             batch(addend) + (panel_index * panel_width + within) * stride);
   };
   if (dot.rows > 1) {
     const Halide::Var across("across"), down("down");

@@ -165,8 +165,10 @@ Footprint Contraction::Measure(const Nest& nest) const {
     footprint.best_task_loop = copy_panel && has_panels ? 1 : 0;
   }
   // One tile of rows then meets every panel before the next tile's turn.
-  if ((tiles_per_block == 1 || footprint.outer_loops[1] == 1) && digits.size() == 1 && few_rows == 0 &&
-      in_lanes == 0 && std::ranges::all_of(sums, [&](const Axis& sum) { return ProvablyAtMost(0, sum.strides[lhs]); }))
+  if ((tiles_per_block == 1 || footprint.outer_loops[1] == 1) && digits.size() == 1 &&
+      few_rows == 0 && in_lanes == 0 && std::ranges::all_of(sums, [&](const Axis& sum) {
+        return ProvablyAtMost(0, sum.strides[lhs]);
+      }))
     footprint.sweep = {lhs, 1, tile.rows, {{1, 0, digits[0].extent, digits[0].stride}}};
   footprint.dims.push_back(in_lanes);
   AppendDims(sums, footprint.dims);

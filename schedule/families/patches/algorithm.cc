@@ -30,20 +30,26 @@ Expr WordOf(const std::function<Expr(int)>& byte) {
 
 // Bytes 0 and 2, and bytes 1 and 3.
 Line HalvesOf(const Expr& word) {
-  const auto even = [](const Expr& bits) { return CallOf(kEvenBytes, {Halide::reinterpret<int32_t>(bits)}); };
+  const auto even = [](const Expr& bits) {
+    return CallOf(kEvenBytes, {Halide::reinterpret<int32_t>(bits)});
+  };
   return {even(word), even(word >> 8 | word << 24)};
 }
 
 class Definer {
  public:
   Definer(const Operands& operands, const Patches& family)
-      : operands_(operands), family_(family), nest_(operands.nest()), column_(operands.vars()[0]),
+      : operands_(operands),
+        family_(family),
+        nest_(operands.nest()),
+        column_(operands.vars()[0]),
         row_(operands.vars()[1]) {}
 
   PatchesAlgorithm Define() {
     DefineCopy();
     const Node* addition = nest_.AdditionTo(family_.result);
-    const bool starts_from_addend = addition != nullptr && family_.form() != ScalarSum::kTwoColumns &&
+    const bool starts_from_addend = addition != nullptr &&
+                                    family_.form() != ScalarSum::kTwoColumns &&
                                     nest_.axes[1].strides[nest_.loads.at(addition->inputs[1])] == 0;
     DefineSum(starts_from_addend ? StartFor(*addition) : 0);
     const int width = family_.tile.columns.width();
@@ -67,7 +73,8 @@ class Definer {
     const Dim& columns = nest_.extent(0);
     const int width = family_.tile.columns.width();
     Expr column = a_.panel * width + column_;
-    if (columns != RoundUp(columns, width)) column = Halide::min(column, operands_.ExprOf(columns) - 1);
+    if (columns != RoundUp(columns, width))
+      column = Halide::min(column, operands_.ExprOf(columns) - 1);
     return operands_.StartFor(addition, Distance(nest_.loads.at(addition.inputs[1]), column, 0));
   }
 
@@ -92,7 +99,8 @@ class Definer {
     Halide::Region bounds = {{0, per_tap}};
     for (const Side& side : sides) bounds.emplace_back(0, operands_.ExprOf(side.taps));
     // The taps of a row that lie end to end are then one long run of channels.
-    if (!meets_padding && sides[0].input_stride * sides[0].dilation == family_.channel_stride * family_.channels) {
+    if (!meets_padding &&
+        sides[0].input_stride * sides[0].dilation == family_.channel_stride * family_.channels) {
       bounds[0].extent = per_tap * static_cast<int>(sides[0].taps.offset());
       bounds[1].extent = 1;
     }
@@ -100,7 +108,9 @@ class Definer {
 
     // A tile may pass the last row.
     const Dim& rows = nest_.extent(1);
-    const Expr row = rows.constant().value_or(0) >= family_.tile.rows ? Expr(row_) : Halide::min(row_, operands_.ExprOf(rows) - 1);
+    const Expr row = rows.constant().value_or(0) >= family_.tile.rows
+                         ? Expr(row_)
+                         : Halide::min(row_, operands_.ExprOf(rows) - 1);
     const Line pixel = At({row});
     Line taps, first, last;
     Expr tap = 0, taps_inside = 1;
@@ -111,19 +121,24 @@ class Definer {
       tap += taps.back() * taps_inside;
       taps_inside *= last.back() + 1;
     }
-    const auto locate = [&](const Line& at, bool clamps) { return LocateTap(operands_, sides, pixel, at, clamps ? sides.size() : 0); };
+    const auto locate = [&](const Line& at, bool clamps) {
+      return LocateTap(operands_, sides, pixel, at, clamps ? sides.size() : 0);
+    };
     if (family_.split_borders) {
-      const Expr is_inner = VeilCondition(locate(first, true).is_inside && locate(last, true).is_inside);
+      const Expr is_inner =
+          VeilCondition(locate(first, true).is_inside && locate(last, true).is_inside);
       copied.where(meets_padding ? !is_inner : is_inner);
     }
     const TapPlace place = locate(taps, meets_padding);
     const auto byte = [&](int i) {
-      return operands_.Load(family_.lhs, Distance(family_.lhs, 0, row) + place.distance +
-                                             (copied.x * unit + i) * operands_.DistanceOf(family_.channel_stride));
+      return operands_.Load(
+          family_.lhs, Distance(family_.lhs, 0, row) + place.distance +
+                           (copied.x * unit + i) * operands_.DistanceOf(family_.channel_stride));
     };
     const Expr index = tap * per_tap + copied.x, padding(static_cast<int8_t>(family_.padding));
     if (family_.copies_words()) {
-      const Expr word = Halide::select(place.is_inside, WordOf(byte), WordOf([&](int) { return padding; }));
+      const Expr word =
+          Halide::select(place.is_inside, WordOf(byte), WordOf([&](int) { return padding; }));
       a_.words(At({half_, row_, index})) = Halide::mux(half_, HalvesOf(word));
     } else {
       a_.bytes(At({index, row_})) = Halide::select(place.is_inside, cast<int8_t>(byte(0)), padding);
@@ -131,7 +146,8 @@ class Definer {
   }
 
   Expr Weight(const Expr& column, const Line& term) const {
-    const Expr row = Distance(family_.rhs, 0, 0) + operands_.Distance(family_.rhs, family_.sums, term);
+    const Expr row =
+        Distance(family_.rhs, 0, 0) + operands_.Distance(family_.rhs, family_.sums, term);
     return family_.panel.Load(operands_, family_, row, column, a_.panel);
   }
 
@@ -150,7 +166,8 @@ class Definer {
       sum(here) += cast<int64_t>(a_.bytes(At({r.x, row_}))) * (weight(0) + (weight(1) << 32));
       // The lower sum borrows from the upper one if it is negative.
       const Expr both = sum(At({column_ / 2, row_, a_.panel}));
-      const Expr own = Halide::select(column_ % 2 == 0, both, (both + Expr(int64_t{1} << 31)) >> 32);
+      const Expr own =
+          Halide::select(column_ % 2 == 0, both, (both + Expr(int64_t{1} << 31)) >> 32);
       a_.sums(here) = Halide::reinterpret<int32_t>(cast<uint32_t>(own));
       return;
     }
@@ -158,12 +175,15 @@ class Definer {
     if (family_.form() == ScalarSum::kHalvesOfWords) {
       const Line weights = HalvesOf(WordOf([&](int i) { return Weight(column_, {i, r.x}); }));
       Expr total = sum(here);
-      for (const int half : {0, 1}) total = CallOf(kAddTwoProducts, {a_.words(At({half, row_, r.x})), weights[half], total});
+      for (const int half : {0, 1})
+        total = CallOf(kAddTwoProducts, {a_.words(At({half, row_, r.x})), weights[half], total});
       sum(here) = total;
     } else if (family_.form() == ScalarSum::kAcrossLanes) {
-      sum(here) += cast<int32_t>(a_.bytes(At({r.y * terms + r.x, row_}))) * Weight(column_, {r.x, r.y});
+      sum(here) +=
+          cast<int32_t>(a_.bytes(At({r.y * terms + r.x, row_}))) * Weight(column_, {r.x, r.y});
     } else {
-      sum(here) = operands_.MultiplyAdd(cast<int32_t>(a_.bytes(At({r.x, row_}))), Weight(column_, {r.x}), sum(here));
+      sum(here) = operands_.MultiplyAdd(cast<int32_t>(a_.bytes(At({r.x, row_}))),
+                                        Weight(column_, {r.x}), sum(here));
     }
     a_.sums(here) = sum(here);
   }

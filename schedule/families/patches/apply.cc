@@ -13,13 +13,18 @@ using Halide::Func;
 using Halide::Var;
 
 // Copies one row after another. A window that takes few instructions and no tests needs no loop.
-void CopyRows(Func copy, const Patches& family, const PatchesAlgorithm& algorithm, const Loops& inner, const Var& row) {
+void CopyRows(Func copy, const Patches& family, const PatchesAlgorithm& algorithm,
+              const Loops& inner, const Var& row) {
   constexpr int kMostUnrolled = 40, kLongestRun = 4;
   const bool has_vectors = family.form() == ScalarSum::kAcrossLanes && family.channel_stride == 1;
   for (int update = 0; update < std::ssize(algorithm.copied); ++update) {
     const Halide::RDom& copied = algorithm.copied[update];
-    const auto extent = [&](int axis) { return static_cast<int>(Halide::Internal::as_const_int(copied[axis].extent()).value()); };
-    const int lanes = !has_vectors ? 1 : extent(0) < family.dot->terms ? extent(0) : std::gcd(extent(0), family.dot->terms);
+    const auto extent = [&](int axis) {
+      return static_cast<int>(Halide::Internal::as_const_int(copied[axis].extent()).value());
+    };
+    const int lanes = !has_vectors                    ? 1
+                      : extent(0) < family.dot->terms ? extent(0)
+                                                      : std::gcd(extent(0), family.dot->terms);
     int pieces = extent(0) / lanes;
     const bool is_plain = update + 1 < std::ssize(algorithm.copied);
     const Halide::RVar lane("lane"), run("run"), runs("runs");
@@ -50,8 +55,10 @@ Pipelines Patches::Lower(const Operands& operands) const {
   Halide::ImageParam(operands.buffers()[rhs]).set_host_alignment(8);
   const Var &column = operands.vars()[0], &row = operands.vars()[1];
   const Var within("within"), tiles("tiles"), part("part");
-  const VectorLoops loops = Vectorize(a.result, column, nest.extent(0), tile.columns, Overlap::kForbidden);
-  a.result.split(row, tiles, within, tile.rows, TailFor(nest.extent(1), tile.rows, Overlap::kAllowed))
+  const VectorLoops loops =
+      Vectorize(a.result, column, nest.extent(0), tile.columns, Overlap::kForbidden);
+  a.result
+      .split(row, tiles, within, tile.rows, TailFor(nest.extent(1), tile.rows, Overlap::kAllowed))
       .reorder(loops.lane, loops.vector, within, loops.step, tiles)
       .never_partition_all();
   if (unroll_stores) a.result.unroll(within);
@@ -77,7 +84,11 @@ Pipelines Patches::Lower(const Operands& operands) const {
 
   a.sums.compute_at(a.result, loops.step).bound(column, 0, tile.columns.width());
   a.sums.bound_extent(row, tile.rows).bound_extent(a.panel, 1);
-  a.sums.split(column, part, column, columns_at_once).reorder(column, row, part).unroll(column).unroll(row).unroll(part);
+  a.sums.split(column, part, column, columns_at_once)
+      .reorder(column, row, part)
+      .unroll(column)
+      .unroll(row)
+      .unroll(part);
   a.sum.compute_at(a.sums, part).unroll(column).unroll(row);
   Loops order = LoopsOf(a.terms);
   const Halide::RVar unrolled("unrolled");

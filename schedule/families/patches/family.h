@@ -17,7 +17,9 @@ namespace sylvite {
 struct Patches : TiledProduct {
   static std::optional<Patches> Arrange(const Node* leader, NestBuilder& builder);
   Settings Fields() {
-    return {"patches", TileFields({{"columns_at_once", &columns_at_once}, {"unroll_stores", &unroll_stores}, {"split_borders", &split_borders}})};
+    return {"patches", TileFields({{"columns_at_once", &columns_at_once},
+                                   {"unroll_stores", &unroll_stores},
+                                   {"split_borders", &split_borders}})};
   }
   void Default(const Sizing& sizing);
   void Check(const Limits& limits) const;

@@ -40,9 +40,12 @@ Footprint Pointwise::Measure(const Nest& nest) const {
   loops[0] = CeilDiv(loops[0], vectors.width());
   Footprint footprint = {.outer_loops = loops};
   // The operand that takes the most room is the one worth writing over.
-  for (int access = 1; !interleave && inner_axis == 0 && access < std::ssize(nest.accesses); ++access) {
-    const bool is_whole = nest.axes[0].strides[access] == 1 && nest.axes.back().strides[access] != 0;
-    if (is_whole && (!footprint.sweep || nest.StoredBytes(access) > nest.StoredBytes(footprint.sweep->access)))
+  for (int access = 1; !interleave && inner_axis == 0 && access < std::ssize(nest.accesses);
+       ++access) {
+    const bool is_whole =
+        nest.axes[0].strides[access] == 1 && nest.axes.back().strides[access] != 0;
+    if (is_whole &&
+        (!footprint.sweep || nest.StoredBytes(access) > nest.StoredBytes(footprint.sweep->access)))
       footprint.sweep = {access, 0, vectors.width()};
   }
   return footprint;

@@ -65,7 +65,8 @@ class Folding {
     const TapPlace place = LocateTap(operands_, stencil_.sides, pixel, at, padded_sides);
     Tap tap = {place.is_inside, Distance(stencil_.input) + place.distance,
                stencil_.weights < 0 ? 0 : Distance(stencil_.weights)};
-    for (size_t i = 0; i < at.size(); ++i) tap.weight += at[i] * operands_.DistanceOf(stencil_.sides[i].weight_stride);
+    for (size_t i = 0; i < at.size(); ++i)
+      tap.weight += at[i] * operands_.DistanceOf(stencil_.sides[i].weight_stride);
     return tap;
   }
 
@@ -110,7 +111,9 @@ class Folding {
     return pixels.constant() ? pixel : Halide::min(pixel, operands_.ExprOf(pixels) - 1);
   }
 
-  Expr Position(int i, const Expr& tap) const { return PositionOfTap(operands_, stencil_.sides[i], Pixel(i), tap); }
+  Expr Position(int i, const Expr& tap) const {
+    return PositionOfTap(operands_, stencil_.sides[i], Pixel(i), tap);
+  }
 
   const Operands& operands_;
   const Stencil& stencil_;
@@ -127,7 +130,8 @@ StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil)
   const Node* addition = stencil.weights >= 0 ? nest.AdditionTo(stencil.folded) : nullptr;
   if (addition != nullptr && nest.axes[1].strides[nest.loads.at(addition->inputs[1])] != 0)
     addition = nullptr;
-  a.folded(vars) = addition != nullptr ? operands.Compute(addition->output(), {{stencil.folded, 0}}) : window.Start();
+  a.folded(vars) = addition != nullptr ? operands.Compute(addition->output(), {{stencil.folded, 0}})
+                                       : window.Start();
   if (stencil.split_borders) {
     a.taps.push_back(window.Taps());
     a.taps[0].where(window.IsInnerRow());

@@ -8,7 +8,9 @@ void Stencil::Default(const Sizing& sizing) {
   const auto& [nest, isa, core, thrift] = sizing;
   dot = weights < 0 ? &isa.float_dot() : &SingleDot(nest, weights, isa);
   const auto chosen = std::ranges::find(isa.dots, chosen_dot.value_or(""), &Dot::name);
-  if (chosen != isa.dots.end() && (chosen->terms == 1 || nest.accesses[input].stored == chosen->left)) dot = &*chosen;
+  if (chosen != isa.dots.end() &&
+      (chosen->terms == 1 || nest.accesses[input].stored == chosen->left))
+    dot = &*chosen;
   // The bytes for one register of sums would be too few to load at once.
   zips = dot->terms > 1 && isa.vector_bytes < 32;
   const int registers = zips ? 2 : dot->sum_registers;

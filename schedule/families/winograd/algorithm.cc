@@ -159,8 +159,8 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
   a.inputs(channel, tile, across, down, image) = Halide::mux(across, transform_inputs(row));
 
   a.terms = Halide::RDom(0, operands.ExprOf(tiles.sums[0].extent), "terms");
-  Stretches& stretches = a.stretches.emplace(
-      operands, std::span(tiles.sums).subspan(1, tiles.stretch_axes));
+  Stretches& stretches =
+      a.stretches.emplace(operands, std::span(tiles.sums).subspan(1, tiles.stretch_axes));
   Line term = stretches.Within({a.terms.x});
   const Expr input_channel = term[0] + (term.size() > 1 ? term[1] * a.terms.x.extent() : 0);
   term.push_back(down * side + across);
@@ -168,7 +168,8 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
       tiles.rhs, panel * operands.DistanceOf(operands.nest().axes[0].strides[tiles.rhs]) + channel +
                      operands.Distance(tiles.rhs, tiles.sums, term));
   const Line here = {channel, tile, across, down, panel, image}, at = stretches.Within(here);
-  const Expr input = Halide::cast(weight.type(), a.inputs(input_channel, tile, across, down, image));
+  const Expr input =
+      Halide::cast(weight.type(), a.inputs(input_channel, tile, across, down, image));
   a.sum(at) = Halide::Internal::make_zero(weight.type());
   a.sum(at) = operands.MultiplyAdd(input, weight, a.sum(at), tiles.result->dtype());
   if (tiles.stretch_axes > 0) {

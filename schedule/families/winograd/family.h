@@ -6,9 +6,9 @@
 namespace sylvite {
 
 // A Winograd, which is one matrix product for each position in a tile of the image. The nest's axes
-// are the channels, x, y and the batch. The `sums` are the input channels, any stretches of them, and those positions. The
-// rows of the register tile are tiles of the image. Its weights are always packed, and the taps
-// of floats after them.
+// are the channels, x, y and the batch. The `sums` are the input channels, any stretches of them,
+// and those positions. The rows of the register tile are tiles of the image. Its weights are always
+// packed, and the taps of floats after them.
 struct WinogradTiles : TiledProduct {
   static std::optional<WinogradTiles> Arrange(const Node* leader, NestBuilder& builder);
   Settings Fields() { return {"winograd", TileFields({{"rows_per_block", &rows_per_block}})}; }
@@ -20,7 +20,7 @@ struct WinogradTiles : TiledProduct {
   // Only tiles of f32 are tested, and may be summed directly. Integers are exact.
   bool is_tested() const { return result->dtype() == DType::kF32; }
   bool is_exact() const { return result->dtype() == DType::kI32; }
-  int InputBytes() const { return is_tested() ? 4 : 2; }  // Of a transformed input.
+  int InputBytes() const { return is_tested() ? 4 : 2; }               // Of a transformed input.
   Dim Channels() const { return FloorDiv(SumLength(), side * side); }  // Of the input.
   // How many results a tile of the image has along each axis.
   int step() const { return side - 2; }

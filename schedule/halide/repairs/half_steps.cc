@@ -40,8 +40,8 @@ class Speller : public hl::IRMutator {
 }  // namespace
 
 Expr TakeHalfStep(const Expr& x, HalfStep step) {
-  return hl::Call::make(x.type(), std::string(kPrefix) + std::to_string(static_cast<int>(step)), {x},
-                        hl::Call::PureExtern);
+  return hl::Call::make(x.type(), std::string(kPrefix) + std::to_string(static_cast<int>(step)),
+                        {x}, hl::Call::PureExtern);
 }
 
 hl::Stmt SpellHalfSteps(const hl::Stmt& body) { return Speller().Run(body); }

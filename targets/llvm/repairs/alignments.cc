@@ -7,7 +7,9 @@
 namespace sylvite {
 
 void ResetAlignments(llvm::Function& kernel, const Isa& isa) {
-  const llvm::Align frame(isa.architecture->aligns_slots_to_vectors ? isa.vector_bytes : isa.architecture->stack_alignment);
+  const llvm::Align frame(isa.architecture->aligns_slots_to_vectors
+                              ? isa.vector_bytes
+                              : isa.architecture->stack_alignment);
   auto element = [&](const llvm::Value* value) {
     return kernel.getDataLayout().getABITypeAlign(value->getType()->getScalarType());
   };

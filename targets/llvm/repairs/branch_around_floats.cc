@@ -14,9 +14,11 @@ namespace {
 llvm::SetVector<llvm::Instruction*> OwnSteps(llvm::SelectInst& choice, unsigned operand) {
   llvm::SetVector<llvm::Instruction*> steps;
   const auto is_own = [&](const llvm::Use& use) {
-    return &use == &choice.getOperandUse(operand) || steps.contains(llvm::cast<llvm::Instruction>(use.getUser()));
+    return &use == &choice.getOperandUse(operand) ||
+           steps.contains(llvm::cast<llvm::Instruction>(use.getUser()));
   };
-  for (llvm::Instruction* step = choice.getPrevNode(); step != nullptr; step = step->getPrevNode()) {
+  for (llvm::Instruction* step = choice.getPrevNode(); step != nullptr;
+       step = step->getPrevNode()) {
     const bool can_move = !llvm::isa<llvm::PHINode>(step) && !step->mayReadOrWriteMemory();
     if (can_move && !step->use_empty() && llvm::all_of(step->uses(), is_own)) steps.insert(step);
   }
@@ -44,7 +46,8 @@ void BranchAroundFloats(llvm::Function& kernel, const Isa& isa) {
       llvm::BasicBlock* before = choice->getParent();
       // Taking it to be rare keeps the registers that a call spoils out of the other path.
       llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(
-          is_chosen, choice, /*Unreachable=*/false, llvm::MDBuilder(kernel.getContext()).createUnlikelyBranchWeights());
+          is_chosen, choice, /*Unreachable=*/false,
+          llvm::MDBuilder(kernel.getContext()).createUnlikelyBranchWeights());
       for (llvm::Instruction* step : llvm::reverse(steps)) step->moveBefore(end->getIterator());
       llvm::PHINode* joined = llvm::IRBuilder<>(choice).CreatePHI(choice->getType(), 2);
       joined->addIncoming(choice->getOperand(operand), end->getParent());

@@ -37,7 +37,8 @@ std::optional<Site> MatchSite(llvm::Instruction& product, unsigned operand) {
     if (pm::match(mark, pm::m_FNeg(pm::m_Value(inner)))) {
       is_negated = !is_negated;
     } else if (!pm::match(mark, pm::m_Shuffle(pm::m_Value(inner), pm::m_Value())) &&
-               !pm::match(mark, pm::m_InsertElt(pm::m_Undef(), pm::m_Value(inner), pm::m_Value()))) {
+               !pm::match(mark,
+                          pm::m_InsertElt(pm::m_Undef(), pm::m_Value(inner), pm::m_Value()))) {
       break;
     }
   }
