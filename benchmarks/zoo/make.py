@@ -48,7 +48,8 @@ CAMERA_MODELS = {
     for network in ("detector", "segmenter", "shuffler")
     for form in ("", "_int8")
 }
-ALL_MODELS = MODELS | EXTRA_MODELS | CHAT_MODELS | CAMERA_MODELS
+TINY_MODELS = dict.fromkeys(("tiny_kws", "tiny_vww", "tiny_ic", "tiny_ad"), "tiny")
+ALL_MODELS = MODELS | EXTRA_MODELS | CHAT_MODELS | CAMERA_MODELS | TINY_MODELS
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

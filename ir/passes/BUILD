@@ -132,6 +132,7 @@ cc_test(
     name = "passes_test",
     srcs = [
         "compute_in_bands_test.cc",
+        "estimate_test.cc",
         "learn_from_checks_test.cc",
         "loops_test.cc",
         "passes_test.cc",

@@ -124,3 +124,12 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "microcontroller_test",
+    srcs = ["microcontroller_test.cc"],
+    deps = [
+        ":fixture",
+        "@deps//:gtest_main",
+    ],
+)

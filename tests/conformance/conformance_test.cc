@@ -32,6 +32,10 @@ std::vector<Batch> Batches() {
   add("rv64gcv", 7, 20);
   add("rv64gc", 13, 20);
   add("armv7", 17, 20);
+  add("armv7-neon", 5, 40);
+  add("cortex-m4", 11, 40);
+  add("cortex-m55", 23, 40);
+  add("rv32imc", 31, 40);
   add("x86-64-v2", 3, 10);
   return batches;
 }

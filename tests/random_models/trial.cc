@@ -77,11 +77,15 @@ void Try(const char* path, const char* data_set, const char* folder, std::string
     const Target& target = ResolveTarget(way.substr(kPasses.size()));
     outputs = Evaluate(
         RunPasses(std::move(model.graph), {.dots = target.isa.dots,
-                                           .longest_computed_chain = LongestComputedChain(target)}),
+                                           .longest_computed_chain = LongestComputedChain(target),
+                                           .has_floats = target.isa.has_floats}),
         inputs);
   } else {
-    const Executable executable(Compile(Rewrite(model.graph), {.target = &ResolveTarget(way)}));
-    outputs = executable.Run(inputs, {.threads = static_cast<int>(1 + inputs.size() % 3)});
+    const Target& target = ResolveTarget(way);
+    const Executable executable(Compile(Rewrite(model.graph), {.target = &target}));
+    const size_t most_threads = target.isa.architecture->is_microcontroller ? 1 : 3;
+    outputs =
+        executable.Run(inputs, {.threads = static_cast<int>(1 + inputs.size() % most_threads)});
     TryStrayInputs(executable, SettleRounding(std::move(model.graph)), inputs,
                    model.operator_counts.contains("Loop"));
   }

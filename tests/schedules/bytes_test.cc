@@ -118,6 +118,7 @@ TEST_P(BytesTest, ATableOfBytes) {
 }
 
 SYLVITE_ON_EACH_TARGET(BytesTest);
+INSTANTIATE_TEST_SUITE_P(OnSmall, BytesTest, testing::ValuesIn(SmallTargets()), TargetTestName);
 
 }  // namespace
 }  // namespace sylvite

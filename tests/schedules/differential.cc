@@ -79,8 +79,9 @@ std::string FirstDifference(const Tensor& got, const Tensor& want) {
 
 // RISC-V vector code also runs at each longer VLEN.
 std::vector<RunOptions> WaysToRun(const Target& target) {
+  const int threads = target.isa.architecture->is_microcontroller ? 1 : 3;
   std::vector<RunOptions> ways = {{.threads = 1, .guard = Guard::kHigh},
-                                  {.threads = 3, .guard = Guard::kLow}};
+                                  {.threads = threads, .guard = Guard::kLow}};
   for (int vlen = 2 * target.isa.min_vlen; vlen > 0 && vlen <= 1024; vlen *= 2) {
     // Of two settings, QEMU takes the last.
     ways.push_back({.qemu_cpu = std::format("{},vlen={}", target.isa.qemu_cpu, vlen)});
@@ -100,10 +101,22 @@ std::vector<const Target*> TestedTargets() {
   }();
   std::vector<const Target*> targets;
   for (const Target& target : AllTargets()) {
-    if (!target.isa.float_dot().fused) continue;  // Its bits differ, so ONNX's suites check it.
+    // Their floats differ, so ONNX's suites check those.
+    if (!target.isa.float_dot().fused || target.isa.flushes_denormals) continue;
+    if (target.isa.architecture->is_microcontroller) continue;  // Each boot takes too long.
     // Nothing emulates it. inner_loop_test reads its code.
     if (target.name.ends_with("-vnni") && !CanRun(target)) continue;
     targets.push_back(target.name == "x86-64-v4" && !CanRun(target) ? &kWideOnAvx2 : &target);
+  }
+  return targets;
+}
+
+std::vector<const Target*> SmallTargets() {
+  std::vector<const Target*> targets;
+  for (const Target& target : AllTargets()) {
+    if (target.isa.architecture->is_microcontroller || target.isa.flushes_denormals) {
+      targets.push_back(&target);
+    }
   }
   return targets;
 }
@@ -140,9 +153,10 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
 ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves, std::string_view to) {
   ScheduleEntries entries;
   for (int i = 0; i < moves; ++i) {
-    const Graph fused = RunPasses(
-        Rewrite(graph),
-        {.dots = target_.isa.dots, .longest_computed_chain = LongestComputedChain(target_)});
+    const Graph fused =
+        RunPasses(Rewrite(graph), {.dots = target_.isa.dots,
+                                   .longest_computed_chain = LongestComputedChain(target_),
+                                   .has_floats = target_.isa.has_floats});
     for (const KernelUse& use : ScheduleKernels(fused, target_, entries).uses) {
       const auto choices = to.empty() ? use.neighbours() : std::vector{std::string(to)};
       if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];

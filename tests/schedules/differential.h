@@ -21,6 +21,8 @@ using Extents = std::map<std::string, int64_t>;
 
 // The rows that this machine can run, and AVX-512's schedules compiled for AVX2 if it lacks that.
 std::vector<const Target*> TestedTargets();
+// The microcontrollers and 32-bit NEON, which those leave out. Tests on them avoid denormals.
+std::vector<const Target*> SmallTargets();
 std::string TargetTestName(const testing::TestParamInfo<const Target*>& info);
 
 class DifferentialTest : public testing::TestWithParam<const Target*> {

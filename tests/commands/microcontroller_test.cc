@@ -1,0 +1,83 @@
+// What the commands do and refuse on a microcontroller.
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <regex>
+
+#include "tests/commands/fixture.h"
+
+namespace sylvite {
+namespace {
+
+using testing::HasSubstr;
+
+using Microcontroller = Commands;
+
+constexpr char kTable[] = R"(
+    g (float[1,500] x) => (float[1,400] y) <int64[2] extents = {500, 400}> {
+      ["table"] weights = ConstantOfShape<value=float[1]{0.5}>(extents)
+      y = MatMul(x, weights)
+    })";
+
+TEST_F(Microcontroller, RunsACaseWithDynamicShapes) {
+  for (const char* target : {"cortex-m0plus", "cortex-m3", "cortex-m4", "cortex-m7", "cortex-m33",
+                             "cortex-m55", "cortex-m85", "rv32imc", "rv32imafc"}) {
+    Succeeds({"test", SaveCase("right"), "--target", target});
+  }
+  Fails(1, {"test", SaveCase("wrong", "float[2] {4,6}"), "--target", "cortex-m4"});
+}
+
+TEST_F(Microcontroller, RefusesWhatNeedsAnOperatingSystem) {
+  const std::string model = SaveModel(kSubtract);
+  EXPECT_THAT(
+      Fails(1, {"compile", model, "-o", Path("out"), "--target", "cortex-m4", "--emit", "shared"})
+          .err,
+      HasSubstr("--emit shared needs an operating system"));
+  EXPECT_FALSE(std::filesystem::exists(Path("out")));
+  EXPECT_THAT(Fails(1, {"bench", model, "--target", "rv32imc", "--threads", "2"}).err,
+              HasSubstr("--threads needs an operating system"));
+}
+
+TEST_F(Microcontroller, MaxFlashCountsTheWeightsAndTheCode) {
+  const auto compile = [&](const char* model, const char* budget) {
+    return RunSylvite({"compile", SaveModel(model), "-o", Path("out"), "--target", "cortex-m4",
+                       "--max-flash", budget});
+  };
+  EXPECT_THAT(compile(kTable, "100kB").err, HasSubstr("--max-flash is 100000 bytes"));
+  EXPECT_THAT(compile(kSubtract, "100").err, HasSubstr("--max-flash is 100 bytes"));
+  EXPECT_FALSE(std::filesystem::exists(Path("out")));
+  EXPECT_EQ(compile(kTable, "1MB").status, 0);
+}
+
+TEST_F(Microcontroller, RefusesAModelThatTheEmulatedBoardCannotHold) {
+  const std::string model = SaveModel("g (float[9000000] x) => (y) { y = Relu(x) }");
+  EXPECT_THAT(Fails(1, {"bench", model, "--target", "cortex-m4"}).err,
+              HasSubstr("the board that QEMU emulates for cortex-m4"));
+}
+
+TEST_F(Microcontroller, BenchCountsInstructions) {
+  const std::string out = Succeeds({"bench", SaveModel(kTable), "--target", "cortex-m4", "--json"});
+  std::smatch match;
+  ASSERT_TRUE(std::regex_search(out, match, std::regex(R"("work":(\d+))"))) << out;
+  // Each of the multiply-adds is an instruction, and so is the load of its weight.
+  EXPECT_GT(std::stoll(match[1]), 500 * 400);
+  EXPECT_LT(std::stoll(match[1]), 6 * 500 * 400);
+}
+
+TEST_F(Microcontroller, ReusingInputsSavesWorkspaceAndChangesNoResult) {
+  const std::string model = SaveModel(R"(
+      g (float[1,4096] x) => (y) <int64[1] k = {3}> { z = Softmax(x) y, i = TopK(z, k) })");
+  const auto workspace = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"inspect", model, "--json", "--target", "cortex-m4"});
+    const std::string out = Succeeds(arguments);
+    std::smatch match;
+    EXPECT_TRUE(std::regex_search(out, match, std::regex(R"("workspace_bytes":(\d+))")));
+    return std::stoll(match[1]);
+  };
+  EXPECT_LE(workspace({"--reuse-inputs"}), workspace({}));
+  Succeeds({"test", SaveCase("case"), "--target", "cortex-m4", "--reuse-inputs"});
+}
+
+}  // namespace
+}  // namespace sylvite
