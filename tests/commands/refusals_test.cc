@@ -161,7 +161,7 @@ TEST_F(Refusals, OfAMachineThatLacksSomething) {
   std::filesystem::permissions(Save("qemu-aarch64", "not a program"),
                                std::filesystem::perms::owner_all);
   EXPECT_THAT(Of(kNegate, {"bench", "--target", "aarch64"}, no_programs),
-              HasSubstr("cannot start qemu-aarch64"));
+              HasSubstr("cannot start " + Path("qemu-aarch64")));
   EXPECT_THAT(Of(kNegate, {"bench", "--on", "ssh://127.0.0.1"}, no_programs),
               HasSubstr("this needs ssh on the PATH"));
   EXPECT_THAT(Of(kNegate, {"bench"}, {"env", "TMPDIR=" + Path("absent")}),
