@@ -103,24 +103,40 @@ void ChoosePanels(const std::vector<Design*>& readers) {
     design->product()->panel.count = counts[design->product()->panel.width];
 }
 
+// A kernel that cannot read across panels takes the width of the one with the most rows as its own.
+void ChooseOwnPanels(const std::vector<Design*>& readers, const std::set<Design*>& amended,
+                     Thrift thrift) {
+  const auto rows = [](Design* design) { return Typical(design->nest.extent(1)); };
+  thrift.panel_width =
+      (*std::ranges::max_element(readers, {}, rows))->product()->tile.columns.width();
+  for (Design* design : readers) {
+    if (!amended.contains(design)) design->ChooseDefault(thrift);
+    ChoosePanels({design});
+  }
+}
+
 class Scheduler {
  public:
   Scheduler(const Graph& graph, const Target& target, const ScheduleEntries& chosen,
             const Thrift& thrift)
       : target_(target), thrift_(thrift), passing_(FindPassingValues(graph)) {
-    std::map<std::string, std::vector<Design*>> readers;
+    std::map<std::string, std::vector<Design*>> readers, own_readers;
+    std::set<Design*> amended;
     ForEachNode(graph.body, [&](const Node& node) {
       if (node.As<Kernel>() == nullptr) return;
       Draft& draft = drafts_.try_emplace(&node, node, target).first->second;
       Design& design = draft.design;
       design.ChooseDefault(thrift);
-      if (const auto entry = chosen.find(draft.id); entry != chosen.end())
+      if (const auto entry = chosen.find(draft.id); entry != chosen.end()) {
         Amend(design, entry->second);
+        amended.insert(&design);
+      }
       if (draft.weights == nullptr) return;
-      if (design.product()->needs_own_panels) return ChoosePanels({&design});
-      readers[Panel::Identity(design.nest, *design.product(), *draft.weights)].push_back(&design);
+      auto& groups = design.product()->needs_own_panels ? own_readers : readers;
+      groups[Panel::Identity(design.nest, *design.product(), *draft.weights)].push_back(&design);
     });
     for (const auto& [identity, designs] : readers) ChoosePanels(designs);
+    for (const auto& [identity, designs] : own_readers) ChooseOwnPanels(designs, amended, thrift);
     ForEachNode(graph.body, [&](const Node& node) {
       const auto draft = drafts_.find(&node);
       if (draft != drafts_.end() && draft->second.weights != nullptr)

@@ -11,6 +11,7 @@ struct Thrift {
   bool has_one_thread = false;
   // Whether a kernel that can write over its operand as it goes gives up threads for that.
   bool overlaps = false;
+  int panel_width = 0;  // Unless 0, that of the packed weights which a product should share.
 };
 
 }  // namespace sylvite

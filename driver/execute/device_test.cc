@@ -76,9 +76,12 @@ struct Model {
     const Signature signature = MakeSignature(graph, "m");
     MemoryPlan plan = PlanMemory(graph);
     plan.weight_bytes += absent_weight_bytes;
-    const Library library =
-        BuildLibrary({{{graph, plan, target}}, signature, bitcode("runtime"), bitcode("os/pool")},
-                     {EmitCode(*kernel, target, CodeFormat::kObject)});
+    const Library library = BuildLibrary({{{graph, plan, target}},
+                                          signature,
+                                          bitcode("runtime"),
+                                          bitcode("os/pool"),
+                                          PointerBytes(target) == 4 ? bitcode("helpers") : ""},
+                                         {EmitCode(*kernel, target, CodeFormat::kObject)});
     return {signature,          &target, library.Archive(), library.header, library.code_bytes,
             library.stack_bytes};
   }
@@ -271,11 +274,8 @@ Model HoldThreeCopies(const Dim& bytes) {
   return model;
 }
 
-TEST(Device, AWorkspaceBeyond32BitsIsRefusedOrAStatus) {
+TEST(Device, AWorkspaceBeyond32BitsIsAStatus) {
   const Target& narrow = ResolveTarget("armv7");
-  EXPECT_THAT(
-      [&] { HoldThreeCopies(1'000'000'000).Build(narrow); },
-      ThrowsMessage<UserError>(HasSubstr("a program for armv7 can allocate at most 2147483647")));
   const CompiledModel growing = HoldThreeCopies(kN * 1'500'000).Build(narrow);
   EXPECT_THAT(growing.header, testing::Not(HasSubstr("WORKSPACE_BYTES")));
   EXPECT_THAT([&] { Executable(growing).Run({Counting(1000)}); }, Fails(SYLVITE_BAD_ARGUMENT, ""));

@@ -46,6 +46,10 @@ class BandWriter {
                        : 0;
       if (rows > 0) shared_.emplace_back(&link, rows);
     }
+    // Without the shared rows, a band at an edge may be left with padding alone to read.
+    for (int64_t later = 1; later * chain.height < chain.extent().offset(); ++later) {
+      if (!ReadsSomething(later)) shared_.clear();
+    }
   }
 
   // With a static extent, the bands that meet an edge stand before and after the loop, so that
@@ -77,6 +81,19 @@ class BandWriter {
     Chain::Done done;
     for (const auto& [link, rows] : shared_) done[link->node] = earlier.at(link->node).end;
     return done;
+  }
+
+  bool ReadsSomething(int64_t band) const {
+    const Chain::Done done = DoneBefore(band);
+    const Chain::Rows made = RowsFor(band, done);
+    return std::ranges::all_of(chain_.links, [&](const Link& link) {
+      if (!made.contains(link.node) || link.operand_axes[0] == kUncut) return true;
+      const std::optional<RowRange> fresh = FreshRows(link, made.at(link.node), done);
+      if (!fresh) return true;
+      const RowRange read = RowsRead(*link.node, link.axis, *fresh);
+      return ProvablyAtMost(1, read.end) &&
+             ProvablyAtMost(read.first + 1, link.node->inputs[0]->shape()[link.operand_axes[0]]);
+    });
   }
 
   bool IsInner(int64_t band) const {
@@ -188,8 +205,8 @@ class BandWriter {
   const Chain& chain_;
   const Copies& copy_;
   int number_;
-  std::vector<std::pair<const Link*, int64_t>>
-      shared_;  // How many rows of each the next band needs.
+  // How many rows of each the next band needs.
+  std::vector<std::pair<const Link*, int64_t>> shared_;
 };
 
 }  // namespace

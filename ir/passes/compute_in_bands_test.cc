@@ -104,11 +104,12 @@ class RandomNetwork {
 
 TEST(ComputeInBands, KeepsEveryBitOfRandomNetworks) {
   int loops = 0;
-  for (int seed = 0; seed < 120; ++seed) {
-    const std::string text = Banded(RandomNetwork(seed, 70 + seed % 13).graph, 200 + seed * 5);
+  for (int seed = 0; seed < 1200; ++seed) {
+    const std::string text =
+        Banded(RandomNetwork(seed, 70 + seed % 13).graph, 200 + seed % 120 * 5);
     loops += text.find("loop(") != std::string::npos ? 1 : 0;
   }
-  EXPECT_GE(loops, 60);
+  EXPECT_GE(loops, 600);
 }
 
 TEST(ComputeInBands, KeepsEveryBitAtEachDynamicHeight) {

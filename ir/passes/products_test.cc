@@ -274,7 +274,7 @@ TEST(SkipZeroPoints, OnlyIfNothingCanWrap) {
         %stored = cast(%moved) to=u8
         %wide = cast(%stored) to=i32
         %centered = map(%wide, %zeros) fn=sub
-        %y = cast(%centered) to=f32
+        %y = cast(%centered) to=i16
         return %y
       }})",
                                                  most));

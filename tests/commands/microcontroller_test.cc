@@ -14,11 +14,12 @@ using testing::HasSubstr;
 
 using Microcontroller = Commands;
 
-constexpr char kTable[] = R"(
-    g (float[1,500] x) => (float[1,400] y) <int64[2] extents = {500, 400}> {
-      ["table"] weights = ConstantOfShape<value=float[1]{0.5}>(extents)
-      y = MatMul(x, weights)
-    })";
+// Its weights take 80 kB.
+std::string DenseLayer() {
+  std::string weights = "0";
+  for (int i = 1; i < 200 * 100; ++i) weights += "," + std::to_string(i);
+  return "g (float[1,200] x) => (y) <float[200,100] w = {" + weights + "}> { y = MatMul(x, w) }";
+}
 
 TEST_F(Microcontroller, RunsACaseWithDynamicShapes) {
   for (const char* target : {"cortex-m0plus", "cortex-m3", "cortex-m4", "cortex-m7", "cortex-m33",
@@ -40,14 +41,14 @@ TEST_F(Microcontroller, RefusesWhatNeedsAnOperatingSystem) {
 }
 
 TEST_F(Microcontroller, MaxFlashCountsTheWeightsAndTheCode) {
-  const auto compile = [&](const char* model, const char* budget) {
+  const auto compile = [&](const std::string& model, const char* budget) {
     return RunSylvite({"compile", SaveModel(model), "-o", Path("out"), "--target", "cortex-m4",
                        "--max-flash", budget});
   };
-  EXPECT_THAT(compile(kTable, "100kB").err, HasSubstr("--max-flash is 100000 bytes"));
+  EXPECT_THAT(compile(DenseLayer(), "50kB").err, HasSubstr("--max-flash is 50000 bytes"));
   EXPECT_THAT(compile(kSubtract, "100").err, HasSubstr("--max-flash is 100 bytes"));
   EXPECT_FALSE(std::filesystem::exists(Path("out")));
-  EXPECT_EQ(compile(kTable, "1MB").status, 0);
+  EXPECT_EQ(compile(DenseLayer(), "100kB").status, 0);
 }
 
 TEST_F(Microcontroller, RefusesAModelThatTheEmulatedBoardCannotHold) {
@@ -56,13 +57,22 @@ TEST_F(Microcontroller, RefusesAModelThatTheEmulatedBoardCannotHold) {
               HasSubstr("the board that QEMU emulates for cortex-m4"));
 }
 
+TEST_F(Microcontroller, RefusesAWorkspaceBeyond32Bits) {
+  const std::string model = SaveModel(R"(
+      g (float[30000,2] a, float[2,30000] b) => (y) {
+        wide = MatMul(a, b) shares = Softmax<axis=0>(wide) y = MatMul(shares, a) })");
+  EXPECT_THAT(Fails(1, {"compile", model, "-o", Path("out"), "--target", "armv7"}).err,
+              HasSubstr("a program for armv7 can allocate at most 2147483647"));
+}
+
 TEST_F(Microcontroller, BenchCountsInstructions) {
-  const std::string out = Succeeds({"bench", SaveModel(kTable), "--target", "cortex-m4", "--json"});
+  const std::string out =
+      Succeeds({"bench", SaveModel(DenseLayer()), "--target", "cortex-m4", "--json"});
   std::smatch match;
   ASSERT_TRUE(std::regex_search(out, match, std::regex(R"("work":(\d+))"))) << out;
   // Each of the multiply-adds is an instruction, and so is the load of its weight.
-  EXPECT_GT(std::stoll(match[1]), 500 * 400);
-  EXPECT_LT(std::stoll(match[1]), 6 * 500 * 400);
+  EXPECT_GT(std::stoll(match[1]), 200 * 100);
+  EXPECT_LT(std::stoll(match[1]), 6 * 200 * 100);
 }
 
 TEST_F(Microcontroller, ReusingInputsSavesWorkspaceAndChangesNoResult) {

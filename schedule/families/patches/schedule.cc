@@ -38,6 +38,7 @@ void Patches::Default(const Sizing& sizing) {
   double least = std::numeric_limits<double>::infinity();
   for (int rows = 1; rows <= AtMost(kMostTileRows, nest.extent(1)); ++rows) {
     for (int columns = 1; columns <= kMostColumns; ++columns) {
+      if (lanes == 1 && thrift.panel_width != 0 && columns != thrift.panel_width) continue;
       const int trip = TripCost(form(), rows, columns, isa.integer_registers);
       // A last panel that is not whole costs every tile some tests.
       const int tests =
