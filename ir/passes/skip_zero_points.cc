@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include <algorithm>
+
 #include "ir/fold.h"
 #include "ir/passes/patterns.h"
 #include "ir/passes/quantizing.h"

@@ -21,6 +21,16 @@ void SinkExtensions(llvm::Function& kernel, const Isa& /*isa*/) {
   }
 }
 
+// LLVM 21 turns `splat > x` into Helium's `x < splat`, which is also true for NaN. So it must not
+// see which operand is a splat.
+void VeilComparedFloats(llvm::Function& kernel, const Isa& /*isa*/) {
+  for (llvm::Instruction* comparison : VectorInstructions(kernel)) {
+    if (!llvm::isa<llvm::FCmpInst>(comparison)) continue;
+    for (llvm::Use& operand : comparison->operands())
+      operand = llvm::IRBuilder<>(comparison).CreateArithmeticFence(operand, operand->getType());
+  }
+}
+
 Architecture CortexM(std::string_view name, std::string_view triple) {
   return {
       .name = name,
@@ -33,7 +43,7 @@ Architecture CortexM(std::string_view name, std::string_view triple) {
       .module_assembly = ".eabi_attribute Tag_ABI_VFP_args, 3",
       .stack_alignment = 8,
       .early_repairs = {UseDspInstructions},
-      .late_repairs = {SinkExtensions, BranchAroundFloats, KeepOrder},
+      .late_repairs = {SinkExtensions, VeilComparedFloats, BranchAroundFloats, KeepOrder},
       .linker_emulation = "armelf",
   };
 }

@@ -264,5 +264,27 @@ TEST_P(PointwiseTest, FieldsOfBytes) {
 
 SYLVITE_ON_EACH_TARGET(PointwiseTest);
 
+using ComparisonTest = DifferentialTest;
+
+// The factor turns denormals into zeros on every target.
+TEST_P(ComparisonTest, ANaNIsNeitherLessNorGreater) {
+  CheckStatic(R"(
+    graph(%special: f32[64], %bound: f32[1]) {
+      %tiny = constant value=f32[64]{1e-10}
+      %x = map(%special, %tiny) fn=mul
+      %zeros = constant value=f32[64]{0}
+      %bounds = broadcast(%bound) shape=[64]
+      %a = map(%x, %zeros) fn=lt
+      %b = map(%x, %bounds) fn=lt
+      %c = map(%x, %bounds) fn=le
+      %d = map(%bounds, %x) fn=lt
+      %e = map(%bounds, %x) fn=max
+      return %a, %b, %c, %d, %e
+    })");
+}
+
+INSTANTIATE_TEST_SUITE_P(OnSmall, ComparisonTest, testing::ValuesIn(SmallTargets()),
+                         TargetTestName);
+
 }  // namespace
 }  // namespace sylvite
