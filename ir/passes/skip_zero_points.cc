@@ -1,8 +1,7 @@
 #include "ir/passes/skip_zero_points.h"
 
-#include <optional>
-
 #include <algorithm>
+#include <optional>
 
 #include "ir/fold.h"
 #include "ir/passes/patterns.h"

@@ -45,8 +45,22 @@ Tensor Stray(const Tensor& tensor, bool may_be_huge, std::mt19937& random) {
   return stray;
 }
 
-void TryStrayInputs(const Executable& executable, const Graph& plain, const Tensors& inputs,
-                    bool has_loop) {
+// Puts back each denormal of `want` that a target which flushes them has made a zero.
+void RestoreDenormals(Tensors& got, const Tensors& want) {
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (got[i].dtype() != DType::kF32 || got[i].type() != want[i].type()) continue;
+    Tensor restored(DType::kF32, got[i].extents());
+    for (int64_t at = 0; at < restored.count(); ++at) {
+      const float ours = got[i].data<float>()[at], exact = want[i].data<float>()[at];
+      const bool is_flushed = ours == 0 && std::fpclassify(exact) == FP_SUBNORMAL;
+      restored.mutable_data<float>()[at] = is_flushed ? exact : ours;
+    }
+    got[i] = restored;
+  }
+}
+
+void TryStrayInputs(const Executable& executable, const Target& target, const Graph& plain,
+                    const Tensors& inputs, bool has_loop) {
   std::mt19937 random(inputs.size());
   for (int run = 0; run < kStrayRuns && !inputs.empty(); ++run) {
     Tensors stray = inputs;
@@ -60,7 +74,9 @@ void TryStrayInputs(const Executable& executable, const Graph& plain, const Tens
     } catch (const UserError&) {
       continue;
     }
-    if (!std::ranges::equal(got, Evaluate(plain, stray), SameBits)) {
+    const Tensors want = Evaluate(plain, stray);
+    if (target.isa.flushes_denormals) RestoreDenormals(got, want);
+    if (!std::ranges::equal(got, want, SameBits)) {
       throw InternalError("it differs from the evaluator on stray inputs");
     }
   }
@@ -86,8 +102,9 @@ void Try(const char* path, const char* data_set, const char* folder, std::string
     const size_t most_threads = target.isa.architecture->is_microcontroller ? 1 : 3;
     outputs =
         executable.Run(inputs, {.threads = static_cast<int>(1 + inputs.size() % most_threads)});
-    TryStrayInputs(executable, SettleRounding(std::move(model.graph)), inputs,
-                   model.operator_counts.contains("Loop"));
+    const Graph plain = SettleRounding(std::move(model.graph));
+    if (target.isa.flushes_denormals) RestoreDenormals(outputs, Evaluate(plain, inputs));
+    TryStrayInputs(executable, target, plain, inputs, model.operator_counts.contains("Loop"));
   }
   WriteOutputs(interface.FromPorts(outputs), interface.outputs(), folder, OutputFormat::kDataSet);
 }
