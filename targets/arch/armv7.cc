@@ -61,11 +61,19 @@ void MaskInPlaceOfChoosing(llvm::Function& kernel, const Isa& /*isa*/) {
 
 }  // namespace
 
+void InitializeArm32() {
+  SYLVITE_LLVM_BACK_END(ARM)();
+  // The pass that joins neighbouring loads gives wrong addresses. After three floats of a vector it
+  // advances the base by 12 bytes for 16, and it may overwrite a base that is still needed (LLVM's
+  // issue 223630).
+  SetLlvmOption("arm-load-store-opt", "false");
+}
+
 const Architecture kArmV7 = {
     .name = "armv7",
     .emulator = "qemu-arm",
     .machines = {"armv7l", "armv8l"},
-    .initialize_llvm = SYLVITE_LLVM_BACK_END(ARM),
+    .initialize_llvm = InitializeArm32,
     .triple = "armv7-unknown-linux-gnueabihf",
     // This is what Debian's armhf needs. LLVM would otherwise assume NEON and 32 double registers.
     .baseline_cpu = "generic",

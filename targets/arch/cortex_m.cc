@@ -1,7 +1,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsARM.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/TargetSelect.h>
 
 #include "targets/arch/architectures.h"
 #include "targets/llvm/kernel_bitcode.h"
@@ -37,7 +36,7 @@ Architecture CortexM(std::string_view name, std::string_view triple) {
       .emulator = "qemu-system-arm",
       .emulator_package = "qemu-system-arm",
       .is_microcontroller = true,
-      .initialize_llvm = SYLVITE_LLVM_BACK_END(ARM),
+      .initialize_llvm = InitializeArm32,
       .triple = triple,
       // No exported function takes a float, so this says that the code suits both of their ABIs.
       .module_assembly = ".eabi_attribute Tag_ABI_VFP_args, 3",

@@ -190,7 +190,7 @@ TEST(HalfInnerLoop, UsesTheUnit) {
 std::vector<const Target*> EveryRow() {
   std::vector<const Target*> rows;
   for (const Target& target : AllTargets()) {
-    // A microcontroller has too few registers for a tile of eight. work_test counts its work.
+    // A microcontroller has too few registers for a tile of eight.
     if (!target.isa.architecture->is_microcontroller) rows.push_back(&target);
   }
   for (const Target& cpu : AllCpus()) rows.push_back(&cpu);

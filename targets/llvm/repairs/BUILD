@@ -7,6 +7,7 @@ cc_library(
         "keep_order.cc",
         "look_ups.cc",
         "minimum_and_maximum.cc",
+        "options.cc",
         "plain_vectors.cc",
         "prefetch_hints.cc",
         "restore_fma.cc",

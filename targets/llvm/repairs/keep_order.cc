@@ -1,5 +1,4 @@
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/CommandLine.h>
 
 #include "targets/llvm/repairs/repairs.h"
 
@@ -7,11 +6,8 @@ namespace sylvite {
 
 // Each kernel compiles in a process of its own, so this reaches no other.
 void KeepOrder(llvm::Function& /*kernel*/, const Isa& /*isa*/) {
-  for (const auto& [name, value] :
-       {std::pair("enable-misched", "false"), {"pre-RA-sched", "source"}}) {
-    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
-    if (option->getNumOccurrences() == 0) option->addOccurrence(0, name, value);
-  }
+  SetLlvmOption("enable-misched", "false");
+  SetLlvmOption("pre-RA-sched", "source");
 }
 
 void KeepScalarsInOrder(llvm::Function& kernel, const Isa& isa) {

@@ -65,6 +65,9 @@ void UseMinimumAndMaximum(llvm::Function& kernel, const Isa& isa);
 // registers, LLVM would pack the comparisons' results into bytes and unpack them again.
 void SplitWideChoices(llvm::Function& kernel, const Isa& isa);
 
+// Sets one of LLVM's command-line options, for the whole process.
+void SetLlvmOption(llvm::StringRef name, llvm::StringRef value);
+
 // This is a copy of the list, so that a repair may add instructions while it goes through them.
 inline std::vector<llvm::Instruction*> VectorInstructions(llvm::Function& kernel) {
   std::vector<llvm::Instruction*> found;

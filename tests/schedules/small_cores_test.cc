@@ -1,0 +1,39 @@
+// A few kernels of floats from each family, on the targets that the other suites leave out.
+
+#include "tests/schedules/differential.h"
+
+namespace sylvite {
+namespace {
+
+using SmallCoreTest = DifferentialTest;
+
+// A row of the tile has four floats, of which three are loaded.
+TEST_P(SmallCoreTest, ProductOfThreeColumns) {
+  Check(R"(
+    symbols n
+    graph(%x: f32[n,16], %weights: f32[16,3], %weights_bias: f32[1,3]) {
+      %product = matmul(%x, %weights)
+      %bias = broadcast(%weights_bias) shape=[n,3]
+      %y = map(%product, %bias) fn=add
+      return %y
+    })",
+        {}, {{{"n", 2}}, {{"n", 11}}});
+}
+
+TEST_P(SmallCoreTest, WindowsAndRows) {
+  Check(R"(
+    symbols w=1..40
+    graph(%x: f32[1,5,w,7], %weights: f32[3,3,1,7], %weights_dense: f32[2,2,7,5]) {
+      %blurred = conv(%x, %weights) strides=[1,1] dilations=[1,1] before=[1,1] extents=[5,w] groups=7
+      %mixed = conv(%blurred, %weights_dense) strides=[1,1] dilations=[1,1] before=[0,1] extents=[4,w] groups=1
+      %pooled = window(%mixed) combine=max taps=[2,2] strides=[2,1] dilations=[1,1] before=[0,1] extents=[2,w]
+      %y = reduce(%pooled) combine=add axis=3
+      return %y
+    })",
+        {}, {{{"w", 9}}});
+}
+
+INSTANTIATE_TEST_SUITE_P(On, SmallCoreTest, testing::ValuesIn(SmallTargets()), TargetTestName);
+
+}  // namespace
+}  // namespace sylvite
