@@ -80,6 +80,7 @@ std::string Describe(const Peak& peak, const Demand& worst, int threads) {
   }
   line(unnamed_bytes, "smaller tensors");
   line(worst.tensor_bytes.range().max - all_bytes, "gaps between tensors");
+  line(all_bytes - worst.tensor_bytes.range().max, "less, since some of those overlap");
   line(threads * worst.scratch_bytes.range().max, "the kernels' scratch");
   return text;
 }

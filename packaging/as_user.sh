@@ -45,6 +45,14 @@ use_cmake() {
     "$tools/bin/cmake" --build $arch
     "$tools/bin/ctest" --test-dir $arch --output-on-failure --no-tests=error
   done
+
+  # The example's program needs an operating system, so only its model is built for firmware.
+  "$tools/bin/cmake" -G Ninja -S examples/cmake -B firmware -DCMAKE_PREFIX_PATH="$1" \
+    -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_SYSTEM_PROCESSOR=cortex-m4 \
+    -DCMAKE_C_COMPILER=arm-none-eabi-gcc -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY
+  "$tools/bin/cmake" --build firmware --target digits
+  arm-none-eabi-readelf -A firmware/digits.sylvite/libdigits.a | grep 'Tag_CPU_arch: v7E-M'
+  "$tools/bin/ctest" --test-dir firmware -R digits --output-on-failure --no-tests=error
 }
 
 # As in ./bazelw, but with no shared cache, and with the outputs beside the project.

@@ -5,7 +5,20 @@ load(":command.bzl", "OnnxModelInfo", "TOOLCHAIN", "compiler_command", "files_of
 _CC = "@bazel_tools//tools/cpp:toolchain_type"
 
 # Never `host`, which would make the output depend on the machine that builds it.
-_DEFAULT_TARGETS = {"aarch64": "aarch64", "armv7": "armv7", "riscv64": "rv64gc", "x86_64": "x86-64-v3"}
+_DEFAULT_TARGETS = {
+    "aarch64": "aarch64",
+    "armv6-m": "cortex-m0plus",
+    "armv7": "armv7",
+    "armv7-m": "cortex-m3",
+    "armv7e-m": "cortex-m3",  # The platform has no FPU.
+    "armv7e-mf": "cortex-m4",
+    "riscv32": "rv32imc",
+    "riscv64": "rv64gc",
+    "x86_64": "x86-64-v3",
+}
+
+def _attribute_of(cpu):
+    return "_" + cpu.replace("-", "_")
 
 def _c_name(name):
     """The compiler's rule for a model's name, which decides those of its files."""
@@ -20,9 +33,9 @@ def _targets(ctx):
     if ctx.attr.targets:
         return ctx.attr.targets
     for cpu, target in _DEFAULT_TARGETS.items():
-        if ctx.target_platform_has_constraint(getattr(ctx.attr, "_" + cpu)[platform_common.ConstraintValueInfo]):
+        if ctx.target_platform_has_constraint(getattr(ctx.attr, _attribute_of(cpu))[platform_common.ConstraintValueInfo]):
             return [target]
-    fail("Sylvite compiles for %s, and the platform's CPU is none of them" % ", ".join(_DEFAULT_TARGETS))
+    fail("there is a default target for %s, and the platform's CPU is none of them; set `targets`" % ", ".join(_DEFAULT_TARGETS))
 
 def _describe(ctx):
     attr = ctx.attr
@@ -103,7 +116,7 @@ onnx_library = rule(
         "shapes": attr.string_dict(),
         "state": attr.string_dict(),
         "targets": attr.string_list(),
-    } | {"_" + cpu: attr.label(default = "@platforms//cpu:" + cpu) for cpu in _DEFAULT_TARGETS},
+    } | {_attribute_of(cpu): attr.label(default = "@platforms//cpu:" + cpu) for cpu in _DEFAULT_TARGETS},
     provides = [CcInfo],
     fragments = ["cpp"],
     toolchains = [TOOLCHAIN, config_common.toolchain_type(_CC, mandatory = False)],

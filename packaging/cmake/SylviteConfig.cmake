@@ -18,9 +18,11 @@ function(_sylvite_default_target result)
     set(${result} armv7 PARENT_SCOPE)
   elseif(processor STREQUAL "riscv64")
     set(${result} rv64gc PARENT_SCOPE)
+  elseif(processor MATCHES "^(cortex-m(0plus|3|4|7|33|55|85)|rv32imc|rv32imafc)$")
+    set(${result} ${processor} PARENT_SCOPE)
   else()
-    message(FATAL_ERROR "Sylvite compiles for x86_64, aarch64, armv7 and riscv64, but "
-                        "CMAKE_SYSTEM_PROCESSOR is \"${CMAKE_SYSTEM_PROCESSOR}\"")
+    message(FATAL_ERROR "CMAKE_SYSTEM_PROCESSOR is \"${CMAKE_SYSTEM_PROCESSOR}\", which has no default "
+                        "target. Set SYLVITE_TARGET to one that `sylvite targets` lists")
   endif()
 endfunction()
 

@@ -5,9 +5,8 @@
 //   Meets(needs, assumed_hwcap)          what CpuMeets in runtime/cpu.h gives
 //   ReadFloatMode(), WriteFloatMode(m)   the floating-point control register
 //   kIeeeMode                            its value for IEEE arithmetic that traps on nothing
-//   Pause()                              a hint that the thread is spinning, where there are
-//   threads Word, Repeat(byte)                   what memory is copied in, and one that is full of
-//   a byte
+//   Pause()                              a hint that a thread is spinning, if it has threads
+//   Word, Repeat(byte)                   the unit of copies, and one that is full of a byte
 
 // IWYU pragma: begin_exports
 #if !defined(__linux__)

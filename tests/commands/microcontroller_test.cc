@@ -77,7 +77,7 @@ TEST_F(Microcontroller, BenchCountsInstructions) {
 
 TEST_F(Microcontroller, ReusingInputsSavesWorkspaceAndChangesNoResult) {
   const std::string model = SaveModel(R"(
-      g (float[1,4096] x) => (y) <int64[1] k = {3}> { z = Softmax(x) y, i = TopK(z, k) })");
+      g (float[1,4096] x) => (y) <int64[1] k = {3}> { z = Sqrt(x) y, i = TopK(z, k) })");
   const auto workspace = [&](std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), {"inspect", model, "--json", "--target", "cortex-m4"});
     const std::string out = Succeeds(arguments);
@@ -85,7 +85,7 @@ TEST_F(Microcontroller, ReusingInputsSavesWorkspaceAndChangesNoResult) {
     EXPECT_TRUE(std::regex_search(out, match, std::regex(R"("workspace_bytes":(\d+))")));
     return std::stoll(match[1]);
   };
-  EXPECT_LE(workspace({"--reuse-inputs"}), workspace({}));
+  EXPECT_LT(workspace({"--reuse-inputs"}), workspace({}));
   Succeeds({"test", SaveCase("case"), "--target", "cortex-m4", "--reuse-inputs"});
 }
 

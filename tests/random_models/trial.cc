@@ -4,6 +4,7 @@
 // then also gets stray inputs, on which it must refuse or agree with the evaluator.
 
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <iostream>
 #include <random>
@@ -45,18 +46,27 @@ Tensor Stray(const Tensor& tensor, bool may_be_huge, std::mt19937& random) {
   return stray;
 }
 
-// Puts back each denormal of `want` that a target which flushes them has made a zero.
+// Puts back each element of `want` that differs by no more than a few flushed denormals add up to.
 void RestoreDenormals(Tensors& got, const Tensors& want) {
   for (size_t i = 0; i < got.size(); ++i) {
     if (got[i].dtype() != DType::kF32 || got[i].type() != want[i].type()) continue;
     Tensor restored(DType::kF32, got[i].extents());
     for (int64_t at = 0; at < restored.count(); ++at) {
       const float ours = got[i].data<float>()[at], exact = want[i].data<float>()[at];
-      const bool is_flushed = ours == 0 && std::fpclassify(exact) == FP_SUBNORMAL;
+      const bool is_flushed = ours != exact && std::abs(ours - exact) < 16 * FLT_MIN;
       restored.mutable_data<float>()[at] = is_flushed ? exact : ours;
     }
     got[i] = restored;
   }
+}
+
+std::string FirstDifference(const Tensor& got, const Tensor& want) {
+  if (got.type() != want.type()) return "has another type";
+  const auto byte = std::ranges::mismatch(got.bytes(), want.bytes()).in1 - got.bytes().begin();
+  int64_t at = byte / ByteSize(got.dtype());
+  const auto element = [&](const Tensor& tensor) { return tensor.Strided({}, {}, at); };
+  while (SameBits(element(got), element(want))) ++at;  // NaNs may differ in their bytes.
+  return std::format("has {} for {} at {}", got.DoubleAt(at), want.DoubleAt(at), at);
 }
 
 void TryStrayInputs(const Executable& executable, const Target& target, const Graph& plain,
@@ -76,8 +86,10 @@ void TryStrayInputs(const Executable& executable, const Target& target, const Gr
     }
     const Tensors want = Evaluate(plain, stray);
     if (target.isa.flushes_denormals) RestoreDenormals(got, want);
-    if (!std::ranges::equal(got, want, SameBits)) {
-      throw InternalError("it differs from the evaluator on stray inputs");
+    for (size_t i = 0; i < want.size(); ++i) {
+      if (SameBits(got[i], want[i])) continue;
+      throw InternalError("it differs from the evaluator on stray inputs: output {} {}", i,
+                          FirstDifference(got[i], want[i]));
     }
   }
 }

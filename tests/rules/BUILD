@@ -21,6 +21,22 @@ onnx_test(
 )
 
 onnx_library(
+    name = "for_firmware",
+    external_data = ["weights.bin"],
+    fix_files = {"bias.npy": "bias"},
+    model = "model.onnx",
+    targets = ["cortex-m4"],
+)
+
+onnx_test(
+    name = "firmware_test",
+    size = "small",
+    data = glob(["data/*"]),
+    library = ":for_firmware",
+    target_compatible_with = HOST_ONLY,
+)
+
+onnx_library(
     name = "wrong_bias",
     external_data = ["weights.bin"],
     fix = {"bias": "10,21"},
