@@ -11,9 +11,6 @@ extern const Architecture kRiscV32, kRiscV32WithFloats;
 extern const Architecture kRiscV64;
 extern const Architecture kX86_64;
 
-// Registers the back end of all 32-bit Arm cores.
-void InitializeArm32();
-
 // Turns the calls of kernel_bitcode.h that work on halves of words into Arm's instructions for
 // them.
 void UseDspInstructions(llvm::Function& kernel, const Isa& isa);

@@ -61,19 +61,11 @@ void MaskInPlaceOfChoosing(llvm::Function& kernel, const Isa& /*isa*/) {
 
 }  // namespace
 
-void InitializeArm32() {
-  SYLVITE_LLVM_BACK_END(ARM)();
-  // The pass that joins neighbouring loads gives wrong addresses. After three floats of a vector it
-  // advances the base by 12 bytes for 16, and it may overwrite a base that is still needed (LLVM's
-  // issue 223630).
-  SetLlvmOption("arm-load-store-opt", "false");
-}
-
 const Architecture kArmV7 = {
     .name = "armv7",
     .emulator = "qemu-arm",
     .machines = {"armv7l", "armv8l"},
-    .initialize_llvm = InitializeArm32,
+    .initialize_llvm = SYLVITE_LLVM_BACK_END(ARM),
     .triple = "armv7-unknown-linux-gnueabihf",
     // This is what Debian's armhf needs. LLVM would otherwise assume NEON and 32 double registers.
     .baseline_cpu = "generic",
@@ -81,7 +73,7 @@ const Architecture kArmV7 = {
     .signs = {{"neon", kHwcap, 12}, {"vfp4d16", kHwcap, 16}},
     .stack_alignment = 8,
     .early_repairs = {UseDspInstructions},
-    .late_repairs = {LoadVectorsInPairs, MaskInPlaceOfChoosing, KeepOrder},
+    .late_repairs = {LoadVectorsInPairs, MaskInPlaceOfChoosing, KeepLoadsApart, KeepOrder},
     .linker_emulation = "armelf_linux_eabi",
 };
 

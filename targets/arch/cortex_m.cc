@@ -1,6 +1,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsARM.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/TargetSelect.h>
 
 #include "targets/arch/architectures.h"
 #include "targets/llvm/kernel_bitcode.h"
@@ -36,13 +37,14 @@ Architecture CortexM(std::string_view name, std::string_view triple) {
       .emulator = "qemu-system-arm",
       .emulator_package = "qemu-system-arm",
       .is_microcontroller = true,
-      .initialize_llvm = InitializeArm32,
+      .initialize_llvm = SYLVITE_LLVM_BACK_END(ARM),
       .triple = triple,
       // No exported function takes a float, so this says that the code suits both of their ABIs.
       .module_assembly = ".eabi_attribute Tag_ABI_VFP_args, 3",
       .stack_alignment = 8,
       .early_repairs = {UseDspInstructions},
-      .late_repairs = {SinkExtensions, VeilComparedFloats, BranchAroundFloats, KeepOrder},
+      .late_repairs = {SinkExtensions, VeilComparedFloats, BranchAroundFloats, KeepLoadsApart,
+                       KeepOrder},
       .linker_emulation = "armelf",
   };
 }

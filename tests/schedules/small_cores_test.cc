@@ -18,6 +18,14 @@ TEST_P(SmallCoreTest, ProductOfThreeColumns) {
       return %y
     })",
         {}, {{{"n", 2}}, {{"n", 11}}});
+  CheckStatic(R"(
+    graph(%x: f32[2,4], %w: f32[4,3], %scale: f32[1,1]) {
+      %product = matmul(%x, %w)
+      %scales = broadcast(%scale) shape=[2,3]
+      %scaled = map(%product, %scales) fn=mul
+      %y = cast(%scaled) to=i8
+      return %y
+    })");
 }
 
 TEST_P(SmallCoreTest, WindowsAndRows) {

@@ -44,6 +44,11 @@ void JoinLookUps(llvm::Function& kernel, VectorLookUp look_up);
 // Makes each call that is left a load.
 void LoadLookUps(llvm::Function& kernel, const Isa& isa);
 
+// Turns off the pass that joins neighbouring loads on 32-bit Arm, which gives wrong addresses.
+// After three floats of a vector it advances the base by 12 bytes for 16. It may also overwrite a
+// base that is still needed (LLVM's issue 223630).
+void KeepLoadsApart(llvm::Function& kernel, const Isa& isa);
+
 // Turns LLVM's scheduler off. Where each sum takes several instructions, it would start them all at
 // once, and run out of registers.
 void KeepOrder(llvm::Function& kernel, const Isa& isa);
@@ -64,9 +69,6 @@ void UseMinimumAndMaximum(llvm::Function& kernel, const Isa& isa);
 // Gives each register's part of a choice between floats a condition of its own. Without mask
 // registers, LLVM would pack the comparisons' results into bytes and unpack them again.
 void SplitWideChoices(llvm::Function& kernel, const Isa& isa);
-
-// Sets one of LLVM's command-line options, for the whole process.
-void SetLlvmOption(llvm::StringRef name, llvm::StringRef value);
 
 // This is a copy of the list, so that a repair may add instructions while it goes through them.
 inline std::vector<llvm::Instruction*> VectorInstructions(llvm::Function& kernel) {
