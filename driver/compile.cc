@@ -26,16 +26,18 @@
 namespace sylvite {
 namespace {
 
+// A loose bound on a size would otherwise take more than all of a microcontroller's memory.
+constexpr int64_t kMostSpareBytesOfSmallCore = 1 << 20;
+
 // The choices that are made for one of a library's targets.
 struct Recipe {
   Graph Optimize(Graph graph, Remarks* remarks = nullptr) const {
-    return RunPasses(std::move(graph), {.dots = target->isa.dots,
-                                        .longest_computed_chain = LongestComputedChain(*target),
-                                        .winograd = winograd,
-                                        .precision = precision,
-                                        .has_floats = target->isa.has_floats,
-                                        .banding = banding,
-                                        .remarks = remarks});
+    PassOptions options = PassOptionsFor(*target);
+    options.winograd = winograd;
+    options.precision = precision;
+    options.banding = banding;
+    options.remarks = remarks;
+    return RunPasses(std::move(graph), options);
   }
 
   // Takes the graph, so that the weights are freed once they are packed.
@@ -67,15 +69,18 @@ std::vector<Recipe> RecipesFor(const Graph& graph, const CompileOptions& options
   std::vector<Recipe> recipes;
   for (const Target* target : BestFirst(targets)) {
     const bool is_small = target->isa.architecture->is_microcontroller;
-    Recipe recipe = {target,
-                     options.for_size,
-                     !options.for_size && !options.small_weights,
-                     options.precision,
-                     schedules[std::string(target->name)],
-                     {.saves_memory = options.max_workspace.has_value(),
-                      .has_one_thread = is_small,
-                      .reuses_inputs = options.reuses_inputs},
-                     is_small};
+    Recipe recipe = {
+        target,
+        options.for_size,
+        !options.for_size && !options.small_weights,
+        options.precision,
+        schedules[std::string(target->name)],
+        {.saves_memory = options.max_workspace.has_value(),
+         .has_one_thread = is_small,
+         .reuses_inputs = options.reuses_inputs,
+         .most_spare_bytes =
+             is_small && !options.max_workspace ? kMostSpareBytesOfSmallCore : kMostSpareBytes},
+        is_small};
     const auto try_with = [&](const Banding& banding) {
       recipe.banding = banding;
       return recipe.Schedule(recipe.Optimize(Rewrite(graph)));
@@ -221,6 +226,13 @@ struct PlannedModel {
 };
 
 }  // namespace
+
+PassOptions PassOptionsFor(const Target& target) {
+  return {.dots = target.isa.dots,
+          .longest_computed_chain = LongestComputedChain(target),
+          .has_floats = target.isa.has_floats,
+          .lanes = target.isa.vector_bytes / ByteSize(DType::kF32)};
+}
 
 CompiledModel Compile(Graph graph, const CompileOptions& options) {
   std::optional<PlannedModel> model(std::in_place, std::move(graph), options);

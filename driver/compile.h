@@ -41,6 +41,9 @@ struct CompileOptions {
 
 CompiledModel Compile(Graph graph, const CompileOptions& options);
 
+// What the passes need to know of a target.
+PassOptions PassOptionsFor(const Target& target);
+
 // These stop early. Only the last compiles a kernel.
 MemoryUse MeasureMemory(Graph graph, const CompileOptions& options);
 std::pair<MemoryUse, Outline> OutlineModel(Graph graph, const CompileOptions& options);

@@ -235,7 +235,7 @@ const std::vector<OperatorRow>& OperatorTable() {
       {"Sum", 1, kNewest, InF32(Variadic(Fn::kAdd))},
       {"Swish", 24, kNewest, InF32(ImportSwish)},
       {"Tan", 7, kNewest, InF32(Unary(Tan))},
-      {"Tanh", 1, kNewest, InF32(Unary(Tanh))},
+      {"Tanh", 1, kNewest, InF32(ImportTanh)},
       {"TensorScatter", 24, kNewest, ImportTensorScatter},
       {"TfIdfVectorizer", 9, kNewest, ImportTfIdfVectorizer},
       {"ThresholdedRelu", 1, kNewest, InF32(ImportThresholdedRelu)},

@@ -3,6 +3,14 @@
 #include <utility>
 
 namespace sylvite {
+namespace {
+
+bool SuppliesPaddingOfFloats(const Node& node) {
+  const auto* conv = node.As<Conv>();
+  return conv != nullptr && conv->padding && node.output()->dtype() == DType::kF32;
+}
+
+}  // namespace
 
 const Sliding& SlidingOf(const Node& node) {
   if (const auto* conv = node.As<Conv>()) return conv->sliding;
@@ -21,6 +29,14 @@ bool IsDepthwise(const Node& node) {
   const auto* conv = node.As<Conv>();
   return conv != nullptr && conv->groups > 1 && node.inputs[0]->shape().back() == conv->groups &&
          node.output()->shape().back() == conv->groups;
+}
+
+bool HasNarrowGroups(const Node& node) {
+  return SuppliesPaddingOfFloats(node) && node.As<Conv>()->groups > 1 && !IsDepthwise(node);
+}
+
+bool HasFewOutputs(const Node& node) {
+  return SuppliesPaddingOfFloats(node) && node.As<Conv>()->groups == 1;
 }
 
 Dim Overhang(const Sliding& sliding, const Shape& taps, const Shape& input, size_t axis) {

@@ -14,6 +14,10 @@ Shape TapsOf(const Node& node);
 // Whether the node is a Conv whose output channels each read one input channel of their own.
 bool IsDepthwise(const Node& node);
 
+// Whether it is a Conv of floats that ChooseConvolutions has given one of those two forms.
+bool HasNarrowGroups(const Node& node);
+bool HasFewOutputs(const Node& node);
+
 // How far the last tap reaches beyond the end of `input` on a spatial axis. It may be negative.
 Dim Overhang(const Sliding& sliding, const Shape& taps, const Shape& input, size_t axis);
 

@@ -21,6 +21,14 @@ inline constexpr int64_t kDimension = 64;   // For comparing the sizes of tensor
 
 namespace sylvite {
 
+// The value where each symbol is as near to kDimension as it can be.
+inline int64_t TypicalValue(const Dim& dim) {
+  const auto typical = [](const Dim::Atom& symbol) {
+    return Dim(std::clamp(typical::kDimension, symbol.range.min, symbol.range.max));
+  };
+  return Substitute(dim, typical).offset();
+}
+
 // The value for a batch of one: where each symbol is as small as it can be without being 0.
 inline int64_t LeastNonZero(const Dim& dim) {
   const auto least = [](const Dim::Atom& symbol) {

@@ -4,6 +4,7 @@ cc_library(
     hdrs = ["outline.h"],
     visibility = ["//driver:__subpackages__"],
     deps = [
+        "//ir:dim",
         "//ir/memory",
         "//ir/passes:remarks",
         "//schedule",

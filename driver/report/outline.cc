@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "ir/memory/memory_map.h"
-#include "ir/memory/upper_bounds.h"
+#include "ir/typical_extents.h"
 #include "schedule/kernels.h"
 
 namespace sylvite {

@@ -25,10 +25,10 @@ class Finder {
  public:
   explicit Finder(const Graph& graph) : graph_(graph) {}
 
-  Lifetimes Find() && {
+  Lifetimes Find(int64_t most_spare_bytes) && {
     const Region& body = graph_.body;
     Number(body);
-    UpperBounds bounds(graph_);
+    UpperBounds bounds(graph_, most_spare_bytes);
     path_.push_back({&body, nullptr});
     for (const auto& parameter : body.parameters) Define(*parameter, 0, std::nullopt);
     Walk(body, bounds);
@@ -256,6 +256,8 @@ const Value* AliasedOperand(const Node& node) {
   return aliases ? node.inputs.front() : nullptr;
 }
 
-Lifetimes FindLifetimes(const Graph& graph) { return Finder(graph).Find(); }
+Lifetimes FindLifetimes(const Graph& graph, int64_t most_spare_bytes) {
+  return Finder(graph).Find(most_spare_bytes);
+}
 
 }  // namespace sylvite

@@ -10,6 +10,7 @@
 
 #include "ir/graph.h"
 #include "ir/memory/packing.h"
+#include "ir/memory/upper_bounds.h"
 
 namespace sylvite {
 
@@ -52,6 +53,6 @@ struct Lifetimes {
 // The operand whose memory a node's first result is, or null if that has memory of its own.
 const Value* AliasedOperand(const Node& node);
 
-Lifetimes FindLifetimes(const Graph& graph);
+Lifetimes FindLifetimes(const Graph& graph, int64_t most_spare_bytes = kMostSpareBytes);
 
 }  // namespace sylvite

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/memory/upper_bounds.h"
+#include "ir/typical_extents.h"
 
 namespace sylvite {
 namespace {

@@ -38,8 +38,8 @@ struct Transfer {
 
 class Planner {
  public:
-  Planner(const Graph& graph, const std::vector<Weight>& earlier)
-      : graph_(graph), lifetimes_(FindLifetimes(graph)) {
+  Planner(const Graph& graph, const std::vector<Weight>& earlier, const Frugality& frugality)
+      : graph_(graph), lifetimes_(FindLifetimes(graph, frugality.most_spare_bytes)) {
     for (const Weight& weight : earlier) AddWeight(weight.value);
   }
 
@@ -374,7 +374,7 @@ class Planner {
 
 MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier,
                       const Frugality& frugality) {
-  return Planner(graph, earlier).Plan(frugality);
+  return Planner(graph, earlier, frugality).Plan(frugality);
 }
 
 }  // namespace sylvite

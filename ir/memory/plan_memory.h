@@ -8,6 +8,7 @@
 
 #include "ir/graph.h"
 #include "ir/memory/packing.h"
+#include "ir/memory/upper_bounds.h"
 
 namespace sylvite {
 
@@ -81,6 +82,7 @@ struct Frugality {
   bool saves_memory = false;  // No loop is then parallel.
   bool has_one_thread = false;
   bool reuses_inputs = false;  // Tensors may then lie in an input that is no longer needed.
+  int64_t most_spare_bytes = kMostSpareBytes;
 };
 
 // Places each value of a scheduled graph, so that no two that are live at once overlap. The

@@ -7,9 +7,6 @@
 namespace sylvite {
 namespace {
 
-// Above this, a size that may well not be reached is left to the arena.
-constexpr double kMostSpareBytes = 256 << 20;
-
 // A range that reaches this far comes from the limit on all extents, and bounds nothing.
 constexpr int64_t kNoRealBound = kMaxDim / 2;
 
@@ -48,13 +45,6 @@ bool KnownUpfront(const Graph& graph, const Dim& dim) {
       return port.shape && std::ranges::find(*port.shape, symbol) != port.shape->end();
     });
   });
-}
-
-int64_t TypicalValue(const Dim& dim) {
-  const Dim value = Substitute(dim, [&](const Dim::Atom& symbol) {
-    return Dim(std::clamp(typical::kDimension, symbol.range.min, symbol.range.max));
-  });
-  return value.constant().value();
 }
 
 UpperBounds UpperBounds::ForInnerRegion() const {
@@ -133,7 +123,7 @@ std::optional<Dim> UpperBounds::RoomFor(const std::vector<Dim>& factors) const {
     if (!bound) return std::nullopt;
     bounds.push_back(Max(*bound, 0));
   }
-  return ProductUpTo(bounds, kMostSpareBytes);
+  return ProductUpTo(bounds, static_cast<double>(most_spare_bytes_));
 }
 
 }  // namespace sylvite

@@ -11,13 +11,14 @@ namespace sylvite {
 // Whether the inputs' shapes alone decide `dim`.
 bool KnownUpfront(const Graph& graph, const Dim& dim);
 
-// The value when every symbol is of middling size. It serves only to compare sizes.
-int64_t TypicalValue(const Dim& dim);
+// Above this, a size that may well not be reached is left to the arena.
+inline constexpr int64_t kMostSpareBytes = 256 << 20;
 
 // Bounds sizes, in terms of the inputs' shapes, at one point of a graph.
 class UpperBounds {
  public:
-  explicit UpperBounds(const Graph& graph) : graph_(&graph) {}
+  explicit UpperBounds(const Graph& graph, int64_t most_spare_bytes = kMostSpareBytes)
+      : graph_(&graph), most_spare_bytes_(most_spare_bytes) {}
 
   UpperBounds ForInnerRegion() const;
 
@@ -37,6 +38,7 @@ class UpperBounds {
   std::optional<Dim> OfAtom(const Dim::Atom& atom) const;
 
   const Graph* graph_;
+  int64_t most_spare_bytes_;
   bool always_runs_ = true;
   std::map<std::string, std::optional<Dim>> symbols_;  // Those that the inputs do not give.
 };

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <unordered_set>
 
 #include "ir/rewrite.h"
 #include "ir/strided.h"
+#include "ir/typical_extents.h"
 
 namespace sylvite {
 namespace {
@@ -106,6 +108,26 @@ const Value* SinkFreeView(Builder& builder, const Op& op, Values inputs, const V
   return builder.Emit(Reshape{view->shape()}, {builder.Emit(op, inputs)});
 }
 
+// The Gathers that enlarge an image which no later layer reads. It is cheaper to give that image
+// its final layout while it is small.
+std::unordered_set<const Node*> FindLastEnlargements(const Region& region) {
+  std::unordered_set<const Node*> found;
+  std::unordered_set<const Value*> before_layers;
+  for (const auto& node : region.nodes | std::views::reverse) {
+    const auto leads_to_layer = [&](const auto& output) {
+      return before_layers.contains(output.get());
+    };
+    if (IsProduct(node->op) || node->As<Window>() != nullptr || !node->regions.empty() ||
+        std::ranges::any_of(node->outputs, leads_to_layer)) {
+      before_layers.insert(node->inputs.begin(), node->inputs.end());
+    } else if (node->As<Gather>() != nullptr && TypicalValue(node->output()->type.count()) / 4 >=
+                                                    TypicalValue(node->inputs[0]->type.count())) {
+      found.insert(node.get());
+    }
+  }
+  return found;
+}
+
 const Value* Sink(Builder& builder, const Node& node, const Values& inputs,
                   const std::unordered_set<const Value*>& held) {
   if (const auto* reshape = node.As<Reshape>()) {
@@ -134,8 +156,10 @@ Graph SinkLayoutChanges(const Graph& graph) {
   for (const auto& [value, users] : FindUsers(graph.body)) {
     if (std::ranges::any_of(users, holds)) held.insert(value);
   }
+  const std::unordered_set<const Node*> last_enlargements = FindLastEnlargements(graph.body);
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
-    const Value* sunk = Sink(builder, node, inputs, held);
+    const Value* sunk =
+        last_enlargements.contains(&node) ? nullptr : Sink(builder, node, inputs, held);
     return sunk != nullptr ? std::optional(Values{sunk}) : std::nullopt;
   });
 }

@@ -6,7 +6,9 @@
 
 #include "ir/passes/append_in_place.h"
 #include "ir/passes/check_halves.h"
+#include "ir/passes/choose_convolutions.h"
 #include "ir/passes/choose_products.h"
+#include "ir/passes/compute_before_moves.h"
 #include "ir/passes/compute_in_bands.h"
 #include "ir/passes/dead_channels.h"
 #include "ir/passes/flush_denormals.h"
@@ -20,10 +22,12 @@
 #include "ir/passes/lower_copies.h"
 #include "ir/passes/narrow_products.h"
 #include "ir/passes/read_in_place.h"
+#include "ir/passes/sample_first.h"
 #include "ir/passes/saturate_integers.h"
 #include "ir/passes/scatter_in_place.h"
 #include "ir/passes/settle_operands.h"
 #include "ir/passes/tile_attention.h"
+#include "ir/passes/trim_windows.h"
 #include "ir/passes/use_halves.h"
 #include "ir/passes/use_tables.h"
 #include "ir/passes/use_winograd.h"
@@ -48,8 +52,10 @@ std::vector<Pass> RoundingPasses(const PassOptions& options, Remarks& remarks) {
       {"learn-from-checks", LearnFromChecks},
       {"keep-weights-narrow", KeepWeightsNarrow},
       {"read-in-place", ReadOperandsInPlace},
+      {"trim-windows", TrimWindows},
       {"winograd", [&, halves](const Graph& graph) { return UseWinograd(graph, remarks, halves); },
        options.winograd},
+      {"split-taps", SplitTaps},
       {"flush-denormals", FlushDenormalWeights},
       {"layout", SinkLayoutChanges},
       {"keep-bytes", KeepBytes},
@@ -81,9 +87,16 @@ std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
        [&, saves_memory](const Graph& graph) {
          return TileAttention(graph, saves_memory, remarks);
        }},
+      {"sample-first", SampleFirst},
+      {"compute-before-moves", ComputeBeforeMoves},
       {"compute-in-bands",
        [&](const Graph& graph) { return ComputeInBands(graph, options.banding); }, saves_memory},
-      {"settle-operands", SettleOperands},
+      {"choose-convolutions",
+       [&](const Graph& graph) { return ChooseConvolutions(graph, options.lanes); }},
+      {"settle-operands",
+       [&, saves_memory](const Graph& graph) {
+         return SettleOperands(graph, /*with_images=*/options.lanes > 1 && !saves_memory);
+       }},
       {"lower-copies", LowerCopies},
       {"fuse",
        [](const Graph& graph) {

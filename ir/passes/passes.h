@@ -19,6 +19,7 @@ struct PassOptions {
   bool winograd = true;
   Precision precision = Precision::kF32;
   bool has_floats = true;  // Whether the target computes them in hardware. It changes no result.
+  int lanes = 1;           // The floats in one of its vectors. Likewise.
   Banding banding;
   Remarks* remarks = nullptr;  // Gets those of every pass, unless it is null.
 };

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "ir/evaluate.h"
+#include "ir/passes/mosaic.h"
 #include "ir/passes/patterns.h"
+#include "ir/passes/trim_windows.h"
 #include "ir/rewrite.h"
 #include "ir/typical_extents.h"
 #include "ir/winograd.h"
@@ -74,9 +76,19 @@ const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
                      const std::string& origin, Remarks& remarks, bool for_halves) {
   const Tensor* stored = StoredConstant(inputs[1]);
   if (stored == nullptr || inputs[1]->dtype() != DType::kF32) return nullptr;
-  const int side =
-      std::min(BestWinogradSide(conv, inputs[0], stored->extents()), for_halves ? 4 : 6);
+  const std::optional<Mosaic> mosaic = Mosaic::Of(conv.sliding, inputs[0]);
+  const Conv plain = mosaic ? Conv{mosaic->sliding(), conv.groups} : conv;
+  const Ints& extents = stored->extents();
+  const int side = std::min(BestWinogradSide(plain, inputs[0], extents), for_halves ? 4 : 6);
   if (side == 3) return nullptr;
+  if (mosaic) {
+    const double copying =
+        Tiles(plain.sliding, 1) * kTransformCost * static_cast<double>(extents[2] + extents[3]);
+    if (Cost(plain.sliding, extents, side) + copying >=
+        Cost(conv.sliding, extents, 3) * ShareAfterSplitting(conv, inputs[0], extents))
+      return nullptr;
+  }
+
   const Tensor weights =
       IsHalf(stored->dtype()) ? EvaluateOp(Cast{DType::kF32}, {*stored}) : *stored;
   if (!SurvivesTransform(weights)) {
@@ -87,8 +99,10 @@ const Value* Replace(Builder& builder, const Conv& conv, const Values& inputs,
             .push_back(origin);
     return nullptr;
   }
-  return builder.Emit(Winograd{conv.sliding, weights},
-                      {inputs[0], builder.Literal(winograd::TransformWeights(weights, side))});
+  const Value* results = builder.Emit(Winograd{plain.sliding, weights},
+                                      {mosaic ? mosaic->Assemble(builder, inputs[0]) : inputs[0],
+                                       builder.Literal(winograd::TransformWeights(weights, side))});
+  return mosaic ? mosaic->TakeApart(builder, results) : results;
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace sylvite {
 
 // Turns each 3x3 Conv with constant weights into a Winograd, where its shape says that this is
 // faster. Results change within rounding, and so the rule looks at no target. Only the smaller tile
-// is accurate enough `for_halves`.
+// is accurate enough `for_halves`. A dilated Conv works on a Mosaic.
 Graph UseWinograd(const Graph& graph, Remarks& remarks, bool for_halves = false);
 
 // The side of the fastest tile for a Conv with weights of these extents, or 3 for the direct sum.

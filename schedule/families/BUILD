@@ -6,6 +6,7 @@ cc_library(
         "//schedule/families/blockwise",
         "//schedule/families/contraction",
         "//schedule/families/patches",
+        "//schedule/families/planes",
         "//schedule/families/pointwise",
         "//schedule/families/rows",
         "//schedule/families/stencil",
@@ -27,6 +28,7 @@ cc_library(
         "sizing.h",
         "stretches.cc",
         "taps.cc",
+        "transpose.cc",
     ],
     hdrs = [
         "interface.h",
@@ -35,6 +37,7 @@ cc_library(
         "sides.h",
         "stretches.h",
         "taps.h",
+        "transpose.h",
     ],
     visibility = ["//schedule:__subpackages__"],
     deps = [

@@ -5,6 +5,7 @@
 #include "schedule/families/blockwise/family.h"
 #include "schedule/families/contraction/family.h"
 #include "schedule/families/patches/family.h"
+#include "schedule/families/planes/family.h"
 #include "schedule/families/pointwise/family.h"
 #include "schedule/families/rows/family.h"
 #include "schedule/families/stencil/family.h"
@@ -14,6 +15,6 @@ namespace sylvite {
 
 // Every family of kernels; see interface.h. A kernel goes to the first that takes it.
 using Family =
-    std::variant<Pointwise, Rows, Patches, Contraction, Blockwise, WinogradTiles, Stencil>;
+    std::variant<Pointwise, Rows, Patches, Planes, Stencil, Contraction, Blockwise, WinogradTiles>;
 
 }  // namespace sylvite

@@ -23,7 +23,6 @@ void Limits::CheckVectors(std::string_view name, Vectors vectors) const {
 }
 
 void Limits::CheckTile(Vectors columns, int rows, int64_t terms) const {
-  constexpr int kMostUnrolled = 512;
   if (const int64_t unrolled = columns.count * rows * terms; unrolled > kMostUnrolled) {
     throw UserError("it unrolls {} multiply-adds, but at most {} may be", unrolled, kMostUnrolled);
   }

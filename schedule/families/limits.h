@@ -11,6 +11,7 @@ namespace sylvite {
 
 // With more, a kernel would take over a few seconds to compile.
 inline constexpr int kMostVectors = 32;
+inline constexpr int kMostUnrolled = 512;
 inline constexpr int kMostPerBlock = 1 << 16;
 
 // What a schedule that a user or the tuner gives must keep to. Each check throws UserError.

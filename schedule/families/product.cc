@@ -87,6 +87,12 @@ bool TiledProduct::HasPlainRows(const Nest& nest) const {
   return sums.size() == 1 && nest.axes[0].strides[rhs] == 1;
 }
 
+bool TiledProduct::CanTransposePanel(const Sizing& sizing) const {
+  return !panel.is_packed && sizing.nest.axes[0].strides[rhs] != 1 && sums[0].strides[rhs] == 1 &&
+         sums[0].extent.constant().value_or(0) >= 4 && sizing.core.interleaves_cheaply &&
+         !sizing.thrift.small_code;
+}
+
 std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
                                                        const TileSearch& search) const {
   const auto& [nest, isa, core, thrift] = sizing;
@@ -94,8 +100,9 @@ std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
   const int64_t trips = sums[0].extent.constant().value_or(1) / dot->depth();
   const int together = search.has_terms_in_line ? TripsTogether(nest, *dot, trips) : 1;
   const double per_load = std::min(together, TermsPerLoad(*dot));
-  // A transposed operand is copied to its panel one element at a time.
+  // A transposed operand is copied to its panel by shuffles, or else one element at a time.
   const bool gathers = !panel.is_packed && nest.axes[0].strides[rhs] != 1;
+  const double copy_cost = !gathers ? 0 : CanTransposePanel(sizing) ? 8 : 4.0 * lanes;
   RegisterTile best;
   double least = std::numeric_limits<double>::infinity();
   for (int rows = dot->rows; rows <= std::max(search.most_rows, dot->rows); rows += dot->rows) {
@@ -106,12 +113,11 @@ std::pair<RegisterTile, double> TiledProduct::BestTile(const Sizing& sizing,
       const double overhead = core.left_load_cost * rows / per_load +
                               core.right_load_cost * vectors + core.loop_cost / per_load;
       const double step = std::max(rows * vectors, core.sums_in_flight) + overhead;
-      const double copy = gathers ? 4.0 * vectors * lanes : 0;
       // With few rows, only a wide tile has enough sums in flight.
       const double wait = search.few_rows > 0
                               ? 1 + 0.3 / std::min(vectors, core.sums_in_flight / search.few_rows)
                               : 1;
-      const double cost = wait * (step * search.tiles_of_rows(rows) + copy) *
+      const double cost = wait * (step * search.tiles_of_rows(rows) + copy_cost * vectors) *
                           Steps(nest.extent(0), vectors * lanes);
       if (cost < least) {
         least = cost;

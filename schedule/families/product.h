@@ -47,6 +47,8 @@ struct TiledProduct {
   // Whether the right operand is a matrix whose columns lie side by side.
   bool HasPlainRows(const Nest& nest) const;
 
+  // Whether its terms lie side by side instead, so that a copy can transpose them in registers.
+  bool CanTransposePanel(const Sizing& sizing) const;
   // The tile that fits the registers and covers the result in the fewest issue slots, and how many
   // slots that is for each term.
   std::pair<RegisterTile, double> BestTile(const Sizing& sizing, const TileSearch& search) const;

@@ -1,3 +1,4 @@
+#include <bit>
 #include <cmath>
 
 #include "ir/typical_extents.h"
@@ -23,6 +24,11 @@ Vectors Fit(int lanes, int count, const Dim& extent) {
   if (!extent.constant()) return {lanes, count};
   lanes = AtMost(lanes, extent);
   return {lanes, AtMost(count, FloorDiv(extent, lanes))};
+}
+
+int BlockSide(int lanes, int64_t extent) {
+  constexpr int kLongestSide = 16;  // A larger block would not fit the registers.
+  return static_cast<int>(std::bit_floor<uint64_t>(AtMost(std::min(lanes, kLongestSide), extent)));
 }
 
 const Dot& SingleDot(const Nest& nest, int right, const Isa& isa) {

@@ -24,6 +24,9 @@ int AtMost(int limit, const Dim& extent);
 // Up to `count` vectors, narrowed to fit a static extent that is short.
 Vectors Fit(int lanes, int count, const Dim& extent);
 
+// How many positions of an axis of that extent a block spans, when it is transposed in registers.
+int BlockSide(int lanes, int64_t extent);
+
 // The instruction that adds one product at a time, with that access as its right operand.
 const Dot& SingleDot(const Nest& nest, int right, const Isa& isa);
 

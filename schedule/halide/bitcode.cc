@@ -77,10 +77,11 @@ std::string EmitBitcode(const KernelPlan& plan, const Family& family, const Isa&
       std::format("{}-strict_float-no_runtime-no_asserts-no_bounds_query", isa.halide_target));
   try {
     Halide::Internal::Stmt body = Lower(family, Operands(plan, isa), halide_target);
-    body = SpellHalfSteps(body);
+    body = SpellPicks(SpellHalfSteps(body));
     const bool has_f64 = ComputesWithF64(plan.nest);
-    if (isa.architecture->has_scalable_vectors)
-      body = KeepVectorsPortable(CutLongVectors(body, halide_target));
+    body = isa.architecture->has_scalable_vectors
+               ? KeepVectorsPortable(CutLongVectors(body, halide_target))
+               : ZipInSteps(body, isa.vector_bytes);
     body = SpellWordDots(body, /*are_signed=*/dot.left == DType::kI8);
     if (dot.weight_limit || dot.has_stand_in)
       body = dot.rows > 1 ? SpellSquares(body) : SpellSaturatingSums(body);

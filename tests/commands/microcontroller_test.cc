@@ -75,6 +75,15 @@ TEST_F(Microcontroller, BenchCountsInstructions) {
   EXPECT_LT(std::stoll(match[1]), 6 * 200 * 100);
 }
 
+// Each of the two extents could be 640, if the other were not 1 then.
+TEST_F(Microcontroller, LeavesALooselyBoundedTensorToTheArena) {
+  const std::string model = SaveModel(R"(
+      g (float[640] x, int64[2] shape, float[40,1,1] w) => (y) {
+        image = Reshape(x, shape)  scaled = Mul(image, w)  z = Softmax(scaled)  y = ReduceSum(z) })");
+  EXPECT_THAT(Succeeds({"inspect", model, "--target", "cortex-m4"}),
+              HasSubstr("depends on the inputs' values"));
+}
+
 TEST_F(Microcontroller, ReusingInputsSavesWorkspaceAndChangesNoResult) {
   const std::string model = SaveModel(R"(
       g (float[1,4096] x) => (y) <int64[1] k = {3}> { z = Sqrt(x) y, i = TopK(z, k) })");

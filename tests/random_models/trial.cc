@@ -103,11 +103,7 @@ void Try(const char* path, const char* data_set, const char* folder, std::string
     outputs = Evaluate(SettleRounding(std::move(model.graph)), inputs);
   } else if (way.starts_with(kPasses)) {
     const Target& target = ResolveTarget(way.substr(kPasses.size()));
-    outputs = Evaluate(
-        RunPasses(std::move(model.graph), {.dots = target.isa.dots,
-                                           .longest_computed_chain = LongestComputedChain(target),
-                                           .has_floats = target.isa.has_floats}),
-        inputs);
+    outputs = Evaluate(RunPasses(std::move(model.graph), PassOptionsFor(target)), inputs);
   } else {
     const Target& target = ResolveTarget(way);
     const Executable executable(Compile(Rewrite(model.graph), {.target = &target}));

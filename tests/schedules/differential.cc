@@ -153,10 +153,7 @@ Graph DifferentialTest::Load(std::string_view text, const Extents& fixed, uint32
 ScheduleEntries DifferentialTest::Wander(const Graph& graph, int moves, std::string_view to) {
   ScheduleEntries entries;
   for (int i = 0; i < moves; ++i) {
-    const Graph fused =
-        RunPasses(Rewrite(graph), {.dots = target_.isa.dots,
-                                   .longest_computed_chain = LongestComputedChain(target_),
-                                   .has_floats = target_.isa.has_floats});
+    const Graph fused = RunPasses(Rewrite(graph), PassOptionsFor(target_));
     for (const KernelUse& use : ScheduleKernels(fused, target_, entries).uses) {
       const auto choices = to.empty() ? use.neighbours() : std::vector{std::string(to)};
       if (!choices.empty()) entries[use.id].schedule = choices[random_() % choices.size()];

@@ -28,6 +28,15 @@ TEST_P(SmallCoreTest, ProductOfThreeColumns) {
     })");
 }
 
+TEST_P(SmallCoreTest, InterleavesWideElements) {
+  CheckStatic(R"(
+    graph(%x: f64[3,32], %n: i64[2,9]) {
+      %y = transpose(%x) order=[1,0]
+      %m = transpose(%n) order=[1,0]
+      return %y, %m
+    })");
+}
+
 TEST_P(SmallCoreTest, WindowsAndRows) {
   Check(R"(
     symbols w=1..40

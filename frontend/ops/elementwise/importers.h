@@ -49,6 +49,7 @@ Values ImportPow(NodeContext& node);
 Values ImportCelu(NodeContext& node);
 Values ImportElu(NodeContext& node);
 Values ImportMish(NodeContext& node);
+Values ImportTanh(NodeContext& node);
 Values ImportPRelu(NodeContext& node);
 Values ImportSelu(NodeContext& node);
 Values ImportShrink(NodeContext& node);

@@ -14,6 +14,13 @@ Formula Of(const Value* (*function)(Builder&, const Value*), Formula x) {
   return {x.builder(), function(x.builder(), x.value())};
 }
 
+// tanh(log(1 + e)) is a ratio of polynomials in e, and is 1 from exp(20) on.
+Formula TanhOfSoftplus(Formula x) {
+  const Formula e = Of(Exp, AtMost(x, 20));
+  const Formula square_less_one = e * (e + 2);
+  return square_less_one / (square_less_one + 2);
+}
+
 }  // namespace
 
 Values ImportCelu(NodeContext& node) {
@@ -31,10 +38,22 @@ Values ImportElu(NodeContext& node) {
 
 Values ImportMish(NodeContext& node) {
   const Formula x(node.builder(), node.input(0));
-  // tanh(log(1 + e)) is a ratio of polynomials in e, and is 1 from exp(20) on.
-  const Formula e = Of(Exp, AtMost(x, 20));
-  const Formula square_less_one = e * (e + 2);
-  return {(x * (square_less_one / (square_less_one + 2))).value()};
+  return {(x * TanhOfSoftplus(x)).value()};
+}
+
+// Before opset 18, Mish is exported as Softplus, Tanh and Mul.
+Values ImportTanh(NodeContext& node) {
+  Builder& b = node.builder();
+  const Value* y = node.input(0);
+  const auto is = [](const Value* value, Fn fn) {
+    return value->From<Map>() != nullptr && value->From<Map>()->fn == fn;
+  };
+  if (is(y, Fn::kAdd) && is(y->operand(), Fn::kMax)) {
+    // The builder shares equal nodes, so it gives `y` again if that is what `y` is.
+    const Value* x = y->operand()->operand();
+    if (Softplus(b, x) == y) return {TanhOfSoftplus({b, x}).value()};
+  }
+  return {Tanh(b, y)};
 }
 
 Values ImportPRelu(NodeContext& node) {

@@ -158,6 +158,22 @@ const Value* Clamped(Formula position, const Dim& length) {
   return AtLeast(Apply(Fn::kMin, {position, last}), 0).To(DType::kI32).value();
 }
 
+// As Take, but positions at even steps make a view, which loads whole vectors.
+const Value* Pick(Builder& b, const Value* x, int axis, const Value* positions) {
+  const auto* known = positions->From<Constant>();
+  if (known == nullptr || known->value.count() < 2) return Take(b, x, axis, positions);
+  const Tensor& list = known->value;
+  const int64_t step = list.IntAt(1) - list.IntAt(0);
+  for (int64_t i = 1; i < list.count(); ++i) {
+    if (step <= 0 || list.IntAt(i) - list.IntAt(i - 1) != step) return Take(b, x, axis, positions);
+  }
+  Slice slice = {Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  slice.starts[axis] = list.IntAt(0);
+  slice.steps[axis] = step;
+  slice.shape[axis] = list.count();
+  return b.Emit(slice, {x});
+}
+
 Formula Nearest(Formula at, const AxisChange& change, const std::string& rounding) {
   if (rounding == "floor") return FloorOf(at);
   if (rounding == "ceil") return CeilOf(at);
@@ -219,7 +235,7 @@ const Value* Interpolate(Builder& b, const Value* x, Formula at, const AxisChang
       const Slice slice{{index, 0}, {1, 1}, {1, change.extent}};
       return b.Emit(Reshape{{change.extent}}, {b.Emit(slice, {table})});
     };
-    return weighted(Take(b, x, axis, row(positions)), AlongAxis(b, row(weights), axis, x->rank()));
+    return weighted(Pick(b, x, axis, row(positions)), AlongAxis(b, row(weights), axis, x->rank()));
   };
   Formula sum = term(0);
   for (int64_t index = 1; index < taps.offset(); ++index) sum = sum + term(index);
@@ -243,13 +259,17 @@ const Value* Resample(Builder& b, const Value* x, std::vector<AxisChange> change
   if (interpolates && stored != DType::kF32) {
     x = Convert(b, x, ByteSize(stored) < 4 ? DType::kF32 : DType::kF64);
   }
-  // The last axis is the dearest to pick from, so it goes before the others have grown.
-  std::ranges::sort(changes, std::greater(), &AxisChange::axis);
+  // The last axis is the dearest to pick from, so it goes when the others are at their smallest.
+  std::ranges::sort(changes, {}, [](const AxisChange& change) {
+    const bool shrinks = change.extent.constant() ? !ProvablyAtMost(change.length, change.extent)
+                                                  : ProvablyAtMost(change.extent, change.length);
+    return std::pair(!shrinks, shrinks ? change.axis : -change.axis);
+  });
   std::optional<Formula> is_outside;
   for (const AxisChange& change : changes) {
     const Formula at = Coordinates(b, change, options);
     x = interpolates ? Interpolate(b, x, at, change, options)
-                     : Take(b, x, change.axis,
+                     : Pick(b, x, change.axis,
                             Clamped(Nearest(at, change, options.rounding), change.length));
     if (!options.crops()) continue;
     const Formula beyond = (at < 0) | (Real(b, change.length - 1) < at);

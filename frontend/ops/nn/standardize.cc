@@ -22,10 +22,9 @@ Formula MeanAlong(Formula x, int axis) {
 
 // Each channel's statistics come first, and a group's from those. So the channels and the image are
 // never merged into one axis, which the channels-last layout could not do without a copy.
-Values NormalizeGroups(NodeContext& node, const Dim& groups, const Dim& members,
+Values NormalizeGroups(NodeContext& node, const Value* x, const Dim& groups, const Dim& members,
                        bool scales_each_channel) {
   Builder& b = node.builder();
-  const Value* x = node.input(0);
   const Dim batch = x->shape()[0];
   const Dim channels = x->shape()[1];
   const DType working = ReadPrecision(node, "stash_type");
@@ -57,7 +56,7 @@ Values NormalizeGroups(NodeContext& node, const Dim& groups, const Dim& members,
       parameter(1, "the scale") / SquareRoot(variance + node.Get<float>("epsilon"));
   const Formula y =
       (rows - by_channel(mean)) * by_channel(factor) + by_channel(parameter(2, "the bias"));
-  return {b.Emit(Reshape{x->shape()}, {y.To(x->dtype()).value()})};
+  return {b.Emit(Reshape{node.input(0)->shape()}, {y.To(x->dtype()).value()})};
 }
 
 }  // namespace
@@ -67,12 +66,23 @@ Values ImportGroupNormalization(NodeContext& node) {
   const int64_t groups = ReadCount(node, "num_groups");
   const Dim members =
       DivideEvenly(node.builder(), node.input(0)->shape()[1], groups, "the number of channels");
-  return NormalizeGroups(node, groups, members, /*scales_each_channel=*/node.opset() >= 21);
+  return NormalizeGroups(node, node.input(0), groups, members,
+                         /*scales_each_channel=*/node.opset() >= 21);
 }
 
 Values ImportInstanceNormalization(NodeContext& node) {
   RequireRank(node.input(0), 2, "the input");
-  return NormalizeGroups(node, node.input(0)->shape()[1], 1, /*scales_each_channel=*/true);
+  const Value* x = node.input(0);
+  const Dim groups = x->shape()[1];
+  // PyTorch spells a GroupNorm so, with each group reshaped to one channel.
+  if (x->From<Reshape>() != nullptr && x->operand()->rank() > 2 &&
+      groups.constant().value_or(0) > 0) {
+    const Shape& image = x->operand()->shape();
+    const std::optional<Dim> members = ExactDiv(image[1], groups);
+    if (image[0] == x->shape()[0] && members && members->constant())
+      return NormalizeGroups(node, x->operand(), groups, *members, /*scales_each_channel=*/false);
+  }
+  return NormalizeGroups(node, x, groups, 1, /*scales_each_channel=*/false);
 }
 
 Values ImportMeanVarianceNormalization(NodeContext& node) {

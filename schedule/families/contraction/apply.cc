@@ -2,6 +2,7 @@
 
 #include "schedule/families/contraction/algorithm.h"
 #include "schedule/families/registers.h"
+#include "schedule/families/transpose.h"
 #include "schedule/guard.h"
 #include "schedule/halide/calling_convention.h"
 
@@ -78,10 +79,14 @@ Scheduled Apply(const Contraction& schedule, ContractionAlgorithm algorithm,
                       {},
                       StreamOf(operands, schedule, loops.step, tile, schedule.SumLength())};
   if (schedule.copy_panel) {
-    Func& panel = scheduled.scratch.emplace_back(algorithm.panel);
+    Func& panel = scheduled.scratch.emplace_back(schedule.transposes_panel ? algorithm.panel.in()
+                                                                           : algorithm.panel);
     panel.compute_at(result, loops.step).bound(column, 0, width);
     panel.bound_extent(algorithm.panel_index, 1);
-    if (schedule.panel.is_packed || nest.axes[0].strides[schedule.rhs] == 1) {
+    if (schedule.transposes_panel) {
+      TransposeInBlocks(panel, algorithm.panel, {column, width},
+                        {panel.args()[1], schedule.sums[0].extent.offset()}, schedule.lanes);
+    } else if (schedule.panel.is_packed || nest.axes[0].strides[schedule.rhs] == 1) {
       Vectorize(panel, column, width, schedule.tile.columns, Overlap::kForbidden);
     }
   }

@@ -4,7 +4,7 @@
 
 namespace sylvite {
 
-// A MatMul, or a Conv that is not depthwise. Axis 1 of its nest is the rows, along which only the
+// A MatMul, or a Conv whose padding is stored. Axis 1 of its nest is the rows, along which only the
 // left operand moves. The axes after that are batches.
 struct Contraction : TiledProduct {
   static std::optional<Contraction> Arrange(const Node* leader, NestBuilder& builder);
@@ -43,7 +43,8 @@ struct Contraction : TiledProduct {
   // These follow from the target, and are not settings.
   // For large weights, how many vectors that lower tile may have, if it takes one row at a time.
   int most_low_vectors = 0;
-  int lanes = 1;  // For a sum in lanes.
+  int lanes = 1;  // For a sum in lanes, and for transposing a panel.
+  bool transposes_panel = false;
 };
 
 }  // namespace sylvite

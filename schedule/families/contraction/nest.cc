@@ -51,7 +51,7 @@ Contraction OfConv(const Node& node, NestBuilder& builder) {
 
 std::optional<Contraction> Contraction::Arrange(const Node* leader, NestBuilder& builder) {
   if (leader == nullptr) return std::nullopt;
-  const bool is_conv = leader->As<Conv>() != nullptr && !IsDepthwise(*leader);
+  const bool is_conv = leader->As<Conv>() != nullptr;
   if (!is_conv && leader->As<MatMul>() == nullptr) return std::nullopt;
   Contraction family = is_conv ? OfConv(*leader, builder) : OfMatMul(*leader, builder);
   family.sums = builder.Coalesced(family.sums);

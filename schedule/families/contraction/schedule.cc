@@ -92,6 +92,7 @@ void Contraction::Default(const Sizing& sizing) {
       !panel.is_packed && !(contiguous && whole_tiles && (one_tile || HasNearRows(nest, *this)));
   copy_panel = (widens || is_awkward) && !(in_lanes.constant() && in_lanes != 0);
 
+  transposes_panel = CanTransposePanel(sizing);
   const int64_t right_bytes = depth * Typical(columns) * nest.StoredBytes(rhs);
   const int rows_of_query = panel.is_packed ? 0 : RowsOfOneQuery(rows, SumLength());
   if (panel.is_packed && right_bytes <= core.l1_bytes * 3 / 4) {

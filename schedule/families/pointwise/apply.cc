@@ -1,4 +1,5 @@
 #include "schedule/families/pointwise/family.h"
+#include "schedule/families/transpose.h"
 #include "schedule/guard.h"
 #include "schedule/halide/operands.h"
 #include "schedule/halide/scheduled.h"
@@ -12,6 +13,15 @@ Pipelines Pointwise::Lower(const Operands& operands) const {
                                         vectors, Overlap::kAllowed);
     result.unroll(operands.vars()[0]);
     return {Scheduled{result, operands.ThenAxes({loops.step}, 2)}};
+  }
+  if (Transposes(operands.nest())) {
+    const auto axis = [&](int index) {
+      return BlockAxis{operands.vars()[index], operands.nest().extent(index).offset()};
+    };
+    const Halide::Func copy = result.in();
+    const Halide::Var step =
+        TransposeInBlocks(copy, result, axis(0), axis(inner_axis), vectors.lanes);
+    return {Scheduled{copy, operands.ThenAxes({step}, 1)}};
   }
   const VectorLoops loops = Vectorize(result, operands.vars()[0], operands.nest().axes[0].extent,
                                       vectors, Overlap::kAllowed);

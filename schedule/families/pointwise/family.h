@@ -9,7 +9,10 @@ struct Pointwise {
   static std::optional<Pointwise> Arrange(const Node* leader, NestBuilder& builder);
   Settings Fields() {
     return {"pointwise",
-            {{"vectors", &vectors}, {"inner_axis", &inner_axis}, {"interleave", &interleave}}};
+            {{"vectors", &vectors},
+             {"inner_axis", &inner_axis},
+             {"interleave", &interleave},
+             {"transpose", &transpose}}};
   }
   void Default(const Sizing& sizing);
   void Check(const Limits& limits) const;
@@ -22,6 +25,11 @@ struct Pointwise {
   int inner_axis = 0;
   // Whether the vectors lie along the second axis, and those of a short first one are interleaved.
   bool interleave = false;
+  // Whether the work is done in vectors along `inner_axis`, and transposed in registers. It has an
+  // effect only where both axes are static.
+  bool transpose = false;
+
+  bool Transposes(const Nest& nest) const;
 };
 
 }  // namespace sylvite

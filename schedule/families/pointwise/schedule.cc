@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "schedule/families/pointwise/family.h"
 
@@ -15,13 +17,30 @@ bool IsShort(const Dim& extent) { return extent.constant().value_or(kMaxDim) <= 
 void Pointwise::Default(const Sizing& sizing) {
   const Nest& nest = sizing.nest;
   inner_axis = sizing.TransposedAxis();
-  // This is where an image's planes become its pixels.
-  interleave = inner_axis == 1 && IsShort(nest.extent(0)) &&
+  // This is where an image's planes become its pixels, or its channels are repeated.
+  const bool is_repeating = inner_axis == 0 && nest.tables.empty() && nest.axes.size() > 1 &&
+                            Typical(nest.extent(1)) >= sizing.Lanes() && nest.computed.empty() &&
+                            nest.axes[0].strides.back() == 0 && nest.axes[1].strides.back() == 1;
+  interleave = (inner_axis == 1 || is_repeating) && IsShort(nest.extent(0)) &&
                nest.axes[1].strides[Nest::kResult] == nest.extent(0) &&
                sizing.core.interleaves_cheaply;
   if (interleave) inner_axis = 0;
   vectors = interleave ? Fit(sizing.Lanes(), 1, nest.extent(1))
                        : Fit(sizing.WideLanes(), 1, nest.extent(0));
+
+  // The work is repeated for each line of a block, so it must be short.
+  constexpr size_t kMostOperations = 4;
+  transpose = inner_axis != 0 && sizing.core.interleaves_cheaply && !sizing.thrift.small_code &&
+              nest.tables.empty() && nest.computed.size() <= kMostOperations &&
+              nest.axes[0].strides[Nest::kResult] == 1 &&
+              std::ranges::all_of(nest.axes[inner_axis].strides | std::views::drop(1),
+                                  [](const Dim& stride) { return stride == 0 || stride == 1; });
+  transpose = Transposes(nest);
+}
+
+bool Pointwise::Transposes(const Nest& nest) const {
+  const auto is_long = [&](int axis) { return nest.extent(axis).constant().value_or(0) > 1; };
+  return transpose && inner_axis != 0 && is_long(0) && is_long(inner_axis);
 }
 
 void Pointwise::Check(const Limits& limits) const {
@@ -37,7 +56,12 @@ void Pointwise::Check(const Limits& limits) const {
 Footprint Pointwise::Measure(const Nest& nest) const {
   Shape loops = nest.StoredExtents();
   if (interleave) loops.erase(loops.begin());
-  loops[0] = CeilDiv(loops[0], vectors.width());
+  if (Transposes(nest)) {
+    for (const int axis : {0, inner_axis})
+      loops[axis] = CeilDiv(loops[axis], BlockSide(vectors.lanes, loops[axis].offset()));
+  } else {
+    loops[0] = CeilDiv(loops[0], vectors.width());
+  }
   Footprint footprint = {.outer_loops = loops};
   // The operand that takes the most room is the one worth writing over.
   for (int access = 1; !interleave && inner_axis == 0 && access < std::ssize(nest.accesses);

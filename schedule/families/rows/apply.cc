@@ -11,41 +11,51 @@ namespace {
 using Halide::Func;
 using Halide::Var;
 
-Scheduled ApplyAlongRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
-  const Var& position = operands.vars()[0];
+Scheduled ApplyAlongRows(const Rows& schedule, RowsAlgorithm& algorithm, const Operands& operands) {
+  const Var &position = operands.vars()[0], &row = operands.vars()[1];
+  const Vectors vectors = schedule.vectors;
   const Dim& length = operands.nest().axes[0].extent;
-  const Halide::LoopLevel row(algorithm.result, operands.vars()[1]);
+  const Var block("block");
+  algorithm.result.split(
+      row, block, row, schedule.rows_together,
+      TailFor(operands.nest().extent(1), schedule.rows_together, Overlap::kForbidden));
+  const auto per_block = [&](Func& func) -> Func& {
+    func.compute_at(algorithm.result, block).bound_storage(row, schedule.rows_together);
+    return func.never_partition_all();
+  };
   algorithm.result.never_partition_all();  // As Vectorize does, for the tails within a row.
   if (!operands.nest().folded_axis) {
     Vectorize(algorithm.result, position, length, vectors, Overlap::kAllowed);
   }
   for (Func& kept : algorithm.kept) {
-    kept.compute_at(row).bound(position, 0, operands.ExprOf(length));
+    per_block(kept).bound(position, 0, operands.ExprOf(length));
     Vectorize(kept, position, length, vectors, Overlap::kAllowed);
   }
-  for (Func& value : algorithm.per_row) value.compute_at(row);
+  std::ranges::for_each(algorithm.per_row, per_block);
   auto covering = [&](int width) {
     const int lanes = std::min(static_cast<int>(std::bit_floor<unsigned>(vectors.lanes)), width);
     return Vectors{lanes, width / lanes};
   };
   for (RowsAlgorithm::Fold& fold : algorithm.folds) {
-    fold.total.compute_at(row);
+    per_block(fold.total);
     if (fold.blocks.empty()) continue;
     constexpr int kQuarter = kReduceLanes / 4;
-    Vectorize(fold.quarters.compute_at(row), position, kQuarter, covering(kQuarter),
+    Vectorize(fold.quarters.compute_at(fold.total, row), position, kQuarter, covering(kQuarter),
               Overlap::kForbidden);
-    Vectorize(fold.partials.compute_at(row), position, kReduceLanes, covering(kReduceLanes),
-              Overlap::kForbidden);
+    Vectorize(fold.partials.compute_at(fold.total, row), position, kReduceLanes,
+              covering(kReduceLanes), Overlap::kForbidden);
     for (int i = 0; i < std::ssize(fold.blocks); ++i) {
       const VectorLoops loops = Vectorize(fold.partials.update(i), position, kReduceLanes,
                                           covering(kReduceLanes), Overlap::kForbidden);
       fold.partials.update(i).reorder(loops.lane, loops.vector, fold.blocks[i].x, loops.step);
     }
   }
-  return {algorithm.result, operands.ThenAxes({}, 1), algorithm.kept};
+  return {algorithm.result, operands.ThenAxes({block}, 2), algorithm.kept};
 }
 
-Scheduled ApplyAcrossRows(Vectors vectors, RowsAlgorithm& algorithm, const Operands& operands) {
+Scheduled ApplyAcrossRows(const Rows& schedule, RowsAlgorithm& algorithm,
+                          const Operands& operands) {
+  const Vectors vectors = schedule.vectors;
   const Var& across = operands.vars()[0];
   const Var& position = operands.vars()[1];
   const std::vector<Axis>& axes = operands.nest().axes;
@@ -73,7 +83,7 @@ Scheduled ApplyAcrossRows(Vectors vectors, RowsAlgorithm& algorithm, const Opera
 
 Pipelines Rows::Lower(const Operands& operands) const {
   RowsAlgorithm algorithm = DefineRows(operands, *this);
-  return {(along_last ? ApplyAlongRows : ApplyAcrossRows)(vectors, algorithm, operands)};
+  return {(along_last ? ApplyAlongRows : ApplyAcrossRows)(*this, algorithm, operands)};
 }
 
 }  // namespace sylvite

@@ -9,7 +9,7 @@ namespace sylvite {
 // the rows. At least one more axis follows it.
 struct Rows {
   static std::optional<Rows> Arrange(const Node* leader, NestBuilder& builder);
-  Settings Fields() { return {"rows", {{"vectors", &vectors}}}; }
+  Settings Fields() { return {"rows", {{"vectors", &vectors}, {"rows_together", &rows_together}}}; }
   void Default(const Sizing& sizing);
   void Check(const Limits& limits) const;
   Footprint Measure(const Nest& nest) const;
@@ -23,6 +23,9 @@ struct Rows {
 
   // Its schedule.
   Vectors vectors;
+  // Along the last axis, each pass covers so many rows before the next pass starts. The core can
+  // then work on one row while it waits for the end of another's reduction.
+  int rows_together = 1;
 };
 
 }  // namespace sylvite

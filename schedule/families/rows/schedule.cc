@@ -48,21 +48,33 @@ const Value* FindOverwritable(const Nest& nest, const Rows& rows) {
 void Rows::Default(const Sizing& sizing) {
   const Nest& nest = sizing.nest;
   // Down a column each sum waits for the one before, so several vectors go together.
-  const bool sums_only = !along_last && nest.computed.size() <= 4 && nest.extent(0).constant();
+  const bool is_short = !along_last && nest.computed.size() <= 16 && nest.extent(0).constant();
   vectors = Fit(along_last ? sizing.WideLanes() : sizing.Lanes(),
-                sums_only && !sizing.thrift.small_code ? 4 : 1, nest.extent(0));
+                is_short && !sizing.thrift.small_code ? 4 : 1, nest.extent(0));
+
+  // The rows that go together stay in a part of L1.
+  constexpr int kMostTogether = 8;
+  const int64_t row_bytes = Typical(nest.extent(0)) * nest.ElementBytes();
+  const bool waits = along_last && !sizing.core.overlaps_chains && !sizing.thrift.small_code;
+  rows_together = !waits
+                      ? 1
+                      : std::min(AtMost(kMostTogether, nest.extent(1)),
+                                 AtMost(kMostTogether, sizing.core.l1_bytes / 4 / (row_bytes + 1)));
 }
 
-void Rows::Check(const Limits& limits) const { limits.CheckVectors("vectors", vectors); }
+void Rows::Check(const Limits& limits) const {
+  limits.CheckVectors("vectors", vectors);
+  Limits::Within("rows_together", rows_together, 1, along_last ? kMostVectors : 1);
+}
 
 Footprint Rows::Measure(const Nest& nest) const {
   Shape loops = nest.StoredExtents();
-  if (!along_last) loops[0] = CeilDiv(loops[0], vectors.width());
+  const int together = along_last ? rows_together : vectors.width();
   loops.erase(loops.begin() + axis());
+  loops[0] = CeilDiv(loops[0], together);
   Footprint footprint = {.outer_loops = loops, .overwritable = FindOverwritable(nest, *this)};
   for (const Value* value : kept) {
-    footprint.scratch.push_back(nest.extent(axis()) * (along_last ? 1 : vectors.width()) *
-                                ByteSize(value->dtype()));
+    footprint.scratch.push_back(nest.extent(axis()) * together * ByteSize(value->dtype()));
   }
   return footprint;
 }

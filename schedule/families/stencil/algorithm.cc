@@ -11,10 +11,15 @@ using Halide::Expr;
 class Folding {
  public:
   Folding(const Operands& operands, const Stencil& stencil)
-      : operands_(operands), stencil_(stencil) {}
+      : operands_(operands), stencil_(stencil), sides_(stencil.sides) {
+    // A tile that passes the end of a row reads padding there.
+    sides_[0].pads_after |= !ProvablyAtMost(stencil.pixels, operands.nest().extent(1)) ||
+                            !operands.nest().extent(1).constant();
+  }
 
   Halide::RDom Taps() const {
     Halide::Region bounds;
+    if (stencil_.members > 1) bounds.emplace_back(0, stencil_.members);
     for (const Side& side : stencil_.sides) bounds.emplace_back(0, operands_.ExprOf(side.taps));
     if (TakesColumns()) bounds.pop_back();
     return {bounds, "taps"};
@@ -36,6 +41,7 @@ class Folding {
     std::vector<Expr> at;
     for (int i = 0; i < taps.dimensions(); ++i) at.emplace_back(taps[i]);
     if (TakesColumns()) return AddColumn(so_far, at[0], padded_sides);
+    if (stencil_.members > 1) return AddMember(so_far, at, padded_sides);
     const Tap tap = Locate(at, padded_sides);
     const DType dtype = stencil_.folded->dtype();
     if (stencil_.weights < 0) {
@@ -62,7 +68,7 @@ class Folding {
   Tap Locate(const std::vector<Expr>& at, int padded_sides) const {
     std::vector<Expr> pixel;
     for (size_t i = 0; i < at.size(); ++i) pixel.push_back(Pixel(i));
-    const TapPlace place = LocateTap(operands_, stencil_.sides, pixel, at, padded_sides);
+    const TapPlace place = LocateTap(operands_, sides_, pixel, at, padded_sides);
     Tap tap = {place.is_inside, Distance(stencil_.input) + place.distance,
                stencil_.weights < 0 ? 0 : Distance(stencil_.weights)};
     for (size_t i = 0; i < at.size(); ++i)
@@ -72,6 +78,14 @@ class Folding {
 
   Expr Element(const Tap& tap) const {
     return operands_.LoadOr(stencil_.input, tap.input, tap.inside, stencil_.padding);
+  }
+
+  // The first of `at` counts the channels of a group.
+  Expr AddMember(const Expr& sum, const std::vector<Expr>& at, int padded_sides) const {
+    const Tap tap = Locate({at.begin() + 1, at.end()}, padded_sides);
+    const Expr weight = operands_.Load(
+        stencil_.weights, tap.weight + at[0] * operands_.DistanceOf(stencil_.member_stride));
+    return operands_.MultiplyAdd(PickInGroups(Element(tap), stencil_.members, at[0]), weight, sum);
   }
 
   Expr WordOf(std::vector<Expr> bytes) const {
@@ -104,12 +118,7 @@ class Folding {
     return operands_.Distance(access, operands_.nest().axes, operands_.coordinates());
   }
 
-  // A tile may pass the end of an axis that is not static.
-  Expr Pixel(size_t side) const {
-    const Dim& pixels = operands_.nest().axes[side + 1].extent;
-    const Expr pixel = operands_.vars()[side + 1];
-    return pixels.constant() ? pixel : Halide::min(pixel, operands_.ExprOf(pixels) - 1);
-  }
+  Expr Pixel(size_t side) const { return operands_.vars()[side + 1]; }
 
   Expr Position(int i, const Expr& tap) const {
     return PositionOfTap(operands_, stencil_.sides[i], Pixel(i), tap);
@@ -117,6 +126,7 @@ class Folding {
 
   const Operands& operands_;
   const Stencil& stencil_;
+  std::vector<Side> sides_;
 };
 
 }  // namespace

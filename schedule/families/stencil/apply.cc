@@ -32,6 +32,8 @@ Pipelines Stencil::Lower(const Operands& operands) const {
   for (int update = 0; update < sums.num_update_definitions(); ++update) {
     const Loops taps = LoopsOf(algorithm.taps[update]);
     UpdateInRegisters(sums, update, width, channels, taps);
+    const int within_row = (members > 1 ? 1 : 0) + (unroll_rows ? 1 : 0);
+    for (int i = 0; i < within_row; ++i) sums.update(update).unroll(taps[i]);
     if (!unroll_taps) continue;
     // Bytes that have been joined or widened stay in registers only while the next pixels need
     // them.

@@ -5,8 +5,8 @@
 
 namespace sylvite {
 
-// A Window or a depthwise Conv. The nest's axes are the channels, the spatial ones from last to
-// first, and the batch.
+// A Window, or a Conv that is depthwise or has narrow groups. The nest's axes are the channels, the
+// spatial ones from last to first, and the batch.
 struct Stencil {
   static std::optional<Stencil> Arrange(const Node* leader, NestBuilder& builder);
   Settings Fields() {
@@ -14,6 +14,7 @@ struct Stencil {
             {{"channels", &channels},
              {"pixels", &pixels},
              {"unroll_taps", &unroll_taps},
+             {"unroll_rows", &unroll_rows},
              {"unroll_stores", &unroll_stores},
              {"split_borders", &split_borders}}};
   }
@@ -22,7 +23,7 @@ struct Stencil {
   Footprint Measure(const Nest& nest) const;
   Pipelines Lower(const Operands& operands) const;
 
-  Dim Taps() const;  // Of the whole window.
+  Dim Terms() const;  // Of each result.
 
   const Value* folded;
   Fn combine;
@@ -31,7 +32,9 @@ struct Stencil {
   std::vector<Side> sides;  // One for each spatial axis, in the nest's order.
   int64_t padding = 0;      // A Conv's.
   std::optional<std::string>
-      chosen_dot;  // Likewise. It takes the bytes of a column of the window together.
+      chosen_dot;     // Likewise. It takes the bytes of a column of the window together.
+  int members = 1;    // The channels of a group, each of which reads them all.
+  Dim member_stride;  // Of the weights.
   const Dot* dot = nullptr;
   bool zips = false;  // Whether those bytes are joined by shuffles, and not by shifts.
 
@@ -39,6 +42,7 @@ struct Stencil {
   Vectors channels;
   int pixels = 1;
   bool unroll_taps = false;
+  bool unroll_rows = false;  // Whether each row of the window is straight-line code, in any case.
   bool unroll_stores = false;
   // Whether the rows whose windows lie wholly inside get code of their own, with fewer tests.
   bool split_borders = false;

@@ -1,8 +1,34 @@
 #include <algorithm>
+#include <ranges>
 
 #include "schedule/families/stencil/family.h"
 
 namespace sylvite {
+
+namespace {
+
+// Up to so many terms, the loads and what follows the window take more time than its sums.
+constexpr int kSmallWindow = 9;
+// Past so many multiply-adds, a loop over the window's rows costs less than their spills.
+constexpr int kMostInLine = 150;
+
+// The count of pixels, up to `most`, that covers a row in the fewest issue slots.
+int CheapestPixels(const Sizing& sizing, const Stencil& stencil, int most) {
+  const Side& side = stencil.sides[0];
+  const Dim& width = sizing.nest.extent(1);
+  const int64_t taps = Typical(side.taps);
+  const auto cost = [&](int count) {
+    // Neighbouring pixels share their weights, and the inputs that their windows overlap on.
+    const int64_t inputs =
+        std::min(count * taps, (count - 1) * side.stride + (taps - 1) * side.dilation + 1);
+    const double loads = sizing.core.right_load_cost * static_cast<double>(inputs + taps);
+    return Steps(width, count) * (static_cast<double>(count * taps) + loads);
+  };
+  return std::ranges::min(std::views::iota(1, AtMost(most, width) + 1) | std::views::reverse, {},
+                          cost);
+}
+
+}  // namespace
 
 void Stencil::Default(const Sizing& sizing) {
   const auto& [nest, isa, core, thrift] = sizing;
@@ -14,25 +40,31 @@ void Stencil::Default(const Sizing& sizing) {
   // The bytes for one register of sums would be too few to load at once.
   zips = dot->terms > 1 && isa.vector_bytes < 32;
   const int registers = zips ? 2 : dot->sum_registers;
-  const int lanes = sizing.Lanes() * registers;
+  const int lanes = sizing.Lanes() * registers / members * members;
   // Loads lane by lane take all the time, and LLVM can take minutes over thousands of them.
   const Dim& lane_stride = nest.axes[0].strides[input];
   if (nest.extent(0) != 1 && lane_stride != 0 && lane_stride != 1) {
     channels = Fit(lanes, 1, nest.extent(0));
     return;
   }
-  // Neighbouring pixels share weights and, at stride 1, inputs.
-  const bool has_room = registers == 1 && sides[0].stride == 1;
-  const int most = Typical(Taps()) > 9 ? core.sums_in_flight / 2
-                   : has_room          ? core.pixels_in_flight
-                                       : core.sums_in_flight;
-  const auto loads = [&](int count) { return Steps(nest.extent(1), count) * (count + 2); };
-  for (int count = 1; count <= AtMost(most, nest.extent(1)); ++count) {
-    if (loads(count) <= loads(pixels)) pixels = count;
+
+  if (Typical(Terms()) <= kSmallWindow) {
+    const bool has_room = registers == 1 && sides[0].stride == 1;
+    pixels = CheapestPixels(sizing, *this, has_room ? core.pixels_in_flight : core.sums_in_flight);
+  } else {
+    // Each pixel has its sum in a register, and the input that a later tap will read again.
+    const int room =
+        dot->sum == DType::kI32 ? core.sums_in_flight / 2 : (isa.vector_registers - 4) / 2;
+    pixels = CheapestPixels(sizing, *this,
+                            AtMost(room, kMostUnrolled / Typical(sides[0].taps * members)));
   }
   channels = Fit(lanes, nest.extent(0).constant() ? std::max(4 / pixels, 1) : 1, nest.extent(0));
   if (thrift.small_code) return;
-  unroll_taps = Taps().constant() && Typical(Taps()) <= 25;
+  const auto fits = [&](const Dim& terms, int64_t most) {
+    return terms.constant() && terms.offset() * pixels * channels.count <= most;
+  };
+  unroll_taps = fits(Terms(), kMostInLine);
+  unroll_rows = fits(sides[0].taps * members, kMostUnrolled);
   // A window's sum is short, so a loop after it costs more than one after a matrix product does.
   unroll_stores = std::ssize(nest.computed) <= std::max(core.longest_unrolled_epilogue, 8);
   split_borders = !core.has_spare_issue_slots && unroll_taps && sides.size() > 1 &&
@@ -43,21 +75,29 @@ void Stencil::Default(const Sizing& sizing) {
 void Stencil::Check(const Limits& limits) const {
   limits.CheckVectors("channels", channels);
   Limits::Within("pixels", pixels, 1, kMostVectors);
-  Limits::Require(!unroll_taps || Taps().constant(),
+  Limits::Require(!unroll_taps || Terms().constant(),
                   "unroll_taps is only for windows of a static size");
   Limits::Require(!split_borders || sides.size() > 1,
                   "split_borders is only for windows of two or more dimensions");
-  limits.CheckTile(channels, pixels, unroll_taps ? Taps().range().max : 1);
+  Limits::Require(!unroll_rows || sides[0].taps.constant(),
+                  "unroll_rows is only for windows of a static width");
+  Limits::Require(members == 1 || (channels.lanes % members == 0 &&
+                                   ProvablyAtMost(channels.width(), limits.nest.extent(0))),
+                  "the lanes of channels must hold whole groups, and no more than there are");
+  const Dim unrolled = unroll_taps ? Terms() : members * (unroll_rows ? sides[0].taps : 1);
+  limits.CheckTile(channels, pixels, unrolled.range().max);
 }
 
 Footprint Stencil::Measure(const Nest& nest) const {
   Shape loops = nest.StoredExtents();
   loops[0] = CeilDiv(loops[0], channels.width());
   loops[1] = CeilDiv(loops[1], pixels);
-  Footprint footprint = {.outer_loops = loops,
-                         .multiply_adds = weights >= 0 ? Product(nest.StoredExtents()) * Taps() : 0,
-                         .work = 2 * Taps()};
+  Footprint footprint = {
+      .outer_loops = loops,
+      .multiply_adds = weights >= 0 ? Product(nest.StoredExtents()) * Terms() : 0,
+      .work = 2 * Terms()};
   footprint.sweep = {input, 1, pixels, StepsOf(sides)};
+  footprint.dims.push_back(member_stride);
   AppendDims(sides, footprint.dims);
   return footprint;
 }

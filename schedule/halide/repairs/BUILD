@@ -3,6 +3,7 @@ cc_library(
     srcs = [
         "cut_long_vectors.cc",
         "half_steps.cc",
+        "pick_in_groups.cc",
         "portable_vectors.cc",
         "saturating_sums.cc",
         "skip_stage.cc",
@@ -10,6 +11,7 @@ cc_library(
         "squares.cc",
         "veil.cc",
         "word_dots.cc",
+        "zip_in_steps.cc",
     ],
     hdrs = ["repairs.h"],
     visibility = ["//schedule:__subpackages__"],

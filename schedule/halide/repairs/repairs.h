@@ -34,6 +34,10 @@ Halide::Internal::Stmt SkipUnlessFlagged(const Halide::Internal::Stmt& body,
 Halide::Internal::Stmt CutLongVectors(const Halide::Internal::Stmt& body,
                                       const Halide::Target& target);
 
+// Halide interleaves many vectors as one very long one, for which LLVM needs nearly three times the
+// shuffles. This zips them two registers at a time.
+Halide::Internal::Stmt ZipInSteps(const Halide::Internal::Stmt& body, int vector_bytes);
+
 // Steers around the parts of Halide's back end for scalable vectors that give invalid LLVM, or code
 // that is right for one vector length only. UsePlainVectors mends the rest in LLVM.
 Halide::Internal::Stmt KeepVectorsPortable(const Halide::Internal::Stmt& body);
@@ -63,6 +67,12 @@ Halide::Expr JoinPairs(const Halide::Expr& pairs);
 // The word of four u8, with the first lowest.
 Halide::Expr JoinBytes(const std::vector<Halide::Expr>& bytes);
 Halide::Internal::Stmt SpellWordDots(const Halide::Internal::Stmt& body, bool are_signed);
+
+// Halide would load lane by lane where the lanes of a group all read one of its members. The first
+// stands for that member's `element`, and the second makes it a shuffle of the group's own. So each
+// vector must hold whole groups, and `member` must be a constant by then.
+Halide::Expr PickInGroups(const Halide::Expr& element, int members, const Halide::Expr& member);
+Halide::Internal::Stmt SpellPicks(const Halide::Internal::Stmt& body);
 
 // The second turns each step into the product that targets/llvm/kernel_bitcode.h describes.
 Halide::Expr TakeHalfStep(const Halide::Expr& x, HalfStep step);
