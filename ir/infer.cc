@@ -257,7 +257,11 @@ class Inference {
     const Dim& side = In(1).shape[0];
     Need(side == In(1).shape[1] && (side == 4 || side == 6), "a tile's side is 4 or 6");
     const DType of_taps = dtype == DType::kF32 ? DType::kF32 : DType::kI8;
-    Need(!op.taps || op.taps->type() == Type{of_taps, {3, 3, In(1).shape[2], In(1).shape[3]}},
+    const bool may_differ = dtype == DType::kF32 && op.taps && op.taps->extents().size() == 4;
+    const int64_t window = may_differ ? op.taps->extents()[0] : 3;
+    Need(1 < window && window < side.offset(), "its window does not fit its tile");
+    Need(!op.taps ||
+             op.taps->type() == Type{of_taps, {window, window, In(1).shape[2], In(1).shape[3]}},
          "its taps do not fit its weights");
     return types;
   }

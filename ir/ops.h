@@ -276,9 +276,10 @@ struct Conv {
   bool operator==(const Conv&) const = default;
 };
 
-// A Conv of 3x3 taps, in one group and with unit strides and dilations, with fewer products.
-// Its weights are transformed, and are [side, side, input channels, output channels] for tiles of
-// side - 2 by side - 2 results. ir/winograd.h fixes its arithmetic.
+// A Conv with a square window, in one group and with unit strides and dilations, with fewer
+// products. Its weights are transformed, and are [side, side, input channels, output channels] for
+// tiles of side - window + 1 results each way. Only f32 may have another window than 3.
+// ir/winograd.h fixes its arithmetic.
 struct Winograd {
   static constexpr std::string_view kName = "winograd";
   Sliding sliding;

@@ -20,7 +20,8 @@ const Sliding& SlidingOf(const Node& node) {
 
 Shape TapsOf(const Node& node) {
   if (const auto* window = node.As<Window>()) return window->taps;
-  if (node.As<Winograd>() != nullptr) return {3, 3};
+  if (const auto* winograd = node.As<Winograd>())
+    return Shape(2, winograd->taps ? winograd->taps->extents()[0] : 3);
   const Shape& weights = node.inputs[1]->shape();
   return {weights.begin(), weights.end() - 2};
 }

@@ -56,17 +56,26 @@ std::vector<T> TransformInputs(const std::vector<T>& d, Fma fma) {
           end(1)};
 }
 
+// Gives `step` results, each of which weighs the sums by one more power of their points.
 template <typename T, typename Fma>
-std::vector<T> TransformSums(const std::vector<T>& m, Fma fma) {
+std::vector<T> TransformSums(const std::vector<T>& m, int step, Fma fma) {
   const T near_even = m[1] + m[2], near_odd = m[1] - m[2];
-  if (m.size() == 4) return {m[0] + near_even, near_odd + m[3]};
+  if (m.size() == 4 && step == 2) return {m[0] + near_even, near_odd + m[3]};
+  if (m.size() == 4) return {m[0] + near_even, near_odd, near_even + m[3]};
   const T far_even = m[3] + m[4], far_odd = m[3] - m[4];
-  return {m[0] + near_even + far_even, fma(kFar, far_odd, near_odd * kNear),
-          fma(kFar2, far_even, near_even * kNear2),
-          fma(kFar2 * kFar, far_odd, fma(kNear2 * kNear, near_odd, m[5]))};
+  std::vector<T> results = {m[0] + near_even + far_even};
+  float near_power = 1, far_power = 1;
+  for (int i = 1; i < step; ++i) {
+    near_power *= kNear;
+    far_power *= kFar;
+    const T& near = i % 2 == 0 ? near_even : near_odd;
+    results.push_back(fma(far_power, i % 2 == 0 ? far_even : far_odd,
+                          i + 1 < step ? near * near_power : fma(near_power, near, m[5])));
+  }
+  return results;
 }
 
-// From a Conv's f32 weights, [3, 3, input channels, output channels].
+// From a Conv's f32 weights, [taps, taps, input channels, output channels].
 Tensor TransformWeights(const Tensor& weights, int side);
 
 }  // namespace sylvite::winograd

@@ -60,12 +60,12 @@ struct TileInputs {
 
 // For each output channel, the results by the direct sum.
 std::vector<Square> SumDirectly(const TileInputs& tile, const Tensor& taps, int64_t step) {
-  const int64_t depth = taps.extents()[2], filters = taps.extents()[3];
+  const int64_t depth = taps.extents()[2], filters = taps.extents()[3], window = taps.extents()[0];
   std::vector<Square> results(filters, Square(step, Line(step)));
   for (int64_t at = 0; at < step * step; ++at) {
-    for (int64_t term = 0; term < 9 * depth; ++term) {
+    for (int64_t term = 0; term < window * window * depth; ++term) {
       const int64_t tap = term / depth;
-      const float input = tile.At(at / step + tap / 3, at % step + tap % 3, term % depth);
+      const float input = tile.At(at / step + tap / window, at % step + tap % window, term % depth);
       for (int64_t filter = 0; filter < filters; ++filter) {
         float& sum = results[filter][at / step][at % step];
         sum = Fma(input, taps.data<float>()[term * filters + filter], sum);
@@ -83,7 +83,8 @@ Square InputsOf(const TileInputs& tile, int64_t side, int64_t channel) {
 }
 
 // The same by way of the transforms. The values may all be those of f16.
-std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights, bool are_halves) {
+std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights, int step,
+                                   bool are_halves) {
   const int64_t side = weights.extents()[0], depth = weights.extents()[2],
                 filters = weights.extents()[3];
   const auto transform_inputs = [&](const Line& line, decltype(&Fma) fma) {
@@ -105,8 +106,10 @@ std::vector<Square> SumTransformed(const TileInputs& tile, const Tensor& weights
       }
     }
   }
-  for (Square& square : sums)
-    square = TransformBoth(square, winograd::TransformSums<float, decltype(&Fma)>);
+  const auto transform_sums = [&](const Line& line, decltype(&Fma) fma) {
+    return winograd::TransformSums(line, step, fma);
+  };
+  for (Square& square : sums) square = TransformBoth(square, transform_sums);
   return sums;
 }
 
@@ -121,7 +124,8 @@ Tensor Compute(const Winograd& op, const Tensors& stored, const Ints& extents) {
     return Compute(Conv{op.sliding, 1}, {in[0], taps}, extents);
   }
   Tensor result(DType::kF32, extents);
-  const int64_t step = in[1].extents()[0] - 2;
+  const int64_t side = in[1].extents()[0], window = op.taps ? op.taps->extents()[0] : 3;
+  const auto step = static_cast<int>(side - window + 1);
   const int64_t height = extents[1], width = extents[2], filters = extents[3];
   auto compute_tile = [&](int64_t image, int64_t top, int64_t left) {
     const TileInputs inputs = {in[0], image, top - op.sliding.before[0].offset(),
@@ -129,11 +133,11 @@ Tensor Compute(const Winograd& op, const Tensors& stored, const Ints& extents) {
     int32_t lowest = INT32_MAX;
     for (int64_t at = 0; at < step * step; ++at) {
       if (top + at / step < height && left + at % step < width)
-        lowest = std::min(lowest, inputs.Peak(at / step, at % step, 3));
+        lowest = std::min(lowest, inputs.Peak(at / step, at % step, window));
     }
-    const bool is_level = are_halves || winograd::IsLevel(lowest, inputs.Peak(0, 0, step + 2));
-    const std::vector<Square> tiles =
-        is_level ? SumTransformed(inputs, in[1], are_halves) : SumDirectly(inputs, *op.taps, step);
+    const bool is_level = are_halves || winograd::IsLevel(lowest, inputs.Peak(0, 0, side));
+    const std::vector<Square> tiles = is_level ? SumTransformed(inputs, in[1], step, are_halves)
+                                               : SumDirectly(inputs, *op.taps, step);
     for (int64_t filter = 0; filter < filters; ++filter) {
       const Square& tile = tiles[filter];
       for (int64_t at = 0; at < step * step; ++at) {

@@ -75,7 +75,7 @@ std::optional<std::vector<int>> OperandAxes(const Node& node, int axis) {
 int64_t RowsPerStep(const Node& node, int axis) {
   // Winograd's tiles start at the origin, and each rounds according to all that it reads.
   if (node.As<Winograd>() == nullptr || axis == 0) return 1;
-  return node.inputs[1]->shape()[0].constant().value() - 2;
+  return node.inputs[1]->shape()[0].offset() - TapsOf(node)[0].offset() + 1;
 }
 
 RowRange RowsRead(const Node& node, int axis, const RowRange& rows) {

@@ -147,7 +147,10 @@ int WinogradSide(const Node& node, const Dot* dot, const ByteProduct& bytes) {
     return 3;
   const int side = BestWinogradSide(*node.As<Conv>(), node.inputs[0],
                                     StaticExtents(node.inputs[1]->shape()).value());
-  return side > 3 && integer_winograd::IsExactFor(bytes.weights, side) ? side : 3;
+  return side > 3 && TapsOf(node) == Shape{3, 3} &&
+                 integer_winograd::IsExactFor(bytes.weights, side)
+             ? side
+             : 3;
 }
 
 Method MethodFor(const Node& node, std::span<const Dot> dots, bool winograd, Remarks& remarks) {

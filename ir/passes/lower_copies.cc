@@ -34,14 +34,18 @@ const Value* LowerPad(Builder& builder, const Pad& pad, const Value* input, cons
   return builder.Emit(Insert{pad.before}, {memory, input});
 }
 
-const Value* LowerConcat(Builder& builder, int64_t axis, const Values& parts, const Type& type) {
-  const Value* result = builder.Emit(Uninitialized{type}, {});
-  std::vector<Dim> starts(type.shape.size(), 0);
-  for (const Value* part : parts) {
-    result = builder.Emit(Insert{starts}, {result, part});
+// Writes the parts of an old Concat into `memory`, from `starts` on. One that is a Concat in turn,
+// and is needed nowhere else, is not put together first.
+const Value* InsertParts(Builder& builder, const Node& concat, const Value* memory,
+                         std::vector<Dim> starts, Users& users, const Copies& copy) {
+  const int64_t axis = concat.As<Concat>()->axis;
+  for (const Value* part : concat.inputs) {
+    memory = part->From<Concat>() != nullptr && users[part].size() == 1
+                 ? InsertParts(builder, *part->producer, memory, starts, users, copy)
+                 : builder.Emit(Insert{starts}, {memory, copy(part)});
     starts[axis] = starts[axis] + part->shape()[axis];
   }
-  return result;
+  return memory;
 }
 
 // Pads `input` so that every tap lies inside it, and takes the padding out of `sliding`.
@@ -68,9 +72,6 @@ bool MayLackElements(const Value* input) {
 
 const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
   if (const auto* pad = node.As<Pad>()) return LowerPad(builder, *pad, inputs[0], inputs[1]);
-  if (const auto* concat = node.As<Concat>()) {
-    return LowerConcat(builder, concat->axis, inputs, node.output()->type);
-  }
   if (node.As<Conv>() != nullptr &&
       ((!IsDepthwise(node) && !node.As<Conv>()->padding) || MayLackElements(inputs[0]))) {
     Conv conv = *node.As<Conv>();
@@ -90,10 +91,16 @@ const Value* Lower(Builder& builder, const Node& node, const Values& inputs) {
 }  // namespace
 
 Graph LowerCopies(const Graph& graph) {
-  return Rewrite(graph, [](Builder& builder, const Node& node, const Values& inputs) {
-    const Value* lowered = Lower(builder, node, inputs);
-    return lowered != nullptr ? std::optional(Values{lowered}) : std::nullopt;
-  });
+  Users users = FindUsers(graph.body);
+  return RewriteFar(
+      graph, [&](Builder& builder, const Node& node, const Values& inputs, const Copies& copy) {
+        const Value* lowered =
+            node.As<Concat>() == nullptr
+                ? Lower(builder, node, inputs)
+                : InsertParts(builder, node, builder.Emit(Uninitialized{node.output()->type}, {}),
+                              Shape(node.output()->rank(), 0), users, copy);
+        return lowered != nullptr ? std::optional(Values{lowered}) : std::nullopt;
+      });
 }
 
 }  // namespace sylvite

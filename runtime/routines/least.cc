@@ -4,6 +4,16 @@
 namespace sylvite {
 namespace {
 
+// Few keys are candidates, so most blocks of this many are passed over at once.
+constexpr int kBlock = 16;
+
+template <typename Key>
+Key LeastOfBlock(const Key* keys) {
+  Key __attribute__((vector_size(kBlock * sizeof(Key)))) block;
+  __builtin_memcpy_inline(&block, keys, sizeof(block));
+  return __builtin_reduce_min(block);
+}
+
 // Candidates gather in the scratch. Whenever it is full, all but the best k are dropped, and from
 // then on only a key that beats one of those is a candidate.
 template <typename Key>
@@ -24,8 +34,11 @@ void Least(void* const* buffers, const int64_t* arguments) {
     while (next < length) {
       const Key to_beat = entries[k - 1].key;
       int64_t count = k;
-      for (; next < length && count < room; ++next) {
-        if (keys[next] < to_beat) entries[count++] = {keys[next], static_cast<uint32_t>(next)};
+      while (next < length && count < room) {
+        while (next + kBlock <= length && LeastOfBlock(keys + next) >= to_beat) next += kBlock;
+        for (int i = 0; i < kBlock && next < length && count < room; ++i, ++next) {
+          if (keys[next] < to_beat) entries[count++] = {keys[next], static_cast<uint32_t>(next)};
+        }
       }
       Sort(entries, spare, count);
     }

@@ -37,6 +37,17 @@ void LoadVectorsInPairs(llvm::Function& kernel, const Isa& isa) {
   }
 }
 
+// Halide gives its interleaving stores the alignment that it assumes, as their last argument.
+void ResetAlignmentsOfStores(llvm::Function& kernel, const Isa& /*isa*/) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr || !call->getCalledOperand()->getName().starts_with("llvm.arm.neon.vst"))
+      continue;
+    llvm::Use& alignment = call->getArgOperandUse(call->arg_size() - 1);
+    alignment = llvm::ConstantInt::get(alignment->getType(), 1);
+  }
+}
+
 // LLVM would branch to choose between a vector and zeros, as at each tap that may be padding.
 void MaskInPlaceOfChoosing(llvm::Function& kernel, const Isa& /*isa*/) {
   namespace pm = llvm::PatternMatch;
@@ -72,7 +83,7 @@ const Architecture kArmV7 = {
     .baseline_features = "-neon,-d32,+vfp3d16",
     .signs = {{"neon", kHwcap, 12}, {"vfp4d16", kHwcap, 16}},
     .stack_alignment = 8,
-    .early_repairs = {UseDspInstructions},
+    .early_repairs = {UseDspInstructions, ResetAlignmentsOfStores},
     .late_repairs = {LoadVectorsInPairs, MaskInPlaceOfChoosing, KeepLoadsApart, KeepOrder},
     .linker_emulation = "armelf_linux_eabi",
 };

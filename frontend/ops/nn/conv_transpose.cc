@@ -34,14 +34,16 @@ struct AxisPlan {
   Dim periods;        // Strides up to the end of that.
 };
 
-std::vector<Phases> FindPhases(int64_t taps, int64_t stride, int64_t dilation) {
+// The phases count from position `origin`.
+std::vector<Phases> FindPhases(int64_t taps, int64_t stride, int64_t dilation, int64_t origin) {
   std::map<int64_t, Ints> by_phase;
-  for (int64_t tap = taps - 1; tap >= 0; --tap) by_phase[tap * dilation % stride].push_back(tap);
+  for (int64_t tap = taps - 1; tap >= 0; --tap)
+    by_phase[(tap * dilation + stride - origin) % stride].push_back(tap);
   std::vector<Phases> runs;
   int64_t next = 0;
   for (const auto& [phase, own] : by_phase) {
     if (next < phase) runs.push_back({.count = phase - next});
-    const int64_t before = own[0] * dilation / stride;
+    const int64_t before = (own[0] * dilation + stride - origin) / stride - 1;
     if (runs.empty() || runs.back().window != std::ssize(own) || runs.back().before != before) {
       runs.push_back({.count = 0, .window = std::ssize(own), .before = before});
     }
@@ -84,8 +86,18 @@ std::vector<AxisPlan> PlanAxes(NodeContext& node, const Ints& taps) {
                                  std::format("pads remove more than axis {} holds", i + 2));
     if (extent.range().min < 0) extent = Max(extent, 0);
     RequireFitsMemory({start + extent + stride});
-    plans.push_back({stride, dilations[i] / std::gcd(stride, dilations[i]),
-                     FindPhases(taps[i], stride, dilations[i]), start, extent,
+    std::vector<Phases> runs = FindPhases(taps[i], stride, dilations[i], 0);
+    // Phases that need convolutions of their own anyway may as well start with the part that is
+    // kept.
+    if (runs.size() > 1 && start.constant().value_or(stride) < stride) {
+      const std::vector<Phases> shifted = FindPhases(taps[i], stride, dilations[i], start.offset());
+      if (shifted.size() <= runs.size() &&
+          std::ranges::min(shifted, {}, &Phases::before).before >= 0) {
+        runs = shifted;
+        start = 0;
+      }
+    }
+    plans.push_back({stride, dilations[i] / std::gcd(stride, dilations[i]), runs, start, extent,
                      CeilDiv(start + extent, stride)});
   }
   return plans;

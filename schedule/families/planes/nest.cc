@@ -12,17 +12,17 @@ std::optional<Planes> Planes::Arrange(const Node* leader, NestBuilder& builder) 
   const Dim channel_stride = std::exchange(input.back(), 0);
   const std::vector<Dim> pixel_strides = input;
   const std::vector<Side> sides = TakeSides(*leader, input, weights);
-  const bool is_pointwise = std::ranges::all_of(sides, [](const Side& side) {
+  const bool has_one_tap = std::ranges::all_of(sides, [](const Side& side) {
     return side.taps == 1 && side.stride == 1 && !side.pads_before && !side.pads_after;
   });
   Planes planes = {leader->output(),
-                   builder.AddAccess(leader->inputs[0], is_pointwise ? pixel_strides : input),
+                   builder.AddAccess(leader->inputs[0], has_one_tap ? pixel_strides : input),
                    builder.AddAccess(leader->inputs[1], {weights.back()}),
                    leader->inputs[0]->shape().back().offset(),
                    channel_stride,
                    weights.end()[-2],
                    sides};
-  if (!is_pointwise) return planes;
+  if (!has_one_tap) return planes;
 
   // Without a window, a vector may run on from one row of the image into the next.
   const Axis outputs = builder.TakeAxis(0);

@@ -17,7 +17,7 @@ bool IsShort(const Dim& extent) { return extent.constant().value_or(kMaxDim) <= 
 void Pointwise::Default(const Sizing& sizing) {
   const Nest& nest = sizing.nest;
   inner_axis = sizing.TransposedAxis();
-  // This is where an image's planes become its pixels, or its channels are repeated.
+  // This is where an image's channels come together in its pixels, or are repeated.
   const bool is_repeating = inner_axis == 0 && nest.tables.empty() && nest.axes.size() > 1 &&
                             Typical(nest.extent(1)) >= sizing.Lanes() && nest.computed.empty() &&
                             nest.axes[0].strides.back() == 0 && nest.axes[1].strides.back() == 1;

@@ -38,6 +38,7 @@ Scheduled ApplyAlongRows(const Rows& schedule, RowsAlgorithm& algorithm, const O
   };
   for (RowsAlgorithm::Fold& fold : algorithm.folds) {
     per_block(fold.total);
+    if (fold.rest.defined()) fold.total.update().never_partition_all();
     if (fold.blocks.empty()) continue;
     constexpr int kQuarter = kReduceLanes / 4;
     Vectorize(fold.quarters.compute_at(fold.total, row), position, kQuarter, covering(kQuarter),

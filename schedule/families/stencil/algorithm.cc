@@ -11,11 +11,7 @@ using Halide::Expr;
 class Folding {
  public:
   Folding(const Operands& operands, const Stencil& stencil)
-      : operands_(operands), stencil_(stencil), sides_(stencil.sides) {
-    // A tile that passes the end of a row reads padding there.
-    sides_[0].pads_after |= !ProvablyAtMost(stencil.pixels, operands.nest().extent(1)) ||
-                            !operands.nest().extent(1).constant();
-  }
+      : operands_(operands), stencil_(stencil) {}
 
   Halide::RDom Taps() const {
     Halide::Region bounds;
@@ -68,7 +64,7 @@ class Folding {
   Tap Locate(const std::vector<Expr>& at, int padded_sides) const {
     std::vector<Expr> pixel;
     for (size_t i = 0; i < at.size(); ++i) pixel.push_back(Pixel(i));
-    const TapPlace place = LocateTap(operands_, sides_, pixel, at, padded_sides);
+    const TapPlace place = LocateTap(operands_, stencil_.sides, pixel, at, padded_sides);
     Tap tap = {place.is_inside, Distance(stencil_.input) + place.distance,
                stencil_.weights < 0 ? 0 : Distance(stencil_.weights)};
     for (size_t i = 0; i < at.size(); ++i)
@@ -85,7 +81,8 @@ class Folding {
     const Tap tap = Locate({at.begin() + 1, at.end()}, padded_sides);
     const Expr weight = operands_.Load(
         stencil_.weights, tap.weight + at[0] * operands_.DistanceOf(stencil_.member_stride));
-    return operands_.MultiplyAdd(PickInGroups(Element(tap), stencil_.members, at[0]), weight, sum);
+    return operands_.MultiplyAdd(
+        PickInGroups(Element(tap), operands_.vars()[0], stencil_.members, at[0]), weight, sum);
   }
 
   Expr WordOf(std::vector<Expr> bytes) const {
@@ -126,7 +123,6 @@ class Folding {
 
   const Operands& operands_;
   const Stencil& stencil_;
-  std::vector<Side> sides_;
 };
 
 }  // namespace

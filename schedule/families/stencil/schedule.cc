@@ -17,6 +17,8 @@ int CheapestPixels(const Sizing& sizing, const Stencil& stencil, int most) {
   const Side& side = stencil.sides[0];
   const Dim& width = sizing.nest.extent(1);
   const int64_t taps = Typical(side.taps);
+  // The later maps of a network are narrow, and a wide tile would mostly repeat itself on them.
+  if (!width.constant()) most = std::min(most, sizing.core.sums_in_flight);
   const auto cost = [&](int count) {
     // Neighbouring pixels share their weights, and the inputs that their windows overlap on.
     const int64_t inputs =
@@ -52,9 +54,10 @@ void Stencil::Default(const Sizing& sizing) {
     const bool has_room = registers == 1 && sides[0].stride == 1;
     pixels = CheapestPixels(sizing, *this, has_room ? core.pixels_in_flight : core.sums_in_flight);
   } else {
-    // Each pixel has its sum in a register, and the input that a later tap will read again.
-    const int room =
-        dot->sum == DType::kI32 ? core.sums_in_flight / 2 : (isa.vector_registers - 4) / 2;
+    // Each pixel has its sum in a register, and the input that a later tap will read again. A
+    // group has more of those.
+    const int room = dot->sum == DType::kI32 ? core.sums_in_flight / 2
+                                             : (isa.vector_registers - 4) / (members > 2 ? 4 : 2);
     pixels = CheapestPixels(sizing, *this,
                             AtMost(room, kMostUnrolled / Typical(sides[0].taps * members)));
   }
@@ -66,7 +69,11 @@ void Stencil::Default(const Sizing& sizing) {
   unroll_taps = fits(Terms(), kMostInLine);
   unroll_rows = fits(sides[0].taps * members, kMostUnrolled);
   // A window's sum is short, so a loop after it costs more than one after a matrix product does.
-  unroll_stores = std::ssize(nest.computed) <= std::max(core.longest_unrolled_epilogue, 8);
+  // In line, the long chains of several pixels also overlap.
+  constexpr size_t kLongestChainInLine = 40;
+  unroll_stores =
+      std::ssize(nest.computed) <= std::max(core.longest_unrolled_epilogue, 8) ||
+      (sizing.HasLongChain() && unroll_taps && nest.computed.size() <= kLongestChainInLine);
   split_borders = !core.has_spare_issue_slots && unroll_taps && sides.size() > 1 &&
                   (sides[1].pads_before || sides[1].pads_after) &&
                   Typical(nest.extent(2)) > Typical(sides[1].taps);

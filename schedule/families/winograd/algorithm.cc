@@ -85,11 +85,12 @@ void DefineLevelTest(WinogradAlgorithm& a, const Operands& operands, const Winog
   Expr lowest = INT32_MAX;
   for (int across = 0; across < step; ++across) {
     const Line rows = LineOf(tiles.side, [&](int down) {
-      return Greatest(LineOf(
-          3, [&](int i) { return a.peaks(corner[0] + across + i, corner[1] + down, image); }));
+      return Greatest(LineOf(tiles.window(), [&](int i) {
+        return a.peaks(corner[0] + across + i, corner[1] + down, image);
+      }));
     });
     for (int down = 0; down < step; ++down) {
-      windows.push_back(Greatest({rows[down], rows[down + 1], rows[down + 2]}));
+      windows.push_back(Greatest(LineOf(tiles.window(), [&](int i) { return rows[down + i]; })));
       const Expr is_result = corner[0] + across < operands.ExprOf(operands.nest().axes[1].extent) &&
                              corner[1] + down < operands.ExprOf(operands.nest().axes[2].extent);
       lowest = Halide::min(lowest, Halide::select(is_result, windows.back(), INT32_MAX));
@@ -106,8 +107,9 @@ void DefineDirectSum(WinogradAlgorithm& a, const Operands& operands, const Winog
   const Expr depth = operands.ExprOf(tiles.sums[0].extent);
   const Expr start =
       operands.ExprOf(CeilDiv(columns.extent, panel_width) * columns.strides[tiles.rhs]);
-  a.taps = Halide::RDom(0, depth, 0, 3, 0, 3, "taps");
-  const Expr row = ((a.panel * 3 + a.taps.z) * 3 + a.taps.y) * depth + a.taps.x;
+  const int window = tiles.window();
+  a.taps = Halide::RDom(0, depth, 0, window, 0, window, "taps");
+  const Expr row = ((a.panel * window + a.taps.z) * window + a.taps.y) * depth + a.taps.x;
   const Expr input = Padded(operands, tiles, a.taps.x,
                             {corner[0] + a.across + a.taps.y, corner[1] + a.down + a.taps.z});
   const std::vector<Halide::Var> here = {channel, a.across, a.down, a.tile, a.panel, image};
@@ -143,7 +145,8 @@ WinogradAlgorithm DefineWinograd(const Operands& operands, const WinogradTiles& 
     return line;
   };
   const auto transform_sums = [&](const Line& line) {
-    return is_exact ? integer_winograd::TransformSums(line) : winograd::TransformSums(line, fma);
+    return is_exact ? integer_winograd::TransformSums(line)
+                    : winograd::TransformSums(line, step, fma);
   };
 
   WinogradAlgorithm a;

@@ -23,7 +23,8 @@ struct WinogradTiles : TiledProduct {
   int InputBytes() const { return is_tested() ? 4 : 2; }               // Of a transformed input.
   Dim Channels() const { return FloorDiv(SumLength(), side * side); }  // Of the input.
   // How many results a tile of the image has along each axis.
-  int step() const { return side - 2; }
+  int step() const { return side - window() + 1; }
+  int window() const { return static_cast<int>(sides[0].taps.offset()); }
 
   // The extents that the transformed inputs and the sums are stored with. They are padded, so that
   // the positions of a tile do not all fall into one set of the cache.

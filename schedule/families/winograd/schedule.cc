@@ -58,7 +58,7 @@ WinogradTiles::Storage WinogradTiles::StorageFor(const Nest& nest) const {
   const int64_t lines = CeilDiv(Channels(), kFloatsPerLine).constant().value();
   const Dim per_block = CeilDiv(nest.extent(1), step()) * rows_per_block;
   return {(lines | 1) * kFloatsPerLine, FloorDiv(RoundUp(per_block, tile.rows), 2) * 2 + 1,
-          RoundUp(nest.extent(1), step()) + 2, rows_per_block * step() + 2};
+          RoundUp(nest.extent(1), step()) + window() - 1, rows_per_block * step() + window() - 1};
 }
 
 // The loops are the panels, the blocks and the batch.

@@ -26,8 +26,10 @@ class Speller : public hl::IRMutator {
 
 }  // namespace
 
-Expr PickInGroups(const Expr& element, int members, const Expr& member) {
-  return hl::Call::make(element.type(), kName, {element, members, member}, hl::Call::PureExtern);
+// With the channel as an argument, the call stays a vector even where the element is padding.
+Expr PickInGroups(const Expr& element, const Expr& channel, int members, const Expr& member) {
+  return hl::Call::make(element.type(), kName, {element, members, member, channel},
+                        hl::Call::PureExtern);
 }
 
 hl::Stmt SpellPicks(const hl::Stmt& body) { return Speller().mutate(body); }

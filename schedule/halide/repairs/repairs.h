@@ -71,7 +71,8 @@ Halide::Internal::Stmt SpellWordDots(const Halide::Internal::Stmt& body, bool ar
 // Halide would load lane by lane where the lanes of a group all read one of its members. The first
 // stands for that member's `element`, and the second makes it a shuffle of the group's own. So each
 // vector must hold whole groups, and `member` must be a constant by then.
-Halide::Expr PickInGroups(const Halide::Expr& element, int members, const Halide::Expr& member);
+Halide::Expr PickInGroups(const Halide::Expr& element, const Halide::Expr& channel, int members,
+                          const Halide::Expr& member);
 Halide::Internal::Stmt SpellPicks(const Halide::Internal::Stmt& body);
 
 // The second turns each step into the product that targets/llvm/kernel_bitcode.h describes.
