@@ -14,6 +14,9 @@ from benchmarks.zoo.make import ALL_MODELS, EXTRA_MODELS, MODELS, make_zoo
 
 Times = dict[str, float]  # The least time of each engine, in ms. A peer that fails has none.
 
+# One model on which the peers fall off a cliff should not carry a mean.
+HIGHEST_COUNTED = 3.0
+
 
 def measure(case: Path, threads: int, rounds: int) -> Times:
     """Takes turns, so that a slow spell of the machine falls on every engine alike."""
@@ -34,7 +37,8 @@ def speed_ups(results: dict[str, Times]) -> dict[str, float]:
         model: min(times[peer] for peer in PEERS if peer in times) / times["Sylvite"]
         for model, times in results.items()
     }
-    return ratios | {"Geometric mean": statistics.geometric_mean(ratios.values())}
+    counted = [min(ratio, HIGHEST_COUNTED) for ratio in ratios.values()]
+    return ratios | {"Geometric mean": statistics.geometric_mean(counted)}
 
 
 def table(results: dict[str, Times]) -> str:

@@ -107,3 +107,24 @@ NETWORKS: dict[str, Callable[[], Case]] = {name: partial(from_timm, name) for na
         from_transformers, "Wav2Vec2Model", speech, conv_dim=[128] * 7, **TEXT_SIZES
     ),
 }
+
+# No schedule or pass has been fitted to these, so they show what a new network can expect. One that
+# leads to a change moves to the list above.
+HELD_OUT: dict[str, Callable[[], Case]] = {
+    name: partial(from_timm, name)
+    for name in (
+        "convnextv2_atto",
+        "cs3darknet_focus_s",
+        "hgnetv2_b0",
+        "inception_next_atto",
+        "mobilenetv4_conv_small",
+        "repvit_m0_9",
+        "resnet26d",
+        "tiny_vit_5m_224",
+    )
+} | {
+    "mnasnet": partial(from_torchvision, "mnasnet1_0"),
+    "convbert": partial(
+        from_transformers, "ConvBertModel", tokens, embedding_size=256, **TEXT_SIZES
+    ),
+}

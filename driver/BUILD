@@ -20,6 +20,7 @@ cc_library(
         "crashes.cc",
         "kernel_cache.cc",
         "kernels.cc",
+        "progress.cc",
         "workers.cc",
     ],
     hdrs = [
@@ -27,13 +28,17 @@ cc_library(
         "crashes.h",
         "kernel_cache.h",
         "kernels.h",
+        "progress.h",
         "workers.h",
     ],
     data = [
         ":runtime_bitcode",
         "//runtime:sylvite.h",
     ],
-    linkopts = ["-Wl,--build-id"],
+    linkopts = [
+        "-Wl,--build-id",
+        "-pthread",
+    ],
     visibility = [
         "//benchmarks:__subpackages__",
         "//driver:__subpackages__",

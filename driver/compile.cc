@@ -168,7 +168,7 @@ struct PlannedModel {
     return source;
   }
 
-  std::vector<MachineCode> Kernels(CodeFormat format, bool progress) const {
+  std::vector<MachineCode> Kernels(CodeFormat format, const Progress& progress) const {
     std::vector<MachineCode> kernels;
     for (const ForTarget& variant : variants) {
       std::ranges::move(CompileKernels(variant.scheduled.jobs, *variant.target, format, progress),
@@ -235,10 +235,13 @@ PassOptions PassOptionsFor(const Target& target) {
 }
 
 CompiledModel Compile(Graph graph, const CompileOptions& options) {
+  const Progress progress(options.progress);
+  progress.Show("optimising the graph");
   std::optional<PlannedModel> model(std::in_place, std::move(graph), options);
   model->RequireRoom(options, 0);
-  const Library library =
-      BuildLibrary(model->Source(), model->Kernels(CodeFormat::kObject, options.progress));
+  const std::vector<MachineCode> kernels = model->Kernels(CodeFormat::kObject, progress);
+  progress.Show("linking");
+  const Library library = BuildLibrary(model->Source(), kernels);
   model->RequireRoom(options, library.code_bytes);
   CompiledModel compiled = {.signature = model->signature,
                             .target = options.target,
@@ -289,7 +292,8 @@ std::string CompileToIr(Graph graph, const CompileOptions& options) {
 std::string CompileToAssembly(Graph graph, const CompileOptions& options) {
   const PlannedModel model(std::move(graph), options);
   std::string text;
-  for (const MachineCode& kernel : model.Kernels(CodeFormat::kAssembly, options.progress)) {
+  for (const MachineCode& kernel :
+       model.Kernels(CodeFormat::kAssembly, Progress(options.progress))) {
     text += kernel.bytes + "\n";
   }
   return text + CompileEntry(model.Source(), CodeFormat::kAssembly).bytes;

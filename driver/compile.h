@@ -22,7 +22,7 @@ namespace sylvite {
 struct CompileOptions {
   std::string name = "model";  // Any text: ModelIdentifier makes a C name of it.
   const Target* target = nullptr;
-  bool progress = false;  // Count kernels on stderr, if that is a terminal.
+  bool progress = false;  // Show it on stderr, if that is a terminal.
   bool profile = false;   // Have the runner time each step.
   ScheduleEntries schedules;
   std::function<void(const std::string&)> warn = [](const std::string&) {};

@@ -29,6 +29,7 @@ struct Step {
   std::vector<std::string> origins;
   std::string kernel;  // As a schedule file names it. Empty for a routine.
   std::function<std::vector<std::string>()> neighbours;  // A kernel's other methods worth a try.
+  std::optional<int64_t> bytes;  // That one launch of a kernel reads and writes, if that is static.
 };
 
 struct CompiledModel {

@@ -1,8 +1,5 @@
 #include "driver/kernels.h"
 
-#include <unistd.h>
-
-#include <cstdio>
 #include <filesystem>
 
 #include "driver/kernel_cache.h"
@@ -13,31 +10,6 @@
 
 namespace sylvite {
 namespace {
-
-// One line on a terminal, which is wiped at the end.
-class Progress {
- public:
-  Progress(bool wanted, size_t total)
-      : shown_(wanted && total > 0 && isatty(STDERR_FILENO) != 0), total_(total) {
-    Show();
-  }
-  ~Progress() {
-    if (shown_) std::fputs("\r\x1b[K", stderr);
-  }
-  void Advance() {
-    ++done_;
-    Show();
-  }
-
- private:
-  void Show() const {
-    if (shown_) std::fprintf(stderr, "\rcompiling kernels: %zu of %zu", done_, total_);
-  }
-
-  bool shown_;
-  size_t total_;
-  size_t done_ = 0;
-};
 
 // Says where the job's description is, for a bug report.
 std::string SaveDescription(const KernelJob& job) {
@@ -56,7 +28,7 @@ std::string SaveDescription(const KernelJob& job) {
 }  // namespace
 
 std::vector<MachineCode> CompileKernels(const std::vector<KernelJob>& jobs, const Target& target,
-                                        CodeFormat format, bool progress) {
+                                        CodeFormat format, const Progress& progress) {
   const KernelCache cache;
   const bool cached = format == CodeFormat::kObject;
   std::vector<MachineCode> kernels(jobs.size());
@@ -69,7 +41,7 @@ std::vector<MachineCode> CompileKernels(const std::vector<KernelJob>& jobs, cons
     }
   }
 
-  Progress counter(progress, missing.size());
+  size_t done = 0;
   const auto compile = [&](size_t i) {
     const KernelJob& job = jobs[missing[i]];
     return Pack(job.symbol, CompileKernel(job.emit_bitcode(), job.symbol, target, format));
@@ -84,7 +56,7 @@ std::vector<MachineCode> CompileKernels(const std::vector<KernelJob>& jobs, cons
     }
     if (cached) cache.Store(job.symbol, *code);
     kernels[missing[i]] = std::move(*code);
-    counter.Advance();
+    progress.Show(std::format("compiling kernels: {} of {}", ++done, missing.size()));
   });
   return kernels;
 }

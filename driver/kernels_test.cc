@@ -20,7 +20,7 @@ TEST(CompileKernels, ACrashIsOurBugUnlessTheKernelIsCached) {
   };
   const auto compile = [&] {
     return CompileKernels({{"k", "what it computes", crash}}, AllTargets().front(),
-                          CodeFormat::kObject, /*progress=*/false);
+                          CodeFormat::kObject, Progress(/*wanted=*/false));
   };
 
   const std::string saved = folder / "cache/crashes/k.txt";

@@ -1,6 +1,7 @@
 #include "driver/workers.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -11,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 #include <list>
+#include <thread>
 #include <vector>
 
 #include "driver/crashes.h"
@@ -23,6 +25,8 @@ namespace sylvite {
 namespace {
 
 using llvm::sys::RetryAfterSignal;
+
+constexpr int kHeapStepBytes = 16 << 20;
 
 [[noreturn]] void Serve(int pipe, const std::function<std::string()>& work) {
   llvm::raw_fd_ostream stream(pipe, /*shouldClose=*/false, /*unbuffered=*/true);
@@ -50,7 +54,10 @@ class Worker {
       close(pipe_);
       prctl(PR_SET_PDEATHSIG, SIGKILL);  // A compiler that is killed leaves no worker running.
       StopReportingCrashes();
-      Serve(ends[1], [&] { return work(index); });
+      // A new thread allocates from a heap of its own. In the gaps of the parent's heap, nearly
+      // every allocation would copy a page.
+      mallopt(M_TOP_PAD, kHeapStepBytes);
+      std::thread([&] { Serve(ends[1], [&] { return work(index); }); }).join();
     }
     close(ends[1]);
     if (process_ < 0) {

@@ -2,6 +2,7 @@
 #include <format>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "schedule/isolated.h"
 
@@ -15,6 +16,19 @@ bool IsOnlyFilled(const Region& region, const Value* parameter) {
   const Value* result = region.results[0];
   return result->From<Insert>() != nullptr && result->producer->inputs[0] == parameter &&
          FindUsers(region)[parameter].size() == 1;
+}
+
+// Weights are packed at compile time, so where they are sliced must stay known.
+std::unordered_set<const Node*> ViewsOfWeights(const Region& region) {
+  std::unordered_set<const Node*> views;
+  for (const auto& node : region.nodes) {
+    for (size_t i = 1; IsProduct(node->op) && i < node->inputs.size(); ++i) {
+      for (const Node* step = node->inputs[i]->producer; step != nullptr && !step->inputs.empty();
+           step = step->inputs[0]->producer)
+        views.insert(step);
+    }
+  }
+  return views;
 }
 
 }  // namespace
@@ -35,9 +49,7 @@ Isolated::Isolated(const Region& region) {
     graph->inputs.push_back({"", type.shape});
     copies[parameter.get()] = graph->body.AddParameter(type);
   }
-  // Weights are packed at compile time, so where they are sliced must stay known.
-  const bool may_pack =
-      std::ranges::any_of(region.nodes, [](const auto& node) { return IsProduct(node->op); });
+  const std::unordered_set<const Node*> on_weights = ViewsOfWeights(region);
   for (const auto& node : region.nodes) {
     Op op = node->op;
     if (auto* insert = std::get_if<Insert>(&op)) {
@@ -45,7 +57,8 @@ Isolated::Isolated(const Region& region) {
     } else {
       ForEachDim(op, [&](Dim& dim) { Rename(dim); });
     }
-    if (auto* slice = std::get_if<Slice>(&op); slice != nullptr && !may_pack) {
+    if (auto* slice = std::get_if<Slice>(&op);
+        slice != nullptr && !on_weights.contains(node.get())) {
       // As arguments the starts cost nothing, and more kernels are then equal.
       for (Dim& start : slice->starts) start = start == 0 ? start : NewArgument(Restore(start));
     }

@@ -209,7 +209,8 @@ class Scheduler {
     }
     uses.push_back({draft.id, schedule, neighbours, call.result, OriginsOf(node),
                     draft.isolated.Restore(footprint.multiply_adds),
-                    draft.isolated.Restore(Product(design.nest.StoredExtents()))});
+                    draft.isolated.Restore(Product(design.nest.StoredExtents())),
+                    draft.isolated.Restore(design.nest.BytesMoved())});
 
     Values operands(call.in_place ? 1 : 0, memory);
     std::ranges::copy_if(sources, std::back_inserter(operands),

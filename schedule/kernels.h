@@ -31,6 +31,7 @@ struct KernelUse {
   std::vector<std::string> origins;
   Dim multiply_adds;
   Dim elements;  // That it writes.
+  Dim bytes;     // That it reads or writes, each counted once.
 };
 
 struct ScheduledGraph {

@@ -1,6 +1,7 @@
 #include "schedule/nest.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace sylvite {
 
@@ -19,6 +20,20 @@ const Node* Nest::AdditionTo(const Value* sums) const {
   const Node* node = *std::ranges::find_if(computed, reads);
   const bool adds = node->op == Op(Map{Fn::kAdd}) || node->op == Op(Map{Fn::kSub});
   return adds && loads.contains(node->inputs[1]) ? node : nullptr;
+}
+
+Dim Nest::BytesMoved() const {
+  Dim bytes = Product(StoredExtents()) * StoredBytes(kResult);
+  for (int access = kResult + 1; access < std::ssize(accesses); ++access) {
+    Dim walked = StoredBytes(access);
+    for (const Axis& axis : axes) walked = walked * (axis.strides[access] != 0 ? axis.extent : 1);
+    // A leader reads the whole of its operands, and a Gather a part of its table.
+    const bool is_loaded = std::ranges::count(loads | std::views::values, access) > 0;
+    const auto is_its = [&](const auto& table) { return table.second.access == access; };
+    const Dim whole = accesses[access].base->type.bytes();
+    bytes = bytes + (is_loaded || std::ranges::any_of(tables, is_its) ? walked : whole);
+  }
+  return bytes;
 }
 
 int Nest::ElementBytes() const {

@@ -55,6 +55,8 @@ struct Nest {
   // The node that adds something from memory to these integer sums, or takes it off, if only that
   // reads them. They may then just as well start from it.
   const Node* AdditionTo(const Value* sums) const;
+  // An estimate of the bytes that it reads and writes, each counted once.
+  Dim BytesMoved() const;
   // The widest element that it computes with.
   int ElementBytes() const;
 };

@@ -25,7 +25,14 @@ Json ProfileOf(const std::vector<Step>& steps, const Timing& timing, double peak
     Json row = timing.work ? Json{{"work", cost}} : Json{{"ms", 1e3 * seconds}};
     row["launches"] = launches;
     row["multiply_adds"] = multiply_adds;
-    if (peak > 0) row["share_of_peak"] = static_cast<double>(multiply_adds) / seconds / peak;
+    const int64_t bytes = steps[i].bytes.value_or(0) * launches;
+    if (steps[i].bytes) row["bytes"] = bytes;
+    if (peak > 0) {
+      static const double bandwidth = MeasureMemoryBandwidth();
+      const double share = static_cast<double>(multiply_adds) / seconds / peak;
+      row["share_of_peak"] = share;
+      row["share_of_roofline"] = std::max(share, static_cast<double>(bytes) / seconds / bandwidth);
+    }
     row["result"] = steps[i].result;
     row["kernel"] = steps[i].kernel;
     row["method"] = steps[i].method;

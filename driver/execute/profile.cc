@@ -14,7 +14,9 @@ class Marker {
     for (std::unique_ptr<Node>& node : std::exchange(region.nodes, {})) {
       if (const auto* call = node->As<Call>()) {
         const KernelUse& use = uses_.at(calls_++);
-        Mark(region, {use.schedule, ToString(call->result), use.origins, use.id, use.neighbours},
+        Mark(region,
+             {use.schedule, ToString(call->result), use.origins, use.id, use.neighbours,
+              use.bytes.constant()},
              use.multiply_adds);
       } else if (const auto* routine = node->As<Routine>()) {
         Mark(region, {routine->name, ToString(routine->results[0]), {node->origin}}, 0);

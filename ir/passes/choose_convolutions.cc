@@ -25,8 +25,11 @@ const Value* RepeatGroups(Builder& b, const Value* x, int64_t members, int64_t t
 }
 
 // Compares the two in multiply-adds of a vector, for each pixel of the result.
-bool PlanesAreFaster(const Sliding& sliding, const Ints& weights, int lanes) {
+bool PlanesAreFaster(const Sliding& sliding, const Value* images, const Ints& weights, int lanes) {
   constexpr double kPerTransposedVector = 8, kProductOverhead = 1.15;
+  // Without neighbouring channels, the copy loads lane by lane.
+  const bool is_scattered = weights.end()[-2] == 1 || images->From<Transpose>() != nullptr;
+  const double per_copy = is_scattered ? 3.0 * lanes : kPerTransposedVector;
   const auto outputs = static_cast<double>(weights.back());
   double terms = static_cast<double>(weights.end()[-2]), copied = terms, width = 1;
   bool is_pointwise = true;
@@ -41,7 +44,7 @@ bool PlanesAreFaster(const Sliding& sliding, const Ints& weights, int lanes) {
   }
   const double vectors = std::ceil(width / lanes) / width;
   return width >= lanes && outputs < lanes &&
-         vectors * (terms * outputs + kPerTransposedVector * (copied + outputs)) <
+         vectors * (terms * outputs + per_copy * copied + kPerTransposedVector * outputs) <
              terms * kProductOverhead;
 }
 
@@ -54,7 +57,7 @@ const Value* Choose(Builder& b, const Node& node, const Values& inputs, int lane
   if (conv.groups == 1) {
     const auto is_one = [](int64_t dilation) { return dilation == 1; };
     const bool suits = std::ranges::all_of(conv.sliding.dilations, is_one) &&
-                       PlanesAreFaster(conv.sliding, weights, lanes);
+                       PlanesAreFaster(conv.sliding, inputs[0], weights, lanes);
     return suits ? b.Emit(conv, inputs) : nullptr;
   }
 

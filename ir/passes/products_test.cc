@@ -13,6 +13,7 @@
 #include "ir/passes/choose_products.h"
 #include "ir/passes/narrow_products.h"
 #include "ir/passes/settle_operands.h"
+#include "ir/passes/testing.h"
 #include "ir/passes/tile_attention.h"
 #include "ir/passes/use_winograd.h"
 #include "ir/text.h"
@@ -23,45 +24,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-// As the text form spells a constant's elements, from -limit to limit.
-std::string Elements(int count, int limit, const std::string& suffix = "") {
-  std::mt19937 random(2);
-  std::string text;
-  for (int i = 0; i < count; ++i) {
-    text += std::format("{}{}{}", i == 0 ? "" : ", ",
-                        static_cast<int>(random() % (2 * limit + 1)) - limit, suffix);
-  }
-  return "{" + text + "}";
-}
-
-// Gives the text of what `pass` makes. No result may move by more than `tolerance` of the largest.
-std::string Rewritten(const std::function<Graph(const Graph&)>& pass, std::string_view text,
-                      double tolerance = 0, int64_t run_time_extent = 9) {
-  const Graph before = Parse(text);
-  const Graph after = pass(before);
-  Verify(after);
-  std::mt19937 random(1);
-  std::vector<Tensor> inputs;
-  for (const auto& parameter : before.body.parameters) {
-    Ints extents;
-    for (const Dim& extent : parameter->shape())
-      extents.push_back(extent.constant().value_or(run_time_extent));
-    std::vector<double> values(Tensor(parameter->dtype(), extents).count());
-    for (double& value : values) value = std::uniform_real_distribution<>(-300, 300)(random);
-    inputs.push_back(Tensor::FromDoubles(parameter->dtype(), extents, values));
-  }
-  const Tensor want = Evaluate(before, inputs)[0], got = Evaluate(after, inputs)[0];
-  EXPECT_EQ(got.type(), want.type());
-  double largest = 0, error = 0;
-  for (int64_t i = 0; i < want.count(); ++i) {
-    largest = std::max(largest, std::abs(want.DoubleAt(i)));
-    error = std::max(error, std::abs(want.DoubleAt(i) - got.DoubleAt(i)));
-  }
-  EXPECT_GT(largest, 0);
-  EXPECT_LE(error, tolerance * largest);
-  return Print(after, {.large_constants = false});
-}
 
 Remarks remarks;
 
@@ -97,7 +59,7 @@ TEST(UseWinograd, TakesLargerTilesForLargerImages) {
 
 TEST(UseWinograd, LeavesWhatItWouldNotSpeedUp) {
   for (const std::string& text :
-       {Convolution("19", 8), Convolution("2", 32), Convolution("19", 32, /*dilation=*/2)}) {
+       {Convolution("19", 8), Convolution("2", 32), Convolution("n", 32, /*dilation=*/2)}) {
     EXPECT_THAT(Rewritten(WithWinograd, text), Not(HasSubstr("winograd")));
   }
 }
@@ -315,11 +277,27 @@ TEST(TileAttention, LeavesScoresThatAreSmallOrWanted) {
   EXPECT_THAT(TakeRemarks(), HasSubstr("another node or an output reads them too"));
 }
 
+Graph Settled(const Graph& graph) { return SettleOperands(graph, /*with_images=*/true); }
+
+TEST(SettleOperands, TransposesAnImageThatAWindowReadsOften) {
+  const auto pool = [](int stride) {
+    return std::format(R"(
+      graph(%x: f32[1,8,9,9]) {{
+        %image = transpose(%x) order=[0,2,3,1]
+        %y = window(%image) combine=max taps=[3,3] strides=[{0},{0}] dilations=[1,1] before=[1,1] extents=[9/{0},9/{0}]
+        return %y
+      }})",
+                       stride);
+  };
+  EXPECT_THAT(Rewritten(Settled, pool(1)), HasSubstr("insert"));
+  EXPECT_THAT(Rewritten(Settled, pool(3)), Not(HasSubstr("insert")));
+}
+
 TEST(SettleOperands, TransposesKeysBeforeALoopOnly) {
-  auto in_tiles = [](const Graph& graph) { return SettleOperands(InTiles(graph)); };
+  auto in_tiles = [](const Graph& graph) { return Settled(InTiles(graph)); };
   const std::string text = Rewritten(in_tiles, Attention("n"));
   EXPECT_LT(text.find("insert"), text.find("loop"));
-  EXPECT_THAT(Rewritten(SettleOperands, Attention("n")), Not(HasSubstr("insert")));
+  EXPECT_THAT(Rewritten(Settled, Attention("n")), Not(HasSubstr("insert")));
 }
 
 }  // namespace

@@ -35,7 +35,6 @@ void FindOuterTransposes(const Loop& loop, const Region& body, Nodes& found) {
 
 // How many times the node reads each element of operand 0, in vectors along its last axis.
 int64_t ReadsOfImage(const Node& node) {
-  if (node.As<Winograd>() != nullptr) return kManyTrips;
   const auto* gather = node.As<Gather>();
   const bool has_window =
       node.As<Window>() != nullptr || IsDepthwise(node) || HasNarrowGroups(node);

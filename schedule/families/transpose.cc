@@ -16,7 +16,10 @@ Halide::Var TransposeInBlocks(Halide::Func copy, Halide::Func source, const Bloc
       .never_partition_all();
 
   // Halide turns these strided stores into shuffles, and LLVM keeps the block in registers.
-  source.compute_at(copy, read.var).bound_extent(written.var, width).bound_extent(read.var, height);
+  source.never_partition_all()
+      .compute_at(copy, read.var)
+      .bound_extent(written.var, width)
+      .bound_extent(read.var, height);
   Vectorize(source.unroll(written.var), read.var, height, {height, 1}, Overlap::kForbidden);
   return loops.step;
 }

@@ -4,8 +4,8 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <format>
-#include <map>
 #include <regex>
+#include <set>
 
 #include "schedule/schedule_file.h"
 #include "support/runfiles.h"
@@ -70,20 +70,22 @@ TEST_F(Schedules, AFileOfVersion1StillApplies) {
                                             repeated("100", 1536))));
   const std::string file = FindRunfile("tests/commands/version_1.schedules");
   const auto settings = [](const std::string& path, const char* target) {
-    std::map<std::string, std::string> schedules;
+    std::set<std::pair<std::string, std::string>> words;  // With the kernel of each.
     for (const auto& [id, entry] :
-         ScheduleEntries(ParseScheduleFile(ReadFile(path), path).at(target)))
-      schedules[id] = entry.schedule;
-    return schedules;
+         ScheduleEntries(ParseScheduleFile(ReadFile(path), path).at(target))) {
+      for (const llvm::StringRef word : llvm::split(entry.schedule, ' ')) words.emplace(id, word);
+    }
+    return words;
   };
   for (const char* target : {"aarch64-dotprod", "x86-64-v3"}) {
     std::vector<std::string> command = {"compile",  model,  "-o",     Path("out"),
                                         "--target", target, "--emit", "schedules"};
     Succeeds(command);
-    EXPECT_NE(settings(Path("out/m.schedules"), target), settings(file, target));
+    const auto has_all = testing::IsSupersetOf(settings(file, target));
+    EXPECT_THAT(settings(Path("out/m.schedules"), target), testing::Not(has_all));
     command.insert(command.end(), {"--schedules", file});
     EXPECT_EQ(RunSylvite(command).err, "");
-    EXPECT_EQ(settings(Path("out/m.schedules"), target), settings(file, target));
+    EXPECT_THAT(settings(Path("out/m.schedules"), target), has_all);
   }
 }
 

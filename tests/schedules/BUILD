@@ -28,7 +28,7 @@ cc_library(
             "@deps//:gtest_main",
         ],
     )
-    for family in ("attention", "blockwise", "bytes", "halves", "pointwise", "precision", "rows", "small_cores", "stencil", "tuned", "winograd")
+    for family in ("attention", "blockwise", "bytes", "halves", "planes", "pointwise", "precision", "rows", "small_cores", "stencil", "tuned", "winograd")
 ]
 
 cc_test(

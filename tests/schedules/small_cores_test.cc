@@ -37,6 +37,16 @@ TEST_P(SmallCoreTest, InterleavesWideElements) {
     })");
 }
 
+// Its block goes through the stack, which is less aligned than Halide thinks.
+TEST_P(SmallCoreTest, TransposesInRegisters) {
+  CheckStatic(R"(
+    graph(%x: f32[5,5,32], %line: f32[1,40,3], %weights: f32[3,3,2]) {
+      %y = transpose(%x) order=[0,2,1]
+      %z = conv(%line, %weights) strides=[1] dilations=[1] before=[1] extents=[40] groups=1 padding=0
+      return %y, %z
+    })");
+}
+
 TEST_P(SmallCoreTest, WindowsAndRows) {
   Check(R"(
     symbols w=1..40

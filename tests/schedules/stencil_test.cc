@@ -50,6 +50,43 @@ TEST_P(StencilTest, Depthwise) {
   CheckStatic(text(33), {{"h", 31}, {"w", 29}});  // Large enough for threads.
 }
 
+TEST_P(StencilTest, LargeWindows) {
+  constexpr std::string_view kText = R"(
+    symbols w=1..40
+    graph(%special: f32[1,5,w,9], %weights: f32[4,7,1,9]) {
+      %y = conv(%special, %weights) strides=[1,1] dilations=[2,1] before=[3,3] extents=[5,w] groups=9
+      return %y
+    })";
+  Check(kText, {}, {{{"w", 1}}, {{"w", 7}}, {{"w", 8}}, {{"w", 21}}});
+  CheckStatic(kText, {{"w", 17}});
+}
+
+// The last tile of a row has no padding to fall back on.
+TEST_P(StencilTest, RowsThatAreShorterThanTheTile) {
+  constexpr std::string_view kText = R"(
+    graph(%x: f32[1,2,5,4], %weights: f32[1,3,1,4]) {
+      %y = conv(%x, %weights) strides=[1,1] dilations=[1,1] before=[0,0] extents=[2,3] groups=4
+      return %y
+    })";
+  Check(kText, {}, {{}}, /*moves=*/1, "stencil pixels=8");
+}
+
+TEST_P(StencilTest, NarrowGroups) {
+  const auto text = [](int64_t members, int64_t times, int stride) {
+    return std::format(R"(
+      symbols w=1..40
+      graph(%special: f32[1,3,w,{1}], %weights: f32[3,3,{0},{2}]) {{
+        %y = conv(%special, %weights) strides=[1,{3}] dilations=[1,1] before=[1,1] extents=[3,(w+{3}-1)/{3}] groups=11
+        return %y
+      }})",
+                       members, 11 * members, 11 * members * times, stride);
+  };
+  CheckStatic(text(lanes() / 2, 1, 1), {{"w", 7}});
+  CheckStatic(text(3, 1, 2), {{"w", 1}});
+  CheckStatic(text(1, 2, 1), {{"w", 9}});
+  Check(text(2, 2, 1), {}, {{{"w", 2}}, {{"w", 19}}}, /*moves=*/2);
+}
+
 TEST_P(StencilTest, OnlyOneRowMeetsNoPadding) {
   CheckStatic(R"(
     graph(%x: f32[3,2,2,2], %weights: f32[2,2,1,2]) {

@@ -19,7 +19,7 @@ PlanesAlgorithm DefinePlanes(const Operands& operands, const Planes& planes) {
   std::vector<Side> sides = planes.sides;
   sides[0].pads_after = true;
   std::vector<Expr> pixel(sides.size(), 0), position = {phase};
-  pixel[0] = planes.transposes ? Expr(x) : Halide::likely(x);
+  pixel[0] = x;
   for (size_t i = 1; i < sides.size(); ++i) position.emplace_back(vars[i + 1]);
   const TapPlace place = LocateTap(operands, sides, pixel, position, sides.size());
   const Expr element = distance(planes.input) + place.distance +

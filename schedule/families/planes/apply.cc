@@ -27,10 +27,13 @@ Pipelines Planes::Lower(const Operands& operands) const {
   Func& sum = algorithm.sum.compute_at(result, row).bound_extent(x, pixels.width());
   StartInRegisters(sum, pixels.width(), pixels, static_cast<int>(nest.extent(0).offset()));
   UpdateInRegisters(sum, 0, pixels.width(), pixels, LoopsOf(algorithm.terms));
+  sum.update().never_partition_all();
 
   const Ints storage = Storage();
   Func planes = transposes ? algorithm.padded.in() : algorithm.padded;
-  planes.compute_at(result, loops.step).bound_extent(x, static_cast<int>(storage[0]));
+  planes.never_partition_all()
+      .compute_at(result, loops.step)
+      .bound_extent(x, static_cast<int>(storage[0]));
   const std::vector<Var> axes = planes.args();
   for (size_t i = 0; i < axes.size(); ++i)
     planes.bound_storage(axes[i], static_cast<int>(i < storage.size() ? storage[i] : 1));

@@ -50,7 +50,7 @@ void Planes::Default(const Sizing& sizing) {
   const int64_t most_vectors = (isa.vector_registers - 1) / (nest.extent(0).offset() + 1);
   const int most_rows = sides.size() > 1 ? AtMost(kMostRows, nest.extent(2)) : 1;
 
-  pixels = Fit(isa.vector_bytes / 4, 1, nest.extent(1));
+  pixels = Fit(std::max(isa.vector_bytes / 4, 1), 1, nest.extent(1));
   Planes tried = *this;
   double least = std::numeric_limits<double>::infinity();
   for (int count = 1; count <= AtMost(kMostTileVectors, most_vectors); ++count) {

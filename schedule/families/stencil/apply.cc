@@ -42,7 +42,9 @@ Scheduled Apply(Stencil schedule, bool holds_a_tile, const Operands& operands) {
   for (int update = 0; update < sums.num_update_definitions(); ++update) {
     const Loops taps = LoopsOf(algorithm.taps[update]);
     UpdateInRegisters(sums, update, width, channels, taps);
-    const int within_row = (schedule.members > 1 ? 1 : 0) + (schedule.unroll_rows ? 1 : 0);
+    // Halide would partition the loop over a dilated window's rows, and does that wrongly.
+    sums.update(update).never_partition_all();
+    const int within_row = (schedule.members > 1 ? 1 : 0) + (schedule.UnrollsRows() ? 1 : 0);
     for (int i = 0; i < within_row; ++i) sums.update(update).unroll(taps[i]);
     if (!schedule.unroll_taps) continue;
     // Bytes that have been joined or widened stay in registers only while the next pixels need

@@ -24,6 +24,9 @@ struct Stencil {
   Pipelines Lower(const Operands& operands) const;
 
   Dim Terms() const;  // Of each result.
+  // Whether so many terms can be straight-line code, with at most `most` multiply-adds in all.
+  bool FitsInLine(const Dim& terms, int64_t most) const;
+  bool UnrollsRows() const;
 
   const Value* folded;
   Fn combine;
@@ -42,7 +45,7 @@ struct Stencil {
   Vectors channels;
   int pixels = 1;
   bool unroll_taps = false;
-  bool unroll_rows = false;  // Whether each row of the window is straight-line code, in any case.
+  bool unroll_rows = false;  // Whether each row of the window is straight-line code, if it fits.
   bool unroll_stores = false;
   // Whether the rows whose windows lie wholly inside get code of their own, with fewer tests.
   bool split_borders = false;

@@ -32,6 +32,14 @@ int CheapestPixels(const Sizing& sizing, const Stencil& stencil, int most) {
 
 }  // namespace
 
+bool Stencil::FitsInLine(const Dim& terms, int64_t most) const {
+  return terms.constant() && terms.offset() * pixels * channels.count <= most;
+}
+
+bool Stencil::UnrollsRows() const {
+  return unroll_rows && FitsInLine(sides[0].taps * members, kMostUnrolled);
+}
+
 void Stencil::Default(const Sizing& sizing) {
   const auto& [nest, isa, core, thrift] = sizing;
   dot = weights < 0 ? &isa.float_dot() : &SingleDot(nest, weights, isa);
@@ -63,11 +71,8 @@ void Stencil::Default(const Sizing& sizing) {
   }
   channels = Fit(lanes, nest.extent(0).constant() ? std::max(4 / pixels, 1) : 1, nest.extent(0));
   if (thrift.small_code) return;
-  const auto fits = [&](const Dim& terms, int64_t most) {
-    return terms.constant() && terms.offset() * pixels * channels.count <= most;
-  };
-  unroll_taps = fits(Terms(), kMostInLine);
-  unroll_rows = fits(sides[0].taps * members, kMostUnrolled);
+  unroll_taps = FitsInLine(Terms(), kMostInLine);
+  unroll_rows = true;
   // A window's sum is short, so a loop after it costs more than one after a matrix product does.
   // In line, the long chains of several pixels also overlap.
   constexpr size_t kLongestChainInLine = 40;
@@ -86,13 +91,10 @@ void Stencil::Check(const Limits& limits) const {
                   "unroll_taps is only for windows of a static size");
   Limits::Require(!split_borders || sides.size() > 1,
                   "split_borders is only for windows of two or more dimensions");
-  Limits::Require(!unroll_rows || sides[0].taps.constant(),
-                  "unroll_rows is only for windows of a static width");
   Limits::Require(members == 1 || (channels.lanes % members == 0 &&
                                    ProvablyAtMost(channels.width(), limits.nest.extent(0))),
                   "the lanes of channels must hold whole groups, and no more than there are");
-  const Dim unrolled = unroll_taps ? Terms() : members * (unroll_rows ? sides[0].taps : 1);
-  limits.CheckTile(channels, pixels, unrolled.range().max);
+  limits.CheckTile(channels, pixels, unroll_taps ? Terms().range().max : members);
 }
 
 Footprint Stencil::Measure(const Nest& nest) const {
