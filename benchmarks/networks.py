@@ -42,8 +42,8 @@ def from_timm(name: str, side: int = 224, any_size: bool = False) -> Case:
     return case_of(timm.create_model(name), photos(4, side), any_size)
 
 
-def from_torchvision(name: str, side: int = 224, **options: Any) -> Case:
-    return case_of(torchvision.models.get_model(name, **options), photos(4, side))
+def from_torchvision(name: str, side: int = 224, any_size: bool = False, **options: Any) -> Case:
+    return case_of(torchvision.models.get_model(name, **options), photos(4, side), any_size)
 
 
 def from_transformers(kind: str, batch: Callable[[], Tensor], **sizes: Any) -> Case:
@@ -93,6 +93,9 @@ NETWORKS: dict[str, Callable[[], Case]] = {name: partial(from_timm, name) for na
     "mobilenetv3_any_size": partial(from_timm, "mobilenetv3_large_100", any_size=True),
     "deeplabv3": partial(
         from_torchvision, "deeplabv3_mobilenet_v3_large", 256, weights_backbone=None
+    ),
+    "deeplabv3_any_size": partial(
+        from_torchvision, "deeplabv3_mobilenet_v3_large", 256, any_size=True, weights_backbone=None
     ),
     "lraspp": partial(from_torchvision, "lraspp_mobilenet_v3_large", 256, weights_backbone=None),
     "googlenet": partial(from_torchvision, "googlenet", aux_logits=False, init_weights=False),

@@ -35,7 +35,7 @@ bool PlanesAreFaster(const Sliding& sliding, const Value* images, const Ints& we
   bool is_pointwise = true;
   for (size_t i = 0; i < sliding.extents.size(); ++i) {
     terms *= static_cast<double>(weights[i]);
-    copied *= static_cast<double>(sliding.strides[i]);
+    copied *= static_cast<double>(std::min(sliding.strides[i], weights[i]));
     is_pointwise &= weights[i] == 1 && sliding.strides[i] == 1 && sliding.before[i] == 0;
     const Dim& extent = sliding.extents[i];
     const int64_t typical =

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 
 #include "ir/passes/patterns.h"
 #include "ir/rewrite.h"
@@ -12,28 +10,18 @@
 namespace sylvite {
 namespace {
 
-// The results from `first` up to `end`.
+// The results for which a tap lies inside the image, along one axis.
 struct Span {
-  int64_t first, end;
-  int64_t size() const { return std::max<int64_t>(end - first, 0); }
+  Dim first, size;
 };
 
-// For each tap along an axis, the results for which it lies inside the image. There are none if the
-// axis is not static.
-std::vector<Span> SpansInside(const Sliding& sliding, const Value* images, size_t axis,
-                              int64_t taps) {
-  const Dim &length = images->shape()[axis + 1], &before = sliding.before[axis];
-  if (!StaticExtents({length, before, sliding.extents[axis]})) return {};
-  std::vector<Span> spans;
-  for (int64_t tap = 0; tap < taps; ++tap) {
-    const Dim start = before - tap * sliding.dilations[axis];
-    const auto result_at = [&](const Dim& position) {
-      return std::clamp<int64_t>(CeilDiv(position, sliding.strides[axis]).offset(), 0,
-                                 sliding.extents[axis].offset());
-    };
-    spans.push_back({result_at(start), result_at(start + length)});
-  }
-  return spans;
+Span SpanInside(const Sliding& sliding, const Value* images, size_t axis, int64_t tap) {
+  const Dim start = sliding.before[axis] - tap * sliding.dilations[axis];
+  const auto result_at = [&](const Dim& position) {
+    return Min(Max(CeilDiv(position, sliding.strides[axis]), 0), sliding.extents[axis]);
+  };
+  const Dim first = result_at(start);
+  return {first, Max(result_at(start + images->shape()[axis + 1]) - first, 0)};
 }
 
 Slice Whole(const Value* value) {
@@ -48,18 +36,20 @@ bool AreFinite(const Tensor& weights) {
   return true;
 }
 
-const Value* DropIdleTaps(Builder& b, Conv conv, const Values& inputs) {
+const Value* DropIdleTaps(Builder& b, const Conv& conv, const Values& inputs) {
   const Tensor* weights = StoredConstant(inputs[1]);
   if (weights == nullptr) return nullptr;
   Slice kept = Whole(inputs[1]);
-  Sliding& sliding = conv.sliding;
+  Conv trimmed = conv;
+  Sliding& sliding = trimmed.sliding;
   for (size_t axis = 0; axis < sliding.extents.size(); ++axis) {
-    const std::vector<Span> spans = SpansInside(sliding, inputs[0], axis, weights->extents()[axis]);
-    if (spans.empty()) continue;
-    int64_t first = 0, end = std::ssize(spans);
-    while (end > 1 && spans[end - 1].size() == 0) --end;
-    for (; first + 1 < end && spans[first].size() == 0; ++first) {
-      if (sliding.before[axis].offset() < sliding.dilations[axis]) break;
+    const auto is_idle = [&](int64_t tap) {
+      return SpanInside(conv.sliding, inputs[0], axis, tap).size == 0;
+    };
+    int64_t first = 0, end = weights->extents()[axis];
+    while (end > 1 && is_idle(end - 1)) --end;
+    for (; first + 1 < end && is_idle(first); ++first) {
+      if (!ProvablyAtMost(sliding.dilations[axis], sliding.before[axis])) break;
       sliding.before[axis] = sliding.before[axis] - sliding.dilations[axis];
     }
     kept.starts[axis] = first;
@@ -67,7 +57,7 @@ const Value* DropIdleTaps(Builder& b, Conv conv, const Values& inputs) {
     if (end - first == 1) sliding.dilations[axis] = 1;
   }
   if (kept.shape == inputs[1]->shape() || !AreFinite(*weights)) return nullptr;
-  return b.Emit(conv, {inputs[0], b.Emit(kept, {inputs[1]})});
+  return b.Emit(trimmed, {inputs[0], b.Emit(kept, {inputs[1]})});
 }
 
 // The last axis goes first, so the first of several extremes still wins.
@@ -92,104 +82,69 @@ const Value* FoldAxisByAxis(Builder& b, const Window& window, const Value* x) {
   return b.Emit(across, {b.Emit(along, {x})});
 }
 
-// The results fall into boxes, within each of which the same taps lie inside the image.
-class TapSplitter {
- public:
-  TapSplitter(Builder& b, const Conv& conv, const Values& inputs)
-      : b_(b), conv_(conv), images_(inputs[0]), weights_(inputs[1]) {
-    for (size_t axis = 0; axis < conv.sliding.extents.size(); ++axis)
-      spans_.push_back(SpansInside(conv.sliding, images_, axis, weights_->shape()[axis].offset()));
+// Adds up the taps from `axis` on. Along the axes before it, `pixels` and `weights` have been cut
+// to one tap already.
+const Value* SumOfTaps(Builder& b, const Sliding& sliding, size_t axis, const Value* pixels,
+                       const Value* weights) {
+  if (axis == sliding.extents.size()) {
+    Shape shape = pixels->shape();
+    std::copy(weights->shape().end() - 2, weights->shape().end(), shape.end() - 2);
+    return b.Emit(MatMul{}, {pixels, b.BroadcastTo(weights, shape)});
   }
+  const Value* sum = nullptr;
+  for (int64_t tap = 0; tap < weights->shape()[axis].offset(); ++tap) {
+    const auto [first, size] = SpanInside(sliding, pixels, axis, tap);
+    Slice inside = Whole(pixels), one = Whole(weights);
+    const Dim start =
+        first * sliding.strides[axis] + tap * sliding.dilations[axis] - sliding.before[axis];
+    inside.starts[axis + 1] = Min(Max(start, 0), pixels->shape()[axis + 1]);
+    inside.steps[axis + 1] = sliding.strides[axis];
+    inside.shape[axis + 1] = size;
+    one.starts[axis] = tap;
+    one.shape[axis] = 1;
+    const Value* term =
+        SumOfTaps(b, sliding, axis + 1, b.Emit(inside, {pixels}), b.Emit(one, {weights}));
 
-  // Joins the boxes that start with these spans.
-  const Value* Join(std::vector<Span> box) {
-    const size_t axis = box.size();
-    if (axis == spans_.size()) return Sum(box, {}, nullptr);
-    std::set<int64_t> cuts = {0, conv_.sliding.extents[axis].offset()};
-    for (const Span& span : spans_[axis]) cuts.insert({span.first, span.end});
-    Values parts;
-    box.emplace_back();
-    for (auto end = std::next(cuts.begin()); end != cuts.end(); ++end) {
-      box.back() = {*std::prev(end), *end};
-      const Value* part = Join(box);
-      parts.push_back(part != nullptr ? part : Zeros(box));
-    }
-    return b_.Emit(Concat{static_cast<int64_t>(axis) + 1}, parts);
+    Pad pad = {Shape(pixels->rank(), 0), Shape(pixels->rank(), 0)};
+    pad.before[axis + 1] = first;
+    pad.after[axis + 1] = Max(sliding.extents[axis] - first - size, 0);
+    term = b.Emit(pad, {term, b.Scalar(term->dtype(), 0)});
+    Slice results = Whole(term);  // This only spells the extent in one way for all taps.
+    results.shape[axis + 1] = sliding.extents[axis];
+    term = b.Emit(results, {term});
+    sum = sum != nullptr ? b.Apply(Fn::kAdd, {sum, term}) : term;
   }
-
- private:
-  // Adds the taps that start with these positions to `sum`, which is null at first.
-  const Value* Sum(const std::vector<Span>& box, Ints tap, const Value* sum) {
-    const size_t axis = tap.size();
-    if (axis == box.size()) {
-      const Value* product = ProductOf(tap);
-      Slice part = Whole(product);
-      for (size_t i = 0; i < box.size(); ++i) {
-        part.starts[i + 1] = box[i].first - spans_[i][tap[i]].first;
-        part.shape[i + 1] = box[i].size();
-      }
-      const Value* term = b_.Emit(part, {product});
-      return sum != nullptr ? b_.Apply(Fn::kAdd, {sum, term}) : term;
-    }
-    for (tap.push_back(0); tap.back() < std::ssize(spans_[axis]); ++tap.back()) {
-      const Span& span = spans_[axis][tap.back()];
-      if (span.first <= box[axis].first && box[axis].end <= span.end) sum = Sum(box, tap, sum);
-    }
-    return sum;
-  }
-
-  const Value* ProductOf(const Ints& tap) {
-    const Value*& product = products_[tap];
-    if (product != nullptr) return product;
-    Slice pixels = Whole(images_), weights = Whole(weights_);
-    Conv conv = {{Ints(tap.size(), 1), Ints(tap.size(), 1), Shape(tap.size(), 0)}, 1};
-    for (size_t i = 0; i < tap.size(); ++i) {
-      const Span& span = spans_[i][tap[i]];
-      const Sliding& sliding = conv_.sliding;
-      pixels.starts[i + 1] =
-          span.first * sliding.strides[i] + tap[i] * sliding.dilations[i] - sliding.before[i];
-      pixels.steps[i + 1] = sliding.strides[i];
-      pixels.shape[i + 1] = conv.sliding.extents.emplace_back(span.size());
-      weights.starts[i] = tap[i];
-      weights.shape[i] = 1;
-    }
-    return product = b_.Emit(conv, {b_.Emit(pixels, {images_}), b_.Emit(weights, {weights_})});
-  }
-
-  const Value* Zeros(const std::vector<Span>& box) const {
-    Shape shape = {images_->shape()[0]};
-    for (const Span& span : box) shape.emplace_back(span.size());
-    shape.push_back(weights_->shape().back());
-    return b_.BroadcastTo(b_.Scalar(images_->dtype(), 0), shape);
-  }
-
-  Builder& b_;
-  const Conv& conv_;
-  const Value *images_, *weights_;
-  std::vector<std::vector<Span>> spans_;
-  std::map<Ints, const Value*> products_;
-};
+  return sum;
+}
 
 }  // namespace
 
 double ShareAfterSplitting(const Conv& conv, const Value* images, const Ints& weights) {
-  // Each tap is a kernel, and storing and adding its product costs as much as so many terms.
-  constexpr int64_t kMostTaps = 9;
-  constexpr double kTermsPerPass = 16;
+  // Each tap is a kernel, and padding and adding its product costs as much as so many terms.
+  constexpr int64_t kMostTaps = 49;
+  constexpr double kTermsPerTap = 20;
   const Sliding& sliding = conv.sliding;
   if (conv.groups != 1 || std::ranges::max(sliding.dilations) == 1) return 1;
-  double share = 1 + kTermsPerPass / static_cast<double>(weights.end()[-2]);
+  double share = 1;
   int64_t taps = 1;
   for (size_t axis = 0; axis < sliding.extents.size(); ++axis) {
-    if ((taps *= weights[axis]) > kMostTaps) return 1;
+    if ((taps *= weights[axis]) > kMostTaps || !sliding.before[axis].constant()) return 1;
+    // A tap loses as many results as it lies off the middle. A line, such as a sound, is long.
+    const int64_t unknown = sliding.extents.size() > 1 ? typical::kImageSide : kMaxDim;
+    const int64_t length = std::min(images->shape()[axis + 1].range().max,
+                                    images->shape()[axis + 1].constant().value_or(unknown));
     int64_t inside = 0;
-    for (const Span& span : SpansInside(sliding, images, axis, weights[axis]))
-      inside += span.size();
-    if (inside == 0) return 1;
-    share *= static_cast<double>(inside) /
-             static_cast<double>(weights[axis] * sliding.extents[axis].offset());
+    for (int64_t tap = 0; tap < weights[axis]; ++tap) {
+      const int64_t off = std::abs(tap * sliding.dilations[axis] - sliding.before[axis].offset());
+      inside += std::max<int64_t>(length - off, 0);
+    }
+    // Without so much padding, the results are fewer too.
+    if (length == 0 ||
+        2 * sliding.before[axis].offset() < (weights[axis] - 1) * sliding.dilations[axis])
+      return 1;
+    share *= static_cast<double>(inside) / static_cast<double>(weights[axis] * length);
   }
-  return std::min(share, 1.0);
+  return std::min(share + kTermsPerTap / static_cast<double>(weights.end()[-2]), 1.0);
 }
 
 Graph TrimWindows(const Graph& graph) {
@@ -209,7 +164,7 @@ Graph SplitTaps(const Graph& graph) {
     const bool pays = weights != nullptr &&
                       ShareAfterSplitting(*conv, inputs[0], weights->extents()) < 1 &&
                       AreFinite(*weights);
-    return pays ? std::optional(Values{TapSplitter(builder, *conv, inputs).Join({})})
+    return pays ? std::optional(Values{SumOfTaps(builder, conv->sliding, 0, inputs[0], inputs[1])})
                 : std::nullopt;
   });
 }

@@ -68,6 +68,18 @@ TEST(SplitTaps, MultipliesOnlyWhatLiesInside) {
   EXPECT_THAT(Rewritten(SplitTaps, Layer{.dilation = 2}.Text()), HasSubstr("f32[3,3,32,32]"));
 }
 
+TEST(SplitTaps, ServesImagesOfAnySize) {
+  const std::string text = std::format(R"(
+    graph(%x: f32[1,n,n,64]) {{
+      %w = constant value=f32[3,3,64,2]{}
+      %y = conv(%x, %w) strides=[1,1] dilations=[24,24] before=[24,24] extents=[n,n] groups=1
+      return %y
+    }})",
+                                       Elements(9 * 64 * 2, 9, ".3"));
+  for (const int side : {1, 24, 25, 50})
+    EXPECT_THAT(Rewritten(SplitTaps, text, 1e-6, side), Not(HasSubstr("conv")));
+}
+
 TEST(UseWinograd, TakesOtherSquareWindows) {
   EXPECT_THAT(Rewritten(WithWinograd, Layer{.inputs = 64, .outputs = 64, .taps = 2}.Text(), 1e-6),
               HasSubstr("f32[4,4,64,64]"));

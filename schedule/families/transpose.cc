@@ -10,10 +10,12 @@ Halide::Var TransposeInBlocks(Halide::Func copy, Halide::Func source, const Bloc
   const Halide::Var line("line");
   const VectorLoops loops =
       Vectorize(copy, written.var, written.extent, {width, 1}, Overlap::kAllowed);
-  copy.split(read.var, read.var, line, height, TailFor(read.extent, height, Overlap::kAllowed))
-      .reorder(loops.lane, loops.vector, line, read.var, loops.step)
-      .unroll(line)
-      .never_partition_all();
+  copy.split(read.var, read.var, line, height, TailFor(read.extent, height, Overlap::kAllowed));
+  std::vector<Halide::VarOrRVar> order = {loops.lane, loops.vector, line, read.var, loops.step};
+  for (const Halide::Var& other : copy.args()) {
+    if (!other.same_as(written.var) && !other.same_as(read.var)) order.emplace_back(other);
+  }
+  copy.reorder(order).unroll(line).never_partition_all();
 
   // Halide turns these strided stores into shuffles, and LLVM keeps the block in registers.
   source.never_partition_all()

@@ -262,6 +262,18 @@ TEST_P(PointwiseTest, FieldsOfBytes) {
     })");
 }
 
+TEST_P(PointwiseTest, TransposesBlocksAcrossOtherAxes) {
+  Check(R"(
+    symbols n
+    graph(%x: f32[33,3,n,21], %bytes: u8[5,2,19], %wide: f64[9,6]) {
+      %y = transpose(%x) order=[3,2,1,0]
+      %z = transpose(%bytes) order=[2,1,0]
+      %w = transpose(%wide) order=[1,0]
+      return %y, %z, %w
+    })",
+        {}, {{{"n", 0}}, {{"n", 3}}});
+}
+
 SYLVITE_ON_EACH_TARGET(PointwiseTest);
 
 using ComparisonTest = DifferentialTest;

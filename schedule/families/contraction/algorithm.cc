@@ -21,8 +21,16 @@ Expr RowDistance(const Operands& operands, const Contraction& contraction, Expr 
   for (const Contraction::Digit& digit : contraction.digits) {
     const Expr extent = Halide::max(operands.ExprOf(digit.extent), 1);
     const bool last = &digit == &contraction.digits.back();
-    distance += (last ? row : row % extent) * operands.DistanceOf(digit.stride);
-    row = row / extent;
+    Expr higher = row / extent, own = last ? row : row % extent;
+    if (!last && !digit.extent.constant()) {
+      // A division of signed numbers would take many more steps.
+      const Expr quotient = Halide::cast<uint32_t>(row) / Halide::cast<uint32_t>(extent);
+      higher =
+          Halide::unsafe_promise_clamped(Halide::cast<int32_t>(quotient), 0, operands.ExprOf(rows));
+      own = row - higher * extent;
+    }
+    distance += own * operands.DistanceOf(digit.stride);
+    row = higher;
   }
   return distance;
 }

@@ -36,7 +36,8 @@ double Cost(const Sizing& sizing, const Planes& planes) {
 
 Ints Planes::Storage() const {
   const int64_t reach = pixels.width() + (sides[0].taps.offset() - 1) / sides[0].stride;
-  Ints storage = {RoundUp(reach, pixels.lanes).offset(), depth, sides[0].stride};
+  Ints storage = {RoundUp(reach, pixels.lanes).offset(), depth,
+                  std::min(sides[0].stride, sides[0].taps.offset())};
   for (size_t i = 1; i < sides.size(); ++i)
     storage.push_back((i == 1 ? rows_per_block - 1 : 0) * sides[i].stride + sides[i].taps.offset());
   return storage;
@@ -48,7 +49,9 @@ void Planes::Default(const Sizing& sizing) {
   transposes = channel_stride == 1 && depth > 1 && core.interleaves_cheaply;
   const int64_t room = std::min<int64_t>(core.l2_bytes / 4, thrift.scratch_bytes) / 4;
   const int64_t most_vectors = (isa.vector_registers - 1) / (nest.extent(0).offset() + 1);
-  const int most_rows = sides.size() > 1 ? AtMost(kMostRows, nest.extent(2)) : 1;
+  const int most_rows = sides.size() > 1 && sides[1].taps.offset() > sides[1].stride
+                            ? AtMost(kMostRows, nest.extent(2))
+                            : 1;
 
   pixels = Fit(std::max(isa.vector_bytes / 4, 1), 1, nest.extent(1));
   Planes tried = *this;

@@ -11,7 +11,10 @@ using Halide::Expr;
 class Folding {
  public:
   Folding(const Operands& operands, const Stencil& stencil)
-      : operands_(operands), stencil_(stencil) {}
+      : operands_(operands), stencil_(stencil), sides_(stencil.sides) {
+    // A tile that passes the end of a row reads padding there.
+    sides_[0].pads_after |= operands.nest().extent(1).constant().value_or(1) < stencil.pixels;
+  }
 
   Halide::RDom Taps() const {
     Halide::Region bounds;
@@ -21,9 +24,21 @@ class Folding {
     return {bounds, "taps"};
   }
 
-  // Whether padding can be met along the first side only.
-  Expr IsInnerRow() const {
+  // In a static row, Halide sees which pixels of a tile may meet padding. In any other, each needs
+  // a test, unless the whole tile is known to lie inside.
+  int PaddedSidesWithin() const { return operands_.nest().extent(1).constant() ? 1 : 0; }
+
+  // Whether padding can be met along no more sides than that.
+  Expr IsWithin() const {
     Expr inner = Halide::Internal::const_true();
+    if (PaddedSidesWithin() == 0) {
+      const Expr first = Pixel(0) / stencil_.pixels * stencil_.pixels;
+      const Side& side = sides_[0];
+      inner = VeilCondition(PositionOfTap(operands_, side, first, 0) >= 0 &&
+                            PositionOfTap(operands_, side, first + stencil_.pixels - 1,
+                                          operands_.ExprOf(side.taps) - 1) <
+                                operands_.ExprOf(side.input_extent));
+    }
     for (int i = 1; i < std::ssize(stencil_.sides); ++i) {
       const Side& side = stencil_.sides[i];
       inner = inner && Position(i, 0) >= 0 &&
@@ -64,7 +79,7 @@ class Folding {
   Tap Locate(const std::vector<Expr>& at, int padded_sides) const {
     std::vector<Expr> pixel;
     for (size_t i = 0; i < at.size(); ++i) pixel.push_back(Pixel(i));
-    const TapPlace place = LocateTap(operands_, stencil_.sides, pixel, at, padded_sides);
+    const TapPlace place = LocateTap(operands_, sides_, pixel, at, padded_sides);
     Tap tap = {place.is_inside, Distance(stencil_.input) + place.distance,
                stencil_.weights < 0 ? 0 : Distance(stencil_.weights)};
     for (size_t i = 0; i < at.size(); ++i)
@@ -123,6 +138,7 @@ class Folding {
 
   const Operands& operands_;
   const Stencil& stencil_;
+  std::vector<Side> sides_;
 };
 
 }  // namespace
@@ -140,9 +156,9 @@ StencilAlgorithm DefineStencil(const Operands& operands, const Stencil& stencil)
                                        : window.Start();
   if (stencil.split_borders) {
     a.taps.push_back(window.Taps());
-    a.taps[0].where(window.IsInnerRow());
-    a.taps[1].where(!window.IsInnerRow());
-    a.folded(vars) = window.Fold(a.folded(vars), a.taps[0], /*padded_sides=*/1);
+    a.taps[0].where(window.IsWithin());
+    a.taps[1].where(!window.IsWithin());
+    a.folded(vars) = window.Fold(a.folded(vars), a.taps[0], window.PaddedSidesWithin());
   }
   a.folded(vars) =
       window.Fold(a.folded(vars), a.taps.back(), static_cast<int>(stencil.sides.size()));

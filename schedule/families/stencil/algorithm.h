@@ -10,7 +10,7 @@ namespace sylvite {
 
 struct StencilAlgorithm {
   Halide::Func result;
-  // Over the nest's axes, and defined beyond the end of a row that `pads_after`.
+  // Over the nest's axes, and defined beyond the end of a row.
   Halide::Func folded;
   std::vector<Halide::RDom> taps;  // For each of its updates. A pixel takes part in one of them.
 };

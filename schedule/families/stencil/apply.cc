@@ -1,22 +1,14 @@
 #include "schedule/families/registers.h"
 #include "schedule/families/stencil/algorithm.h"
 #include "schedule/guard.h"
-#include "schedule/halide/calling_convention.h"
 
 namespace sylvite {
 
 using Halide::Func;
 using Halide::Var;
 
-namespace {
-
-Scheduled Apply(Stencil schedule, bool holds_a_tile, const Operands& operands) {
-  // A tile that passes the end of a row reads padding there.
-  schedule.sides[0].pads_after |= !holds_a_tile;
-  const Vectors channels = schedule.channels;
-  const int pixels = schedule.pixels;
-  const Dot* dot = schedule.dot;
-  StencilAlgorithm algorithm = DefineStencil(operands, schedule);
+Pipelines Stencil::Lower(const Operands& operands) const {
+  StencilAlgorithm algorithm = DefineStencil(operands, *this);
   const std::vector<Axis>& axes = operands.nest().axes;
   const Var& channel = operands.vars()[0];
   const Var pixel("pixel");
@@ -26,12 +18,10 @@ Scheduled Apply(Stencil schedule, bool holds_a_tile, const Operands& operands) {
   const VectorLoops loops = Vectorize(result, channel, axes[0].extent, channels, Overlap::kAllowed);
   result
       .split(operands.vars()[1], tile, pixel, pixels,
-             holds_a_tile && !axes[1].extent.constant()
-                 ? Halide::TailStrategy::ShiftInwards
-                 : TailFor(axes[1].extent, pixels, Overlap::kAllowed))
+             TailFor(axes[1].extent, pixels, Overlap::kAllowed))
       .reorder(loops.lane, loops.vector, pixel, loops.step, tile)
       .never_partition_all();
-  if (schedule.unroll_stores) result.unroll(pixel);
+  if (unroll_stores) result.unroll(pixel);
 
   Func& sums = algorithm.folded;
   sums.compute_at(result, loops.step).bound_storage(channel, channels.width());
@@ -44,9 +34,9 @@ Scheduled Apply(Stencil schedule, bool holds_a_tile, const Operands& operands) {
     UpdateInRegisters(sums, update, width, channels, taps);
     // Halide would partition the loop over a dilated window's rows, and does that wrongly.
     sums.update(update).never_partition_all();
-    const int within_row = (schedule.members > 1 ? 1 : 0) + (schedule.UnrollsRows() ? 1 : 0);
+    const int within_row = (members > 1 ? 1 : 0) + (UnrollsRows() ? 1 : 0);
     for (int i = 0; i < within_row; ++i) sums.update(update).unroll(taps[i]);
-    if (!schedule.unroll_taps) continue;
+    if (!unroll_taps) continue;
     // Bytes that have been joined or widened stay in registers only while the next pixels need
     // them.
     if (dot->sum == DType::kI32 && dot->sum_registers == 1) {
@@ -57,26 +47,7 @@ Scheduled Apply(Stencil schedule, bool holds_a_tile, const Operands& operands) {
     }
     for (const Halide::VarOrRVar& tap : taps) sums.update(update).unroll(tap);
   }
-  return {result, operands.ThenAxes({loops.step, tile}, 2)};
-}
-
-}  // namespace
-
-// The last tile of a row moves back, so that only the taps at its two ends need a test for padding.
-// A row that is too short for that gets a smaller tile, in which all do.
-Pipelines Stencil::Lower(const Operands& operands) const {
-  constexpr int kNarrowTile = 4;
-  const Dim& width = operands.nest().extent(1);
-  const bool holds_a_tile = pixels == 1 || ProvablyAtMost(pixels, width);
-  if (holds_a_tile || width.constant() || pixels <= kNarrowTile)
-    return {Apply(*this, holds_a_tile, operands)};
-  Stencil narrow = *this;
-  narrow.pixels = kNarrowTile;
-  narrow.split_borders = false;
-  Pipelines pipelines = {Apply(*this, /*holds_a_tile=*/true, operands),
-                         Apply(narrow, /*holds_a_tile=*/false, operands)};
-  pipelines[0].condition = WideValue(operands.plan(), width) >= pixels;
-  return pipelines;
+  return {Scheduled{result, operands.ThenAxes({loops.step, tile}, 2)}};
 }
 
 }  // namespace sylvite

@@ -47,7 +47,8 @@ struct Stencil {
   bool unroll_taps = false;
   bool unroll_rows = false;  // Whether each row of the window is straight-line code, if it fits.
   bool unroll_stores = false;
-  // Whether the rows whose windows lie wholly inside get code of their own, with fewer tests.
+  // Whether the rows whose windows lie wholly inside get code of their own, with fewer tests. If
+  // the width is not static, only such tiles do.
   bool split_borders = false;
 };
 

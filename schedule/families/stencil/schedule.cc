@@ -79,9 +79,10 @@ void Stencil::Default(const Sizing& sizing) {
   unroll_stores =
       std::ssize(nest.computed) <= std::max(core.longest_unrolled_epilogue, 8) ||
       (sizing.HasLongChain() && unroll_taps && nest.computed.size() <= kLongestChainInLine);
-  split_borders = !core.has_spare_issue_slots && unroll_taps && sides.size() > 1 &&
-                  (sides[1].pads_before || sides[1].pads_after) &&
-                  Typical(nest.extent(2)) > Typical(sides[1].taps);
+  const bool has_inner_rows = sides.size() > 1 && Typical(nest.extent(2)) > Typical(sides[1].taps);
+  split_borders = has_inner_rows &&
+                  (!nest.extent(1).constant() || (!core.has_spare_issue_slots && unroll_taps &&
+                                                  (sides[1].pads_before || sides[1].pads_after)));
 }
 
 void Stencil::Check(const Limits& limits) const {
