@@ -231,7 +231,8 @@ PassOptions PassOptionsFor(const Target& target) {
   return {.dots = target.isa.dots,
           .longest_computed_chain = LongestComputedChain(target),
           .has_floats = target.isa.has_floats,
-          .lanes = target.isa.vector_bytes / ByteSize(DType::kF32)};
+          .vectors = {target.isa.vector_bytes / ByteSize(DType::kF32),
+                      target.core.interleaves_cheaply}};
 }
 
 CompiledModel Compile(Graph graph, const CompileOptions& options) {

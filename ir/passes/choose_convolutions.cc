@@ -25,11 +25,14 @@ const Value* RepeatGroups(Builder& b, const Value* x, int64_t members, int64_t t
 }
 
 // Compares the two in multiply-adds of a vector, for each pixel of the result.
-bool PlanesAreFaster(const Sliding& sliding, const Value* images, const Ints& weights, int lanes) {
-  constexpr double kPerTransposedVector = 8, kProductOverhead = 1.15;
-  // Without neighbouring channels, the copy loads lane by lane.
+bool PlanesAreFaster(const Sliding& sliding, const Value* images, const Ints& weights,
+                     const VectorUnit& unit) {
+  constexpr double kPerShuffledVector = 8, kProductOverhead = 1.15;
+  const int lanes = unit.lanes;
+  // Without shuffles, or without neighbouring channels, a vector is put together lane by lane.
+  const double per_store = unit.shuffles_cheaply ? kPerShuffledVector : 5.0 * lanes;
   const bool is_scattered = weights.end()[-2] == 1 || images->From<Transpose>() != nullptr;
-  const double per_copy = is_scattered ? 3.0 * lanes : kPerTransposedVector;
+  const double per_copy = std::max(per_store, is_scattered ? 3.0 * lanes : 0);
   const auto outputs = static_cast<double>(weights.back());
   double terms = static_cast<double>(weights.end()[-2]), copied = terms, width = 1;
   bool is_pointwise = true;
@@ -44,11 +47,11 @@ bool PlanesAreFaster(const Sliding& sliding, const Value* images, const Ints& we
   }
   const double vectors = std::ceil(width / lanes) / width;
   return width >= lanes && outputs < lanes &&
-         vectors * (terms * outputs + per_copy * copied + kPerTransposedVector * outputs) <
+         vectors * (terms * outputs + per_copy * copied + per_store * outputs) <
              terms * kProductOverhead;
 }
 
-const Value* Choose(Builder& b, const Node& node, const Values& inputs, int lanes) {
+const Value* Choose(Builder& b, const Node& node, const Values& inputs, const VectorUnit& unit) {
   const auto* constant = inputs[1]->From<Constant>();
   if (constant == nullptr || inputs[1]->dtype() != DType::kF32 || IsDepthwise(node)) return nullptr;
   Conv conv = *node.As<Conv>();
@@ -57,22 +60,23 @@ const Value* Choose(Builder& b, const Node& node, const Values& inputs, int lane
   if (conv.groups == 1) {
     const auto is_one = [](int64_t dilation) { return dilation == 1; };
     const bool suits = std::ranges::all_of(conv.sliding.dilations, is_one) &&
-                       PlanesAreFaster(conv.sliding, inputs[0], weights, lanes);
+                       PlanesAreFaster(conv.sliding, inputs[0], weights, unit);
     return suits ? b.Emit(conv, inputs) : nullptr;
   }
 
   const int64_t members = weights.end()[-2], outputs = weights.back() / conv.groups;
-  if (2 * outputs > lanes || outputs % members != 0) return nullptr;
+  if ((unit.shuffles_cheaply ? 2 : 4) * outputs > unit.lanes || outputs % members != 0)
+    return nullptr;
   conv.groups *= outputs / members;
   return b.Emit(conv, {RepeatGroups(b, inputs[0], members, outputs / members), inputs[1]});
 }
 
 }  // namespace
 
-Graph ChooseConvolutions(const Graph& graph, int lanes) {
+Graph ChooseConvolutions(const Graph& graph, const VectorUnit& unit) {
   return Rewrite(graph, [&](Builder& builder, const Node& node, const Values& inputs) {
     const Value* chosen =
-        node.As<Conv>() != nullptr ? Choose(builder, node, inputs, lanes) : nullptr;
+        node.As<Conv>() != nullptr ? Choose(builder, node, inputs, unit) : nullptr;
     return chosen != nullptr ? std::optional(Values{chosen}) : std::nullopt;
   });
 }

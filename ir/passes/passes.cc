@@ -92,10 +92,10 @@ std::vector<Pass> ExactPasses(const PassOptions& options, Remarks& remarks) {
       {"compute-in-bands",
        [&](const Graph& graph) { return ComputeInBands(graph, options.banding); }, saves_memory},
       {"choose-convolutions",
-       [&](const Graph& graph) { return ChooseConvolutions(graph, options.lanes); }},
+       [&](const Graph& graph) { return ChooseConvolutions(graph, options.vectors); }},
       {"settle-operands",
        [&, saves_memory](const Graph& graph) {
-         return SettleOperands(graph, /*with_images=*/options.lanes > 1 && !saves_memory);
+         return SettleOperands(graph, /*with_images=*/options.vectors.lanes > 1 && !saves_memory);
        }},
       {"lower-copies", LowerCopies},
       {"fuse",

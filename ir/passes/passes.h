@@ -5,6 +5,7 @@
 
 #include "ir/dot.h"
 #include "ir/graph.h"
+#include "ir/passes/choose_convolutions.h"
 #include "ir/passes/compute_in_bands.h"
 #include "ir/passes/remarks.h"
 
@@ -19,7 +20,7 @@ struct PassOptions {
   bool winograd = true;
   Precision precision = Precision::kF32;
   bool has_floats = true;  // Whether the target computes them in hardware. It changes no result.
-  int lanes = 1;           // The floats in one of its vectors. Likewise.
+  VectorUnit vectors;      // Likewise.
   Banding banding;
   Remarks* remarks = nullptr;  // Gets those of every pass, unless it is null.
 };

@@ -109,7 +109,7 @@ TEST(UseWinograd, StacksTheSlicesOfAVolume) {
 
 TEST(ChooseConvolutions, ActsWhereLanesWouldBeWasted) {
   const auto chosen = [](const Layer& layer, int lanes) {
-    return Rewritten([&](const Graph& graph) { return ChooseConvolutions(graph, lanes); },
+    return Rewritten([&](const Graph& graph) { return ChooseConvolutions(graph, {lanes, true}); },
                      layer.Text());
   };
   EXPECT_THAT(chosen({.side = 32, .inputs = 8, .outputs = 4}, 16), HasSubstr("padding=0"));

@@ -118,7 +118,8 @@ void Contraction::Default(const Sizing& sizing) {
   if (panel.is_packed && right_bytes > core.l2_bytes / 16 && tile.columns.lanes == lanes)
     most_low_vectors = isa.vector_registers / 2;
   // After a long sum, a round trip through the stack is lost in the noise, and saves code.
-  const bool is_short = LeastNonZero(rows) >= 1024 ? depth <= 512 : rows.constant() && depth <= 256;
+  const bool is_short =
+      LeastNonZero(rows) >= 1024 ? depth <= 512 : depth <= (rows.constant() ? 256 : 32);
   unroll_stores =
       whole_tiles && is_short && std::ssize(nest.computed) <= core.longest_unrolled_epilogue;
 }

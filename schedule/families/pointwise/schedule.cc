@@ -25,8 +25,15 @@ void Pointwise::Default(const Sizing& sizing) {
                nest.axes[1].strides[Nest::kResult] == nest.extent(0) &&
                sizing.core.interleaves_cheaply;
   if (interleave) inner_axis = 0;
+  // Several vectors share the work on a position that a Gather has for all of them.
+  const auto picks_runs = [&](const auto& entry) {
+    return nest.axes[0].strides[entry.second.access] == 1;
+  };
+  const bool shares = std::ranges::any_of(nest.tables, picks_runs) && !sizing.thrift.small_code &&
+                      nest.extent(0) == RoundUp(nest.extent(0), 2 * sizing.Lanes()) &&
+                      sizing.Lanes() > 1;
   vectors = interleave ? Fit(sizing.Lanes(), 1, nest.extent(1))
-                       : Fit(sizing.WideLanes(), 1, nest.extent(0));
+                       : Fit(sizing.WideLanes(), shares ? 2 : 1, nest.extent(0));
 
   // The work is repeated for each line of a block, so it must be short.
   constexpr size_t kMostOperations = 4;

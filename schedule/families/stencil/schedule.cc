@@ -17,8 +17,10 @@ int CheapestPixels(const Sizing& sizing, const Stencil& stencil, int most) {
   const Side& side = stencil.sides[0];
   const Dim& width = sizing.nest.extent(1);
   const int64_t taps = Typical(side.taps);
-  // The later maps of a network are narrow, and a wide tile would mostly repeat itself on them.
-  if (!width.constant()) most = std::min(most, sizing.core.sums_in_flight);
+  // The later maps of a network are narrow, and a tile much wider than its window would mostly pass
+  // their end.
+  if (!width.constant())
+    most = std::min(most, std::max<int>(sizing.core.sums_in_flight, 2 * AtMost(most, side.taps)));
   const auto cost = [&](int count) {
     // Neighbouring pixels share their weights, and the inputs that their windows overlap on.
     const int64_t inputs =
@@ -81,8 +83,8 @@ void Stencil::Default(const Sizing& sizing) {
       (sizing.HasLongChain() && unroll_taps && nest.computed.size() <= kLongestChainInLine);
   const bool has_inner_rows = sides.size() > 1 && Typical(nest.extent(2)) > Typical(sides[1].taps);
   split_borders = has_inner_rows &&
-                  (!nest.extent(1).constant() || (!core.has_spare_issue_slots && unroll_taps &&
-                                                  (sides[1].pads_before || sides[1].pads_after)));
+                  (!nest.extent(1).constant() ||
+                   (!core.has_spare_issue_slots && (sides[1].pads_before || sides[1].pads_after)));
 }
 
 void Stencil::Check(const Limits& limits) const {
