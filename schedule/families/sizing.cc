@@ -58,6 +58,11 @@ int Sizing::Lanes() const {
     return IsProduct(node->op) && computes_halves(node);
   };
   int bytes = nest.ElementBytes();
+  // A mask of i64 after a product should not halve the vectors of its sums.
+  for (const Node* node : nest.computed) {
+    if (IsProduct(node->op))
+      bytes = std::min(bytes, std::max(ByteSize(node->output()->dtype()), 4));
+  }
   if (isa.half_dot() == nullptr) {
     if (std::ranges::any_of(nest.computed, computes_halves)) bytes = std::max(bytes, 4);
   } else if (std::ranges::any_of(nest.computed, is_half_product)) {
