@@ -58,11 +58,13 @@ int Sizing::Lanes() const {
     return IsProduct(node->op) && computes_halves(node);
   };
   int bytes = nest.ElementBytes();
-  // A mask of i64 after a product should not halve the vectors of its sums.
+  // A mask or an index of i64 should not halve the vectors of a product or a reduction.
+  int folded_bytes = 0;
   for (const Node* node : nest.computed) {
-    if (IsProduct(node->op))
-      bytes = std::min(bytes, std::max(ByteSize(node->output()->dtype()), 4));
+    if (IsProduct(node->op) || node->As<Reduce>() != nullptr)
+      folded_bytes = std::max({folded_bytes, ByteSize(node->output()->dtype()), 4});
   }
+  if (folded_bytes > 0) bytes = std::min(bytes, folded_bytes);
   if (isa.half_dot() == nullptr) {
     if (std::ranges::any_of(nest.computed, computes_halves)) bytes = std::max(bytes, 4);
   } else if (std::ranges::any_of(nest.computed, is_half_product)) {

@@ -32,7 +32,7 @@ const Dot& SingleDot(const Nest& nest, int right, const Isa& isa);
 
 // One kernel on one target.
 struct Sizing {
-  // Those of one vector of the kernel's widest type, or of its product's if the CPU has that.
+  // Those of one vector of the kernel's widest type, or of the one that it adds up or compares.
   int Lanes() const;
   // The same, or those of several registers where that hides the wait for a long chain.
   int WideLanes() const;
