@@ -1,6 +1,6 @@
 """Networks of many families, with seeded weights, in which to look for slow kernels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -89,7 +89,7 @@ TEXT_SIZES = {
     "num_attention_heads": 4,
     "intermediate_size": 1024,
 }
-NETWORKS: dict[str, Callable[[], Case]] = {name: partial(from_timm, name) for name in TIMM} | {
+NETWORKS: Mapping[str, Callable[[], Case]] = {name: partial(from_timm, name) for name in TIMM} | {
     "mobilenetv3_any_size": partial(from_timm, "mobilenetv3_large_100", any_size=True),
     "deeplabv3": partial(
         from_torchvision, "deeplabv3_mobilenet_v3_large", 256, weights_backbone=None
@@ -113,7 +113,7 @@ NETWORKS: dict[str, Callable[[], Case]] = {name: partial(from_timm, name) for na
 
 # No schedule or pass has been fitted to these, so they show what a new network can expect. One that
 # leads to a change moves to the list above.
-HELD_OUT: dict[str, Callable[[], Case]] = {
+HELD_OUT: Mapping[str, Callable[[], Case]] = {
     name: partial(from_timm, name)
     for name in (
         "convnextv2_atto",
