@@ -70,22 +70,26 @@ TEST_F(Schedules, AFileOfVersion1StillApplies) {
                                             repeated("100", 1536))));
   const std::string file = FindRunfile("tests/commands/version_1.schedules");
   const auto settings = [](const std::string& path, const char* target) {
-    std::set<std::pair<std::string, std::string>> words;  // With the kernel of each.
+    std::map<std::pair<std::string, std::string>, std::string> values;  // By kernel and key.
     for (const auto& [id, entry] :
          ScheduleEntries(ParseScheduleFile(ReadFile(path), path).at(target))) {
-      for (const llvm::StringRef word : llvm::split(entry.schedule, ' ')) words.emplace(id, word);
+      for (const llvm::StringRef word : llvm::split(entry.schedule, ' '))
+        values[{id, word.split('=').first.str()}] = word.split('=').second;
     }
-    return words;
+    return values;
   };
   for (const char* target : {"aarch64-dotprod", "x86-64-v3"}) {
     std::vector<std::string> command = {"compile",  model,  "-o",     Path("out"),
                                         "--target", target, "--emit", "schedules"};
     Succeeds(command);
-    const auto has_all = testing::IsSupersetOf(settings(file, target));
-    EXPECT_THAT(settings(Path("out/m.schedules"), target), testing::Not(has_all));
+    // A setting that is newer than the file keeps its default.
+    const auto defaults = settings(Path("out/m.schedules"), target);
+    auto expected = settings(file, target);
+    expected.insert(defaults.begin(), defaults.end());
+    EXPECT_NE(defaults, expected);
     command.insert(command.end(), {"--schedules", file});
     EXPECT_EQ(RunSylvite(command).err, "");
-    EXPECT_THAT(settings(Path("out/m.schedules"), target), has_all);
+    EXPECT_EQ(settings(Path("out/m.schedules"), target), expected);
   }
 }
 

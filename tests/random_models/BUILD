@@ -10,5 +10,7 @@ cc_binary(
         "//ir:rewrite",
         "//ir/passes",
         "//support:errors",
+        "//tests/bits:first_difference",
+        "@deps//:llvm",
     ],
 )

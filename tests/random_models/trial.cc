@@ -3,8 +3,9 @@
 // "passes:TARGET" for the evaluator after all passes; or a target to compile for. Compiled code
 // then also gets stray inputs, on which it must refuse or agree with the evaluator.
 
+#include <pmmintrin.h>
+
 #include <array>
-#include <cfloat>
 #include <cmath>
 #include <iostream>
 #include <random>
@@ -17,7 +18,9 @@
 #include "ir/evaluate.h"
 #include "ir/passes/passes.h"
 #include "ir/rewrite.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "support/error.h"
+#include "tests/bits/first_difference.h"
 
 namespace sylvite {
 namespace {
@@ -46,27 +49,29 @@ Tensor Stray(const Tensor& tensor, bool may_be_huge, std::mt19937& random) {
   return stray;
 }
 
-// Puts back each element of `want` that differs by no more than a few flushed denormals add up to.
-void RestoreDenormals(Tensors& got, const Tensors& want) {
+// The evaluator's results when this CPU, too, takes denormals for zeros.
+Tensors EvaluateFlushing(const Graph& graph, const Tensors& inputs) {
+  const unsigned mode = _mm_getcsr();
+  _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+  const auto restore = llvm::make_scope_exit([&] { _mm_setcsr(mode); });
+  return Evaluate(graph, inputs);
+}
+
+// On a target that flushes denormals, an element may have the bits that flushing gives. This puts
+// the exact element in the place of each such one.
+void UndoFlushing(Tensors& got, const Graph& graph, const Tensors& inputs) {
+  const Tensors exact = Evaluate(graph, inputs), flushed = EvaluateFlushing(graph, inputs);
   for (size_t i = 0; i < got.size(); ++i) {
-    if (got[i].dtype() != DType::kF32 || got[i].type() != want[i].type()) continue;
-    Tensor restored(DType::kF32, got[i].extents());
+    if (got[i].type() != exact[i].type() || got[i].type() != flushed[i].type()) continue;
+    Tensor restored(got[i].dtype(), got[i].extents());
     for (int64_t at = 0; at < restored.count(); ++at) {
-      const float ours = got[i].data<float>()[at], exact = want[i].data<float>()[at];
-      const bool is_flushed = ours != exact && std::abs(ours - exact) < 16 * FLT_MIN;
-      restored.mutable_data<float>()[at] = is_flushed ? exact : ours;
+      const auto element = [&](const Tensors& tensors) { return tensors[i].Strided({}, {}, at); };
+      const Tensor kept = element(SameBits(element(got), element(flushed)) ? exact : got);
+      std::ranges::copy(kept.bytes(),
+                        restored.mutable_bytes().begin() + at * ByteSize(kept.dtype()));
     }
     got[i] = restored;
   }
-}
-
-std::string FirstDifference(const Tensor& got, const Tensor& want) {
-  if (got.type() != want.type()) return "has another type";
-  const auto byte = std::ranges::mismatch(got.bytes(), want.bytes()).in1 - got.bytes().begin();
-  int64_t at = byte / ByteSize(got.dtype());
-  const auto element = [&](const Tensor& tensor) { return tensor.Strided({}, {}, at); };
-  while (SameBits(element(got), element(want))) ++at;  // NaNs may differ in their bytes.
-  return std::format("has {} for {} at {}", got.DoubleAt(at), want.DoubleAt(at), at);
 }
 
 void TryStrayInputs(const Executable& executable, const Target& target, const Graph& plain,
@@ -85,10 +90,10 @@ void TryStrayInputs(const Executable& executable, const Target& target, const Gr
       continue;
     }
     const Tensors want = Evaluate(plain, stray);
-    if (target.isa.flushes_denormals) RestoreDenormals(got, want);
+    if (target.isa.flushes_denormals) UndoFlushing(got, plain, stray);
     for (size_t i = 0; i < want.size(); ++i) {
       if (SameBits(got[i], want[i])) continue;
-      throw InternalError("it differs from the evaluator on stray inputs: output {} {}", i,
+      throw InternalError("it differs from the evaluator on stray inputs: output {}: {}", i,
                           FirstDifference(got[i], want[i]));
     }
   }
@@ -111,7 +116,7 @@ void Try(const char* path, const char* data_set, const char* folder, std::string
     outputs =
         executable.Run(inputs, {.threads = static_cast<int>(1 + inputs.size() % most_threads)});
     const Graph plain = SettleRounding(std::move(model.graph));
-    if (target.isa.flushes_denormals) RestoreDenormals(outputs, Evaluate(plain, inputs));
+    if (target.isa.flushes_denormals) UndoFlushing(outputs, plain, inputs);
     TryStrayInputs(executable, target, plain, inputs, model.operator_counts.contains("Loop"));
   }
   WriteOutputs(interface.FromPorts(outputs), interface.outputs(), folder, OutputFormat::kDataSet);

@@ -14,6 +14,7 @@ cc_library(
         "//schedule",
         "//schedule:schedule_file",
         "//targets",
+        "//tests/bits:first_difference",
         "@deps//:gtest_main",
     ],
 )

@@ -14,6 +14,7 @@
 #include "ir/rewrite.h"
 #include "ir/text.h"
 #include "schedule/kernels.h"
+#include "tests/bits/first_difference.h"
 
 namespace sylvite {
 namespace {
@@ -65,16 +66,6 @@ Substitution Fixing(const Extents& extents) {
 Shape Fixed(Shape shape, const Extents& extents) {
   for (Dim& extent : shape) extent = Substitute(extent, Fixing(extents));
   return shape;
-}
-
-std::string FirstDifference(const Tensor& got, const Tensor& want) {
-  if (got.type() != want.type()) return ToString(got.type()) + " for " + ToString(want.type());
-  for (int64_t i = 0; i < got.count(); ++i) {
-    if (SameBits(got.Strided({}, {}, i), want.Strided({}, {}, i))) continue;
-    return std::format("element {} of {} is {} for {}", i, ToString(got.type()), got.DoubleAt(i),
-                       want.DoubleAt(i));
-  }
-  return "";
 }
 
 // RISC-V vector code also runs at each longer VLEN.
