@@ -150,7 +150,7 @@ struct PlannedModel {
     }
   }
 
-  LibrarySource Source() const {
+  LibrarySource Source(System system) const {
     const Target& target = *variants[0].target;
     const auto bitcode = [&](const char* part, bool exists) {
       return exists ? ReadFile(FindRunfile(
@@ -161,7 +161,8 @@ struct PlannedModel {
                             signature,
                             bitcode("runtime", true),
                             bitcode("os/pool", !target.isa.architecture->is_microcontroller),
-                            bitcode("helpers", PointerBytes(target) == 4)};
+                            bitcode("helpers", PointerBytes(target) == 4),
+                            system};
     for (const ForTarget& variant : variants) {
       source.variants.push_back({variant.scheduled.graph, variant.plan, *variant.target});
     }
@@ -242,10 +243,11 @@ CompiledModel Compile(Graph graph, const CompileOptions& options) {
   model->RequireRoom(options, 0);
   const std::vector<MachineCode> kernels = model->Kernels(CodeFormat::kObject, progress);
   progress.Show("linking");
-  const Library library = BuildLibrary(model->Source(), kernels);
+  const Library library = BuildLibrary(model->Source(options.system), kernels);
   model->RequireRoom(options, library.code_bytes);
   CompiledModel compiled = {.signature = model->signature,
                             .target = options.target,
+                            .system = options.system,
                             .header = library.header,
                             .code_bytes = library.code_bytes,
                             .stack_bytes = library.stack_bytes,
@@ -297,7 +299,7 @@ std::string CompileToAssembly(Graph graph, const CompileOptions& options) {
        model.Kernels(CodeFormat::kAssembly, Progress(options.progress))) {
     text += kernel.bytes + "\n";
   }
-  return text + CompileEntry(model.Source(), CodeFormat::kAssembly).bytes;
+  return text + CompileEntry(model.Source(options.system), CodeFormat::kAssembly).bytes;
 }
 
 std::vector<std::filesystem::path> WriteLibrary(CompiledModel model,
@@ -306,7 +308,9 @@ std::vector<std::filesystem::path> WriteLibrary(CompiledModel model,
   const bool shared = kind == LibraryKind::kShared;
   const std::string library = std::format("lib{}.{}", model.signature.name, shared ? "so" : "a");
   std::string bytes = std::move(model.archive);
-  if (shared) bytes = MakeSharedLibrary(std::move(bytes), library, *model.target->isa.architecture);
+  if (shared)
+    bytes =
+        MakeSharedLibrary(std::move(bytes), library, *model.target->isa.architecture, model.system);
   const std::string common_header = ReadFile(FindRunfile("runtime/sylvite.h"));
   const std::vector<FileContents> files = {{folder / library, bytes},
                                            {folder / (model.signature.name + ".h"), model.header},

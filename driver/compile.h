@@ -22,6 +22,7 @@ namespace sylvite {
 struct CompileOptions {
   std::string name = "model";  // Any text: ModelIdentifier makes a C name of it.
   const Target* target = nullptr;
+  System system = System::kLinux;
   bool progress = false;  // Show it on stderr, if that is a terminal.
   bool profile = false;   // Have the runner time each step.
   ScheduleEntries schedules;

@@ -35,6 +35,7 @@ struct Step {
 struct CompiledModel {
   Signature signature;  // With the model's C name.
   const Target* target = nullptr;
+  System system = System::kLinux;
   std::string archive;
   std::string header;
   int64_t code_bytes = 0;

@@ -23,15 +23,6 @@ uint64_t Checksum(const std::string& symbol, const MachineCode& code) {
   return llvm::xxh3_64bits(std::format("{} {} {}", symbol, code.stack_bytes, code.bytes));
 }
 
-// Covers Halide and LLVM too: the program holds their paths, which name their versions.
-std::string ReadBuildId() {
-  auto program = llvm::object::ObjectFile::createObjectFile("/proc/self/exe");
-  if (!program) throw InternalError("{}", llvm::toString(program.takeError()));
-  std::string id = llvm::toHex(llvm::object::getBuildID(program->getBinary()), /*LowerCase=*/true);
-  Ensure(!id.empty(), "the compiler was linked without a build id");
-  return id;
-}
-
 std::filesystem::path PathFrom(const char* variable) {
   const char* value = std::getenv(variable);
   return value == nullptr ? "" : value;
@@ -48,6 +39,14 @@ void RemoveStaleFolders(const std::filesystem::path& kernels) {
 }
 
 }  // namespace
+
+std::string ReadBuildId() {
+  auto program = llvm::object::ObjectFile::createObjectFile("/proc/self/exe");
+  if (!program) throw InternalError("{}", llvm::toString(program.takeError()));
+  std::string id = llvm::toHex(llvm::object::getBuildID(program->getBinary()), /*LowerCase=*/true);
+  Ensure(!id.empty(), "the compiler was linked without a build id");
+  return id;
+}
 
 std::filesystem::path CacheFolder() {
   if (auto folder = PathFrom("SYLVITE_CACHE"); !folder.empty()) return folder;

@@ -12,6 +12,10 @@ namespace sylvite {
 // $SYLVITE_CACHE, or else ${XDG_CACHE_HOME:-~/.cache}/sylvite. Empty if there is no home.
 std::filesystem::path CacheFolder();
 
+// It differs for each build of the compiler. That covers Halide and LLVM too: the program holds
+// their paths, which name their versions.
+std::string ReadBuildId();
+
 // A kernel's code as bytes, with a checksum that also covers its symbol.
 std::string Pack(const std::string& symbol, const MachineCode& code);
 std::optional<MachineCode> Unpack(const std::string& symbol, std::string_view packed);

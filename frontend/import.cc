@@ -7,6 +7,7 @@
 #include "frontend/graph_walk.h"
 #include "frontend/limits.h"
 #include "frontend/node_order.h"
+#include "frontend/ports/frame.h"
 #include "frontend/ports/ports.h"
 #include "frontend/ports/specialize.h"
 #include "frontend/ports/state.h"
@@ -69,7 +70,11 @@ class ModelImporter {
 
  private:
   void ImportInput(const Declaration& input) {
-    const OnnxValue value = AddInput(result_.graph, builder_, shapes_, input);
+    const auto camera = options_.cameras.find(input.name);
+    const OnnxValue value =
+        camera != options_.cameras.end()
+            ? OnnxValue::OfTensor(AddFrame(result_.graph, builder_, shapes_, input, camera->second))
+            : AddInput(result_.graph, builder_, shapes_, input);
     result_.inputs.back().type = TypeText(value);
     walk_.Define(input.name, value);
     if (options_.states.contains(input.name) && value.tensor() != nullptr)
@@ -127,6 +132,7 @@ ImportedModel ExamineModel(const std::filesystem::path& path, const ImportOption
   try {
     Model model = ReadModel(path);
     SortNodes(model.graph);
+    FreeInputs(model.graph, options);
     const auto shared_names = FindSharedNames(model.graph.inputs);
     for (const std::string& name : options.parted) {
       if (shared_names.contains(name)) continue;

@@ -72,13 +72,17 @@ struct Port {
   // Each extent of an input is a constant or a symbol, whose value the caller gives. An output has
   // a shape if the declared one is made of those alone; else it is reported after the call.
   std::optional<Shape> shape;
-  // A sequence or an optional is several tensors: ports in a row, with one name and these roles.
+  // A sequence, an optional or a frame is several tensors: ports in a row, with one name and these
+  // roles.
   enum class Role : uint8_t {
     kTensor,
     kPresent,   // One bool. The ports of the optional's tensor or sequence follow.
     kElements,  // A sequence's elements, end to end. Its kLayout follows.
     kLayout,    // i64[length, n]: where each element starts, and its shape.
     kText,      // Strings, as u8[shape..., width]: UTF-8, each filled up with zeros.
+    kFrame,     // u8[0, height, width, bytes of a pixel], which only gives a camera frame's size.
+    kPixels,    // After it: u8[height, pitch].
+    kChroma,    // After those of NV12: u8[rows, pitch].
   };
   Role role = Role::kTensor;
   // For an input that carries state from call to call: the output that gives its next value.

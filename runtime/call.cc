@@ -8,6 +8,7 @@ namespace {
 
 // Fields after this one must be read only if the context's size covers them.
 constexpr size_t kFirstContextBytes = offsetof(sylvite_context, workspace_needed) + sizeof(size_t);
+constexpr size_t kContextBytesWithStop = offsetof(sylvite_context, stop) + sizeof(int32_t);
 
 // A seed's high half counts the calls. So the streams of small seeds never meet, and nodes with a
 // seed of their own can follow the count alone.
@@ -134,22 +135,29 @@ sylvite_status SylvitePlaceOutput(sylvite_context* context, sylvite_tensor* tens
   return SYLVITE_OK;
 }
 
-void SylviteLaunch([[maybe_unused]] const sylvite_context* context, SylviteKernel kernel,
-                   void* const* buffers, const int64_t* arguments, char* scratch,
-                   [[maybe_unused]] int64_t scratch_bytes, int64_t useful_tasks) {
-  if (useful_tasks <= 0) return;
+sylvite_status SylviteGoOn(sylvite_context* context) {
+  if (context->size < sylvite::kContextBytesWithStop || context->stop == 0) return SYLVITE_OK;
+  return Fail(*context, SYLVITE_STOPPED, "", "the call was told to stop");
+}
+
+sylvite_status SylviteLaunch(sylvite_context* context, SylviteKernel kernel, void* const* buffers,
+                             const int64_t* arguments, char* scratch,
+                             [[maybe_unused]] int64_t scratch_bytes, int64_t useful_tasks) {
+  if (useful_tasks <= 0) return SYLVITE_OK;
 #ifdef __linux__
   const int32_t threads = sylvite::ThreadsOf(*context);
   const int32_t tasks = useful_tasks < threads ? static_cast<int32_t>(useful_tasks) : threads;
-  if (tasks == 1) return kernel(buffers, arguments, scratch, 0, 1);
-  const int64_t most = tasks > sylvite::kMostSharers ? 1 : useful_tasks / tasks;
-  const int32_t pieces =
-      most < sylvite::kMostPieces ? static_cast<int32_t>(most) : sylvite::kMostPieces;
-  sylvite::Launch launch{kernel, buffers, arguments, scratch, scratch_bytes, tasks, pieces, {}};
-  context->parallel_for(context->pool, sylvite::RunTask, &launch, tasks);
-#else
-  kernel(buffers, arguments, scratch, 0, 1);
+  if (tasks > 1) {
+    const int64_t most = tasks > sylvite::kMostSharers ? 1 : useful_tasks / tasks;
+    const int32_t pieces =
+        most < sylvite::kMostPieces ? static_cast<int32_t>(most) : sylvite::kMostPieces;
+    sylvite::Launch launch{kernel, buffers, arguments, scratch, scratch_bytes, tasks, pieces, {}};
+    context->parallel_for(context->pool, sylvite::RunTask, &launch, tasks);
+    return SylviteGoOn(context);
+  }
 #endif
+  kernel(buffers, arguments, scratch, 0, 1);
+  return SylviteGoOn(context);
 }
 
 extern "C" __attribute__((weak)) void SylviteOnMark(int64_t step, int64_t multiply_adds);

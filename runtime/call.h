@@ -47,11 +47,14 @@ sylvite_status SylviteReserve(sylvite_context* context, int64_t tensor_bytes, in
 sylvite_status SylvitePlaceOutput(sylvite_context* context, sylvite_tensor* tensor, void* view,
                                   int64_t bytes, const char* name);
 
+// Fails if the caller has set `stop`.
+sylvite_status SylviteGoOn(sylvite_context* context);
+
 // Runs as many tasks as there are threads and uses for. Their scratch lies end to end. A task may
-// call the kernel several times, for a piece of the work each.
-void SylviteLaunch(const sylvite_context* context, SylviteKernel kernel, void* const* buffers,
-                   const int64_t* arguments, char* scratch, int64_t scratch_bytes,
-                   int64_t useful_tasks);
+// call the kernel several times, for a piece of the work each. It ends with SylviteGoOn.
+sylvite_status SylviteLaunch(sylvite_context* context, SylviteKernel kernel, void* const* buffers,
+                             const int64_t* arguments, char* scratch, int64_t scratch_bytes,
+                             int64_t useful_tasks);
 
 // A Routine, with a step's number and its multiply-adds as arguments. Only the runner can link it.
 void SylviteMark(void* const* buffers, const int64_t* arguments);

@@ -190,6 +190,14 @@ TEST_F(CallTest, ATaskThatIsDoneTakesOverPiecesOfTheOthers) {
   EXPECT_EQ(launch(int64_t{1} << 32).size(), 24);
 }
 
+TEST_F(CallTest, StopIsReadOnlyFromAContextThatHasIt) {
+  EXPECT_EQ(SylviteGoOn(&context), SYLVITE_OK);
+  context.stop = 1;
+  EXPECT_EQ(SylviteGoOn(&context), SYLVITE_STOPPED);
+  context.size = offsetof(sylvite_context, stop);
+  EXPECT_EQ(SylviteGoOn(&context), SYLVITE_OK);
+}
+
 TEST(Cpu, MeetsNothingButNotEverything) {
   EXPECT_TRUE(CpuMeets({}));
   EXPECT_FALSE(CpuMeets({{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U}}));

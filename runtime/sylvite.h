@@ -12,6 +12,7 @@
 extern "C" {
 #endif
 
+#define SYLVITE_VERSION "0.2.0"
 #define SYLVITE_WORKSPACE_ALIGNMENT 64
 #define SYLVITE_MAX_RANK 16
 
@@ -22,7 +23,8 @@ typedef enum sylvite_status {
   SYLVITE_BAD_INDEX = 3,           /* An index in the data is out of range. */
   SYLVITE_OVER_BOUND = 4,          /* A result outgrew its capacity or its stated bound. */
   SYLVITE_WORKSPACE_TOO_SMALL = 5, /* The context's workspace_needed says what was asked for. */
-  SYLVITE_OVERFLOW = 6 /* With --precision f16, a value that an output needs is not finite. */
+  SYLVITE_OVERFLOW = 6, /* With --precision f16, a value that an output needs is not finite. */
+  SYLVITE_STOPPED = 7   /* The context's `stop` was set. */
 } sylvite_status;
 
 typedef void (*sylvite_task)(void* closure, int32_t index);
@@ -51,11 +53,15 @@ typedef struct sylvite_context {
   /* After SYLVITE_WORKSPACE_TOO_SMALL, the size to try next. After SYLVITE_OK, the least that
    * would have served this call. */
   size_t workspace_needed;
+
+  /* Another thread or a signal handler may set this. The call then ends after the current large
+   * kernel or trip of a loop. Clear it before the next call. */
+  volatile int32_t stop;
 } sylvite_context;
 
 /* A context for one thread. */
 static inline sylvite_context sylvite_make_context(void* workspace, size_t workspace_bytes) {
-  sylvite_context context = {sizeof(sylvite_context), 0, 0, 0, 0, 1, 0, "", "", 0};
+  sylvite_context context = {sizeof(sylvite_context), 0, 0, 0, 0, 1, 0, "", "", 0, 0};
   context.workspace = workspace;
   context.workspace_bytes = workspace_bytes;
   return context;
@@ -77,6 +83,8 @@ static inline const char* sylvite_status_name(sylvite_status status) {
       return "workspace too small";
     case SYLVITE_OVERFLOW:
       return "overflow";
+    case SYLVITE_STOPPED:
+      return "stopped";
   }
   return "unknown status";
 }
@@ -158,8 +166,13 @@ typedef enum sylvite_role {
   /* The NAME_state struct, as a vector of unsigned integers that has its size and alignment. It is
    * the last input, and the call writes to it. */
   SYLVITE_ROLE_STATE = 4,
-  SYLVITE_ROLE_TEXT = 5, /* Strings, as bytes. The last axis is their width. */
-  SYLVITE_ROLE_CACHE = 6 /* A member of the state that grows. Another member is its length. */
+  SYLVITE_ROLE_TEXT = 5,  /* Strings, as bytes. The last axis is their width. */
+  SYLVITE_ROLE_CACHE = 6, /* A member of the state that grows. Another member is its length. */
+  /* A camera's frame starts with an empty port, [0, height, width, bytes of a pixel]. It has no
+   * field of its own, and shares the offset of the next. */
+  SYLVITE_ROLE_FRAME = 7,
+  SYLVITE_ROLE_PIXELS = 8, /* The frame's bytes, [height, pitch]. */
+  SYLVITE_ROLE_CHROMA = 9  /* After those of NV12: its pairs of U and V, [rows, pitch]. */
 } sylvite_role;
 
 /* An extent that the caller gives, as an int64_t in the inputs struct. */
@@ -204,6 +217,7 @@ typedef struct sylvite_model {
   size_t state_count;
   const sylvite_port* const* states;
   size_t reuses_inputs; /* Not zero if it was compiled with --reuse-inputs. */
+  const char* version;  /* Of the compiler that made the library. */
 } sylvite_model;
 
 #ifdef __cplusplus

@@ -85,6 +85,10 @@ std::string ReadFile(const fs::path& path) {
   return (*buffer)->getBuffer().str();
 }
 
+std::string ExtensionOf(const fs::path& path) {
+  return llvm::StringRef(path.extension().string()).lower();
+}
+
 void WriteFiles(const std::vector<FileContents>& files) {
   // Each unnamed draft holds a descriptor, and a model may have thousands of outputs.
   constexpr size_t kMostUnnamed = 64;

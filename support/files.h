@@ -11,6 +11,9 @@ namespace sylvite {
 
 std::string ReadFile(const std::filesystem::path& path);
 
+// As in ".npy", in lower case however the file spells it.
+std::string ExtensionOf(const std::filesystem::path& path);
+
 struct FileContents {
   std::filesystem::path path;
   std::string_view bytes;

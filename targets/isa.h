@@ -29,6 +29,9 @@ struct FeatureSign {
   int bit;
 };
 
+// Whose rules a library follows, unless it is a microcontroller's.
+enum class System : uint8_t { kLinux, kAndroid };
+
 // Each is defined by a file in targets/arch.
 struct Architecture {
   std::string_view name;  // As //toolchains spells it.
@@ -37,12 +40,14 @@ struct Architecture {
   // A microcontroller has no operating system, threads or position-independent code, and little
   // memory.
   bool is_microcontroller = false;
-  std::vector<std::string_view> machines;  // What `uname -m` prints on a board.
+  // What `uname -m` prints on a board, with "-32" after it for a 32-bit system on a 64-bit kernel.
+  std::vector<std::string_view> machines;
 
   void (*initialize_llvm)();
   std::string_view triple;
   std::string_view abi;
-  std::string_view module_assembly;  // What each object starts with.
+  std::string_view module_assembly;   // What each object starts with.
+  std::string_view android_assembly;  // What those with exported functions add on Android.
   // What every CPU has, for the code that runs before the CPU is checked. A microcontroller is not.
   std::string_view baseline_cpu;
   std::string_view baseline_features;

@@ -446,4 +446,6 @@ const Target* FindTarget(std::string_view name) {
   return nullptr;
 }
 
+const std::string_view kPhoneTarget = "aarch64";
+
 }  // namespace sylvite

@@ -57,4 +57,7 @@ std::span<const Target> AllCpus();
 // The row of that name among either, or null. "host" is the driver's business.
 const Target* FindTarget(std::string_view name);
 
+// The default for Android, which every 64-bit phone runs.
+extern const std::string_view kPhoneTarget;
+
 }  // namespace sylvite

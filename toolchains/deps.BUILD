@@ -2,15 +2,24 @@
 # path, under a folder named by the pins, so they are not inputs of each action.
 
 load("@sylvite//toolchains:architectures.bzl", "ARCHITECTURES", "HOST_ONLY")
-load(":paths.bzl", "ABSEIL_LIBRARIES", "HALIDE", "LIBC_FILES", "PREFIX")
+load(":paths.bzl", "ABSEIL_LIBRARIES", "HALIDE", "LIBC_FILES", "PREFIX", "STATIC_LLVM_FLAGS")
 
 package(default_visibility = ["//visibility:public"])
 
 exports_files(["sshd"] + glob(["*.modulemap"]))
 
+config_setting(
+    name = "for_a_package",
+    define_values = {"package": "yes"},
+)
+
+# The shared library links faster, and the static ones make a package smaller.
 cc_library(
     name = "llvm",
-    linkopts = ["-lLLVM-21"],
+    linkopts = select({
+        ":for_a_package": STATIC_LLVM_FLAGS,
+        "//conditions:default": ["-lLLVM-21"],
+    }),
     target_compatible_with = HOST_ONLY,
 )
 
@@ -78,6 +87,24 @@ cc_library(
 cc_library(
     name = "miniz",
     linkopts = ["-lminiz"],
+    target_compatible_with = HOST_ONLY,
+)
+
+cc_library(
+    name = "pictures",
+    srcs = [
+        "pictures/libexif.a",
+        "pictures/stb_image.c",
+    ],
+    hdrs = ["pictures/stb_image.h"] + glob(["pictures/libexif/*.h"]),
+    copts = ["-w"],
+    includes = ["pictures"],
+    local_defines = [
+        "STBI_FAILURE_USERMSG",
+        "STBI_MAX_DIMENSIONS=16384",
+        "STBI_ONLY_JPEG",
+        "STBI_ONLY_PNG",
+    ],
     target_compatible_with = HOST_ONLY,
 )
 

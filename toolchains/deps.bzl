@@ -7,6 +7,8 @@ _WHEELS = "/lib/python3.11/site-packages"
 
 _LIBC_FILES = ["crt1.o", "crti.o", "crtbeginT.o", "libc.a", "libgcc.a", "libgcc_eh.a", "crtend.o", "crtn.o"]
 
+_LLVM_BACK_ENDS = ["AArch64", "ARM", "RISCV", "X86"]
+
 _HOST_HEADERS = ["/include", "/lib/gcc", "/x86_64-conda-linux-gnu/sysroot/usr/include"]
 
 # Parsing these takes over half of a typical source file's time. Sources still include what they
@@ -41,6 +43,19 @@ def _link_libc(ctx, arch):
             fail("Debian's gcc for %s has no %s. %s" % (arch, name, found.stderr))
         ctx.symlink(ctx.path(path).realpath, "libc/%s/%s" % (arch, name))
 
+def _static_llvm_flags(ctx, prefix):
+    """Links just the parts of LLVM that the compiler uses, which are under two thirds of the shared library."""
+    config = prefix + "/bin/llvm-config"
+    parts = [name.lower() for name in _LLVM_BACK_ENDS] + ["lto", "objcopy", "option", "passes"]
+    flags = ctx.execute([config, "--link-static", "--libs"] + parts).stdout.strip().split(" ")
+
+    # lld starts every back end. For those that are left out, it registers x86 once more.
+    for name in ctx.execute([config, "--targets-built"]).stdout.strip().split(" "):
+        if name not in _LLVM_BACK_ENDS:
+            for part in ("TargetInfo", "Target", "TargetMC", "AsmParser", "AsmPrinter"):
+                flags.append("-Wl,--defsym=LLVMInitialize%s%s=LLVMInitializeX86TargetInfo" % (name, part))
+    return flags + ["-l:libz.so.1", "-lzstd", "-Wl,--gc-sections,--icf=all"]
+
 def _installed_dependencies_impl(ctx):
     prefix = ctx.getenv("SYLVITE_PREFIX")
     if not prefix:
@@ -54,6 +69,7 @@ def _installed_dependencies_impl(ctx):
         "PRECOMPILED_HEADER": _precompile_standard_headers(ctx, prefix),
         "PREFIX": prefix,
         "PYTORCH_CASES": ctx.getenv("SYLVITE_PYTORCH_CASES") + _WHEELS + "/onnx/backend/test/data",
+        "STATIC_LLVM_FLAGS": _static_llvm_flags(ctx, prefix),
     }
     ctx.file("paths.bzl", "".join(["%s = %r\n" % item for item in constants.items()]))
     ctx.symlink(ctx.attr._build_file, "BUILD")
@@ -61,6 +77,10 @@ def _installed_dependencies_impl(ctx):
     ctx.symlink(wheels + "/halide/include", "halide")
     builtin = prefix + "/lib/clang/21/include"
     _write_module_map(ctx, "host", [builtin] + [prefix + folder for folder in _HOST_HEADERS])
+    ctx.symlink("/usr/include/stb/stb_image.h", "pictures/stb_image.h")
+    ctx.symlink("/usr/include/libexif", "pictures/libexif")
+    ctx.symlink("/usr/lib/x86_64-linux-gnu/libexif.a", "pictures/libexif.a")
+    ctx.file("pictures/stb_image.c", "#define STB_IMAGE_IMPLEMENTATION\n#include <stb_image.h>\n")
     ctx.symlink("/usr/src/googletest", "googletest")
     ctx.symlink(ctx.getenv("SYLVITE_SSHD"), "sshd")
     for arch in ARCHITECTURES:

@@ -50,6 +50,7 @@ install_debian_packages() {
     g++-riscv64-linux-gnu:/usr/bin/riscv64-linux-gnu-g++ googletest:/usr/src/googletest \
     qemu-system-arm:/usr/bin/qemu-system-aarch64 qemu-system-misc:/usr/bin/qemu-system-riscv64 \
     gcc-arm-none-eabi:/usr/bin/arm-none-eabi-gcc musl-dev:/usr/lib/x86_64-linux-musl/libc.a libbenchmark-dev:/usr/include/benchmark/benchmark.h \
+    libstb-dev:/usr/include/stb/stb_image.h libexif-dev:/usr/include/libexif/exif-data.h \
     openssh-client:/usr/bin/ssh libwrap0:/usr/lib/x86_64-linux-gnu/libwrap.so.0 \
     libnss-wrapper:/usr/lib/x86_64-linux-gnu/libnss_wrapper.so \
     libuid-wrapper:/usr/lib/x86_64-linux-gnu/libuid_wrapper.so; do

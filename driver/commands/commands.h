@@ -20,7 +20,8 @@ inline constexpr int kExitInternalError = 70;
 struct Arguments {
   std::string model;
   std::vector<std::string> cases;
-  std::vector<std::string> targets = {"host"};  // One, except for `compile`, `test` and `bench`.
+  std::vector<std::string> targets;  // Just one for `run`, `inspect` and `tune`.
+  std::string os = "linux";
   int threads = 1;
   ImportOptions import;
   std::string name;
@@ -30,6 +31,8 @@ struct Arguments {
   std::string data_folder;
   bool json = false;
   uint64_t seed = 0;
+  uint64_t input_seed = 0;
+  std::optional<double> tolerance;
   bool profile = false;
   std::string board;
   std::string schedule_file;
@@ -44,7 +47,9 @@ struct Arguments {
 };
 
 int BenchCommand(const Arguments& arguments);
+int CheckCommand(const Arguments& arguments);
 int CompileCommand(const Arguments& arguments);
+int IdentityCommand(const Arguments& arguments);
 int InspectCommand(const Arguments& arguments);
 int RunCommand(const Arguments& arguments);
 int TargetsCommand(const Arguments& arguments);

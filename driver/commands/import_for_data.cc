@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "driver/data/tensor_files.h"
+
 namespace sylvite {
 namespace {
 
@@ -15,8 +17,11 @@ bool Disagree(const std::vector<std::pair<std::string, size_t>>& axes, const Gra
     if (input == inputs.end() || input->tensors.size() != 1) continue;
     const std::vector<int64_t>& extents = input->tensors[0].extents();
     const auto ports = std::views::reverse(graph.inputs);  // An optional's tensor is its last.
-    const Shape& shape = std::ranges::find(ports, name, &Port::name)->shape.value();
-    if (axis >= extents.size()) continue;
+    const Port& port = *std::ranges::find(ports, name, &Port::name);
+    if (axis >= extents.size() || port.role == Port::Role::kPixels ||
+        port.role == Port::Role::kChroma)
+      continue;
+    const Shape& shape = port.shape.value();
     if (extents[axis] != earlier.value_or(extents[axis]) ||
         ProvablyDifferent(shape[axis], extents[axis]))
       return true;
@@ -42,6 +47,22 @@ ImportedModel ImportForData(const std::filesystem::path& path, ImportOptions& op
   if (options.parted.size() == parted_before) return model;
   model = {};  // Its weights are not held twice.
   return ImportModel(path, options);
+}
+
+std::pair<ImportedModel, std::vector<NamedValue>> ImportForGivenInputs(Arguments& arguments) {
+  // The files are read once, since one may be a pipe.
+  std::optional<std::vector<NamedValue>> given;
+  auto read = [&](const Interface& interface) {
+    if (!given) {
+      given = arguments.data_folder.empty()
+                  ? ReadNamedInputs(arguments.inputs, interface.inputs(), arguments.import.cameras)
+                  : ReadDataSet(arguments.data_folder, "input", interface.inputs());
+    }
+    return std::vector(1, *given);
+  };
+  ImportedModel model = ImportForData(arguments.model, arguments.import, read);
+  std::vector<NamedValue> inputs = read(Interface(model.graph)).front();
+  return {std::move(model), std::move(inputs)};
 }
 
 }  // namespace sylvite

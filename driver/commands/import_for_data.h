@@ -2,8 +2,10 @@
 
 #include <filesystem>
 #include <functional>
+#include <utility>
 #include <vector>
 
+#include "driver/commands/commands.h"
 #include "driver/data/values.h"
 #include "frontend/import.h"
 
@@ -16,5 +18,8 @@ using CallReader = std::function<std::vector<std::vector<NamedValue>>(const Inte
 // and notes that in `options`.
 ImportedModel ImportForData(const std::filesystem::path& path, ImportOptions& options,
                             const CallReader& read);
+
+// The same for the one call that --data or --input gives, whose inputs it reads.
+std::pair<ImportedModel, std::vector<NamedValue>> ImportForGivenInputs(Arguments& arguments);
 
 }  // namespace sylvite

@@ -12,8 +12,6 @@
 namespace sylvite {
 namespace {
 
-void Warn(const std::string& message) { std::cerr << PrefixLines("warning: ", message); }
-
 // A model with nothing in it still checks the CPU.
 const Target& BestTargetOf(const std::string& board) {
   const std::string arch = ArchOfBoard(board);
@@ -31,6 +29,8 @@ const Target& BestTargetOf(const std::string& board) {
 
 }  // namespace
 
+void Warn(const std::string& message) { std::cerr << PrefixLines("warning: ", message); }
+
 std::vector<const Target*> TargetsOf(const Arguments& arguments) {
   std::vector<const Target*> targets;
   for (const std::string& name : arguments.targets) {
@@ -39,6 +39,7 @@ std::vector<const Target*> TargetsOf(const Arguments& arguments) {
     if (!targets.back()->isa.architecture->is_microcontroller) continue;
     for (const auto& [is_asked, what] : {std::pair(arguments.emit == "shared", "--emit shared"),
                                          {!arguments.board.empty(), "--on"},
+                                         {arguments.os == "android", "--os android"},
                                          {arguments.threads > 1, "--threads"}}) {
       if (is_asked)
         throw UserError("{} needs an operating system, and {} is a microcontroller", what, name);
@@ -50,6 +51,7 @@ std::vector<const Target*> TargetsOf(const Arguments& arguments) {
 CompileOptions CompileOptionsOf(const Arguments& arguments, const Target& target) {
   CompileOptions options = {
       .target = &target,
+      .system = arguments.os == "android" ? System::kAndroid : System::kLinux,
       .progress = true,
       .profile = arguments.profile,
       .warn = Warn,

@@ -10,6 +10,8 @@
 
 namespace sylvite {
 
+void Warn(const std::string& message);
+
 // With a board, "host" is the best row that the board runs.
 std::vector<const Target*> TargetsOf(const Arguments& arguments);
 

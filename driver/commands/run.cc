@@ -80,19 +80,11 @@ std::vector<Tensor> RunOrExplain(const Executable& executable, const std::vector
 int RunCommand(const Arguments& arguments) {
   const Target& target = *TargetsOf(arguments).front();
   const bool has_data_set = !arguments.data_folder.empty();
-  // The files are read once, since one may be a pipe.
-  std::optional<std::vector<NamedValue>> given;
-  auto read = [&](const Interface& interface) {
-    if (!given) {
-      given = has_data_set ? ReadDataSet(arguments.data_folder, "input", interface.inputs())
-                           : ReadNamedInputs(arguments.inputs, interface.inputs());
-    }
-    return std::vector(1, *given);
-  };
   Arguments settled = arguments;
-  Graph graph = ImportForData(arguments.model, settled.import, read).graph;
+  auto [model, given] = ImportForGivenInputs(settled);
+  Graph& graph = model.graph;
   const Interface interface(graph);
-  const std::vector<Tensor> inputs = interface.ToPorts(read(interface).front());
+  const std::vector<Tensor> inputs = interface.ToPorts(given);
   const std::vector<Slot>& slots = interface.outputs();
   const std::vector<Port> ports = graph.inputs;
   const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));

@@ -1,18 +1,19 @@
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
-#include <map>
-#include <nlohmann/json.hpp>
 
+#include "driver/commands/case_folder.h"
 #include "driver/commands/commands.h"
+#include "driver/commands/departure.h"
 #include "driver/commands/import_for_data.h"
 #include "driver/commands/options.h"
 #include "driver/commands/overflow.h"
 #include "driver/compile.h"
 #include "driver/data/compare.h"
-#include "driver/data/npy.h"
 #include "driver/data/tensor_files.h"
 #include "driver/execute/device.h"
 #include "driver/report/text.h"
+#include "llvm/ADT/StringExtras.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/quote.h"
@@ -22,98 +23,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Tolerance ReadTolerance(const fs::path& folder) {
-  Tolerance tolerance;
-  const fs::path path = folder / (fs::exists(folder / "case.json") ? "case.json" : "data.json");
-  if (!fs::exists(path)) return tolerance;
-  try {
-    const auto json = nlohmann::json::parse(ReadFile(path));
-    tolerance.rtol = json.value("rtol", tolerance.rtol);
-    tolerance.atol = json.value("atol", tolerance.atol);
-    if (json.contains("l2") && !json["l2"].is_null()) tolerance.l2 = json["l2"].get<double>();
-  } catch (const nlohmann::json::exception& error) {
-    throw UserError("{}: {}", path.string(), error.what());
-  }
-  return tolerance;
-}
+// Of each data set, and of each case.
+constexpr size_t kMostOutputsShown = 3, kMostLinesShown = 10;
 
-std::vector<fs::path> FindDataSets(const fs::path& folder) {
-  // Ordering by length first puts 10 after 9.
-  std::map<std::pair<size_t, std::string>, fs::path> ordered;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with("test_data_set_") && entry.is_directory()) {
-      ordered[{name.size(), name}] = entry.path();
-    }
-  }
-  if (ordered.empty()) throw UserError("there is no test_data_set_K folder to check it against");
-  std::vector<fs::path> data_sets;
-  for (const auto& [key, path] : ordered) data_sets.push_back(path);
-  return data_sets;
-}
-
-std::optional<std::string> CompareValues(const NamedValue& got, const NamedValue& want,
-                                         const Slot& slot, const Tolerance& tolerance) {
-  if (got.present != want.present) {
-    return got.present ? "got a value, want none" : "got none, want a value";
-  }
-  if (got.tensors.size() != want.tensors.size()) {
-    return std::format("got a sequence of {}, want {}", got.tensors.size(), want.tensors.size());
-  }
-  for (size_t i = 0; i < want.tensors.size(); ++i) {
-    if (auto difference = FindDifference(got.tensors[i], want.tensors[i], tolerance)) {
-      return slot.is_sequence ? std::format("tensor {}: {}", i, *difference) : *difference;
-    }
-  }
-  return std::nullopt;
-}
-
-// The inner values are outputs of a second library, so that the first is the one that would ship.
-// Says which node is the first whose result is not the expected one, if any is.
-std::optional<std::string> FindDeparture(const fs::path& data_set, const ImportedModel& model,
-                                         const Tolerance& tolerance, const Target& target,
-                                         Arguments arguments) {
-  std::map<std::string, Tensor> given = ReadInnerValues(data_set);
-  if (given.empty()) return std::nullopt;
-  std::vector<std::pair<std::string, Tensor>> expected;  // With the node's origin.
-  arguments.import.outputs.clear();
-  arguments.import.states.clear();
-  std::erase_if(arguments.import.shapes, [&](const auto& entry) {
-    return std::ranges::count(model.outputs, entry.first, &ImportedModel::Entry::name) != 0 &&
-           std::ranges::count(model.inputs, entry.first, &ImportedModel::Entry::name) == 0;
-  });
-  arguments.max_workspace = arguments.max_flash = std::nullopt;
-  arguments.schedule_file.clear();
-  for (const auto& [origin, outputs] : model.nodes) {
-    for (const std::string& name : outputs) {
-      const auto value = given.extract(name);
-      if (value.empty()) continue;
-      arguments.import.outputs.push_back(name);
-      expected.emplace_back(origin, value.mapped());
-    }
-  }
-  if (!given.empty()) {
-    throw UserError("no node of the main graph gives the inner value {}",
-                    Quote(given.begin()->first));
-  }
-
-  Graph graph = ImportModel(data_set.parent_path() / "model.onnx", arguments.import).graph;
-  const Interface interface(graph);
-  const Executable executable(Compile(std::move(graph), CompileOptionsOf(arguments, target)));
-  const std::vector<NamedValue> got = interface.FromPorts(
-      executable.Run(interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs())),
-                     RunOptionsOf(arguments)));
-  for (size_t i = 0; i < got.size(); ++i) {
-    const Slot& slot = interface.outputs()[i];
-    const auto& [origin, tensor] = expected[i];
-    const DType dtype = got[i].tensors.empty() ? tensor.dtype() : got[i].tensors[0].dtype();
-    const NamedValue want = {slot.name, {FromNumPyType(tensor, dtype)}};
-    if (const auto difference = CompareValues(got[i], want, slot, tolerance)) {
-      return std::format("the first node to depart is {}, in {}: {}", origin, Quote(slot.name),
-                         *difference);
-    }
-  }
-  return std::nullopt;
+std::string FirstLines(const std::string& text) {
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::StringRef(text).split(lines, '\n');
+  if (lines.size() <= kMostLinesShown + 1) return text;
+  return std::format("{}\nand {} more lines",
+                     llvm::join(llvm::ArrayRef(lines).take_front(kMostLinesShown), "\n"),
+                     lines.size() - kMostLinesShown);
 }
 
 // Throws UserError with a line for each thing that is wrong.
@@ -129,7 +48,8 @@ void CheckCase(const fs::path& folder, const Target& target, Arguments arguments
       calls.push_back(ReadDataSet(data_set, "input", interface.inputs()));
     return calls;
   };
-  ImportedModel model = ImportForData(folder / "model.onnx", arguments.import, read);
+  arguments.model = folder / "model.onnx";
+  ImportedModel model = ImportForData(arguments.model, arguments.import, read);
   const Interface interface(model.graph);
   const std::vector<Slot>& outputs = interface.outputs();
   const Executable executable(Compile(std::move(model.graph), CompileOptionsOf(arguments, target)));
@@ -141,16 +61,18 @@ void CheckCase(const fs::path& folder, const Target& target, Arguments arguments
     };
     try {
       const std::vector<NamedValue> want = ReadDataSet(data_set, "output", outputs);
-      const std::vector<Tensor> inputs =
-          interface.ToPorts(ReadDataSet(data_set, "input", interface.inputs()));
-      const std::vector<NamedValue> got = interface.FromPorts(
-          RunToFirstOverflow(executable, inputs, folder / "model.onnx", target, arguments));
+      const std::vector<NamedValue> inputs = ReadDataSet(data_set, "input", interface.inputs());
+      const std::vector<NamedValue> got = interface.FromPorts(RunToFirstOverflow(
+          executable, interface.ToPorts(inputs), arguments.model, target, arguments));
+      size_t differing = 0;
       for (size_t i = 0; i < want.size(); ++i) {
-        if (auto difference = CompareValues(got[i], want[i], outputs[i], tolerance)) {
+        const auto difference = CompareValues(got[i], want[i], outputs[i], tolerance);
+        if (difference && ++differing <= kMostOutputsShown)
           note(std::format("output {}: {}", Quote(outputs[i].name), *difference));
-        }
       }
-      if (auto departure = FindDeparture(data_set, model, tolerance, target, arguments)) {
+      if (differing > kMostOutputsShown) note(std::format("{} outputs differ in all", differing));
+      if (auto departure = FindDeparture({arguments, model, target, inputs},
+                                         ReadInnerValues(data_set), tolerance)) {
         note(*departure);
       }
     } catch (const UserError& error) {
@@ -173,7 +95,7 @@ int TestCommand(const Arguments& arguments) {
       auto fail = [&](int severity, const std::string& report) {
         ++failed;
         status = std::max(status, severity);
-        std::cout << "FAIL " << title << PrefixLines("  ", report) << std::flush;
+        std::cout << "FAIL " << title << PrefixLines("  ", FirstLines(report)) << std::flush;
       };
       try {
         CheckCase(folder, *target, arguments);

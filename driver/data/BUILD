@@ -2,13 +2,17 @@ cc_library(
     name = "data",
     srcs = [
         "compare.cc",
+        "frames.cc",
         "npy.cc",
+        "picture.cc",
         "tensor_files.cc",
         "values.cc",
     ],
     hdrs = [
         "compare.h",
+        "frames.h",
         "npy.h",
+        "picture.h",
         "tensor_files.h",
         "values.h",
     ],
@@ -18,6 +22,7 @@ cc_library(
     ],
     deps = [
         "//frontend/file",
+        "//frontend/ports:camera",
         "//ir:evaluate",
         "//ir:graph",
         "//runtime:interface",
@@ -26,6 +31,7 @@ cc_library(
         "//targets/library:signature",
         "@deps//:llvm",
         "@deps//:miniz",
+        "@deps//:pictures",
     ],
 )
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "driver/data/npy.h"
+#include "driver/data/picture.h"
 #include "frontend/file/foreign_file.h"
 #include "frontend/file/tensor_file.h"
 #include "support/error.h"
@@ -38,21 +39,21 @@ NamedValue MapFromArrays(const std::vector<NamedTensor>& arrays) {
 
 // A file's values. The arrays of a NumPy file are one value if a sequence is wanted.
 std::vector<NamedValue> ReadValues(const fs::path& path, Container container) {
-  const std::string bytes = ReadFile(path);
+  const std::string bytes = ReadFile(path), extension = ExtensionOf(path);
   try {
     if (const auto placeholder = DescribePlaceholder(bytes)) {
       throw UserError("this is {}", *placeholder);
     }
-    if (path.extension() == ".pb") return {DecodeValueProto(bytes, container, path)};
+    if (extension == ".pb") return {DecodeValueProto(bytes, container, path)};
     if (container.is_map) {
-      return {MapFromArrays(path.extension() == ".npz" ? DecodeNpz(bytes)
-                                                       : std::vector<NamedTensor>())};
+      return {MapFromArrays(extension == ".npz" ? DecodeNpz(bytes) : std::vector<NamedTensor>())};
     }
-    if (path.extension() == ".npy" && container.is_sequence) {
+    if (extension == ".npy" && container.is_sequence) {
       throw UserError("a sequence must be a .pb, or a .npz with an array for each tensor");
     }
-    if (path.extension() == ".npy") return {{"", {DecodeNpy(bytes)}}};
-    if (path.extension() != ".npz") throw UserError("a tensor file must be a .npy, .npz or .pb");
+    if (extension == ".npy") return {{"", {DecodeNpy(bytes)}}};
+    if (IsPicture(path)) throw UserError("a picture is only for an input that --camera names");
+    if (extension != ".npz") throw UserError("a tensor file must be a .npy, .npz or .pb");
     std::vector<NamedValue> values(container.is_sequence ? 1 : 0);
     for (const auto& [name, tensor] : DecodeNpz(bytes)) {
       if (!container.is_sequence) values.push_back({name});
@@ -75,7 +76,8 @@ NamedValue Pick(const std::vector<NamedValue>& values, const std::string& name,
 }
 
 // The values of one --input, each with the name of the input that it is meant for.
-std::vector<NamedValue> ReadArgument(const std::string& argument, const std::vector<Slot>& slots) {
+std::vector<NamedValue> ReadArgument(const std::string& argument, const std::vector<Slot>& slots,
+                                     const std::map<std::string, Camera>& cameras) {
   // Both a name and a path may hold '=', so the longest name that fits decides.
   const Slot* named = nullptr;
   for (const Slot& slot : slots) {
@@ -92,6 +94,8 @@ std::vector<NamedValue> ReadArgument(const std::string& argument, const std::vec
   }
   const std::string path = named != nullptr ? argument.substr(named->name.size() + 1) : argument;
   if (named == nullptr && slots.size() == 1) named = slots.data();
+  if (named != nullptr && cameras.contains(named->name) && IsPicture(path))
+    return {{named->name, {ReadPictureAsFrame(path, cameras.at(named->name))}}};
   const std::vector<NamedValue> values = ReadValues(path, named != nullptr ? *named : Slot());
   if (named == nullptr) {
     for (const NamedValue& value : values) {
@@ -147,10 +151,11 @@ std::map<std::string, Tensor> ReadInnerValues(const fs::path& folder) {
 }
 
 std::vector<NamedValue> ReadNamedInputs(const std::vector<std::string>& arguments,
-                                        const std::vector<Slot>& slots) {
+                                        const std::vector<Slot>& slots,
+                                        const std::map<std::string, Camera>& cameras) {
   std::map<std::string, NamedValue> given;
   for (const std::string& argument : arguments) {
-    for (const NamedValue& value : ReadArgument(argument, slots)) {
+    for (const NamedValue& value : ReadArgument(argument, slots, cameras)) {
       if (!given.emplace(value.name, value).second) {
         throw UserError("input {} is given twice", Quote(value.name));
       }

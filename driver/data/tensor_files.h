@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "driver/data/values.h"
+#include "frontend/ports/camera.h"
 
 namespace sylvite {
 
@@ -21,9 +22,11 @@ std::vector<NamedValue> ReadDataSet(const std::filesystem::path& folder, std::st
 std::map<std::string, Tensor> ReadInnerValues(const std::filesystem::path& folder);
 
 // Each argument is NAME=FILE, or a FILE whose tensors' own names say where they go. A model's only
-// input needs no name. An optional or a state that is left out is not `present`.
+// input needs no name. An optional or a state that is left out is not `present`. An input with a
+// camera may be given a picture.
 std::vector<NamedValue> ReadNamedInputs(const std::vector<std::string>& arguments,
-                                        const std::vector<Slot>& slots);
+                                        const std::vector<Slot>& slots,
+                                        const std::map<std::string, Camera>& cameras);
 
 // The file's only tensor, or else the one called `name`.
 Tensor ReadTensorFor(const std::string& name, const std::filesystem::path& path);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <ranges>
 
+#include "driver/data/frames.h"
 #include "driver/data/npy.h"
 #include "frontend/file/string_tensor.h"
 #include "ir/elements.h"
@@ -56,6 +57,7 @@ std::vector<Slot> GroupFields(const std::vector<TensorField>& fields) {
       return field.is_state && cache.growth && cache.growth->length == field.name;
     };
     if (std::ranges::any_of(fields, has_this_length)) continue;
+    if (field.role == Port::Role::kPixels || field.role == Port::Role::kChroma) continue;
     slot.name = field.name;
     slot.is_state = field.is_state;
     if (field.role == Port::Role::kPresent) {
@@ -141,6 +143,9 @@ std::vector<Tensor> Interface::ToPorts(const std::vector<NamedValue>& values) co
     }
     if (!value.present) {
       tensors.resize(tensors.size() + (inputs_[i].is_sequence ? 2 : 1));
+    } else if (signature_.inputs[tensors.size()].role == Port::Role::kFrame) {
+      const auto fields = FrameFields(std::span(signature_.inputs).subspan(tensors.size()));
+      std::ranges::copy(PackFrame(fields, value.tensors.at(0)), std::back_inserter(tensors));
     } else if (!inputs_[i].is_sequence) {
       for (const Tensor& tensor : value.tensors) {
         tensors.emplace_back(ToPort(signature_.inputs.at(tensors.size()), tensor));

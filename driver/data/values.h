@@ -24,6 +24,8 @@ class Interface {
   const std::vector<Slot>& inputs() const { return inputs_; }
   const std::vector<Slot>& outputs() const { return outputs_; }
 
+  const Signature& signature() const { return signature_; }
+
   // Takes a value for each input. State that is not `present` is zeros. Throws UserError.
   std::vector<Tensor> ToPorts(const std::vector<NamedValue>& values) const;
   // Takes a tensor for each output port.

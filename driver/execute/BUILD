@@ -67,7 +67,10 @@ cc_test(
 
 cc_binary(
     name = "work_plugin.so",
-    srcs = ["work_plugin.cc"],
+    srcs = [
+        "qemu_plugin.h",
+        "work_plugin.cc",
+    ],
     copts = UNSANITIZED,
     linkopts = UNSANITIZED,
     linkshared = True,

@@ -19,6 +19,10 @@ constexpr int kKilled = 128 + SIGKILL;
 // What follows it is ours, whatever the user's start-up files have printed.
 constexpr std::string_view kMarker = "sylvite-answer\n";
 
+// Sets m to the machine that programs are built for. A 32-bit system often has a 64-bit kernel.
+constexpr std::string_view kFindMachine =
+    "m=$(uname -m); case $m-$(getconf LONG_BIT 2>/dev/null) in *64-32) m=$m-32;; esac; ";
+
 // `script` has no single quote. It is one line for `sh`, since the login shell can be any.
 ProcessResult RunScript(const std::string& board, const std::string& script,
                         std::string_view input = "") {
@@ -45,20 +49,21 @@ WrongCpu::WrongCpu(const std::string& board, const Target& target, std::string_v
     : UserError("{} cannot run {} code: {}; choose another --target", board, target.name, why) {}
 
 std::string ArchOfBoard(const std::string& board) {
-  return llvm::StringRef(RunScript(board, "uname -m").out).trim().str();
+  return llvm::StringRef(RunScript(board, std::format("{}echo $m", kFindMachine)).out).trim().str();
 }
 
 ProcessResult RunOnBoard(const std::string& board, const Target& target, std::string runner,
                          std::string_view request) {
   // One stream carries both, since a program ignores what follows it in its file.
   const std::string script = std::format(
-      "case $(uname -m) in {0}) ;; *) printf %s $(uname -m); exit {1};; esac; "
+      "{6}case $(uname -m) in {0}) ;; *) case $m in {0}) ;; *) printf %s $m; exit {1};; esac;; "
+      "esac; "
       "d=$(mktemp -d) || exit {2}; clean() {{ rm -rf \"$d\"; }}; trap clean EXIT; "
       "trap \"exit {3}\" HUP INT PIPE TERM; "
       "cd \"$d\" && cat >runner && chmod +x runner && tail -c +{4} runner >request || exit {2}; "
       "./runner request reply && cat reply; s=$?; [ $s = 126 ] && s={5}; exit $s",
       llvm::join(target.isa.architecture->machines, "|"), kWrongArch, kRunnerLacksResources,
-      kSshFailed, runner.size() + 1, kCannotExecute);
+      kSshFailed, runner.size() + 1, kCannotExecute, kFindMachine);
   ProcessResult result = RunScript(board, script, runner.append(request));
   switch (result.status) {
     case kWrongArch:

@@ -282,6 +282,12 @@ Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const Run
   const ProcessResult result = options.board.empty()
                                    ? RunHere(command, request, target_->isa.board != nullptr)
                                    : RunOnBoard(options.board, *target_, ReadFile(runner), request);
+  if (result.status != 0 && counts_work && result.err.find("plugin") != std::string::npos) {
+    throw UserError(
+        "counting work needs a QEMU that loads plugins, such as Debian 12's or "
+        "conda-forge's, and the {} on the PATH says: {}",
+        QemuName(*target_), llvm::StringRef(result.err).trim().split('\n').first.str());
+  }
   if (result.status != 0) {
     throw InternalError("the compiled model crashed, with status {}: {}", result.status,
                         result.err);

@@ -157,9 +157,8 @@ class GraphReader {
       graph.initializers[tensor.values().name()] = ReadInitializer(tensor);
     }
     for (const auto& input : proto.input()) {
-      if (!graph.initializers.contains(input.name())) {
-        graph.inputs.push_back(ReadDeclaration(input));
-      }
+      const bool has_default = graph.initializers.contains(input.name());
+      (has_default ? graph.inputs_with_defaults : graph.inputs).push_back(ReadDeclaration(input));
     }
     for (const auto& output : proto.output()) graph.outputs.push_back(ReadDeclaration(output));
     for (auto& node : *proto.mutable_node()) graph.nodes.push_back(ReadNode(node));

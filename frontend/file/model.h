@@ -66,6 +66,7 @@ struct Initializer {
 struct ModelGraph {
   std::string attribute;            // That holds it, if it is a subgraph.
   std::vector<Declaration> inputs;  // Without those that have an initializer.
+  std::vector<Declaration> inputs_with_defaults;
   std::vector<Declaration> outputs;
   std::map<std::string, Initializer> initializers;
   std::vector<ModelNode> nodes;

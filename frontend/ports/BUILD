@@ -1,6 +1,15 @@
 cc_library(
+    name = "camera",
+    srcs = ["camera.cc"],
+    hdrs = ["camera.h"],
+    visibility = ["//driver:__subpackages__"],
+    deps = ["//support:errors"],
+)
+
+cc_library(
     name = "ports",
     srcs = [
+        "frame.cc",
         "ports.cc",
         "specialize.cc",
         "state.cc",
@@ -8,6 +17,7 @@ cc_library(
         "value_ports.cc",
     ],
     hdrs = [
+        "frame.h",
         "options.h",
         "ports.h",
         "specialize.h",
@@ -17,6 +27,7 @@ cc_library(
     ],
     visibility = ["//frontend:__subpackages__"],
     deps = [
+        ":camera",
         "//frontend:faults",
         "//frontend:graph_walk",
         "//frontend:onnx_value",
@@ -28,6 +39,7 @@ cc_library(
         "//ir:cursor",
         "//ir:dim",
         "//ir:graph",
+        "//ir:math",
         "//ir:shape_search",
         "//ir/passes",
         "//support:errors",

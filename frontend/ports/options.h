@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "frontend/ports/camera.h"
 #include "ir/dim.h"
 #include "ir/passes/compress_weights.h"
 #include "ir/tensor.h"
@@ -31,6 +32,10 @@ struct ImportOptions {
   std::map<std::string, std::vector<Extent>> shapes;
   // --fix: inputs that are constants.
   std::map<std::string, Fixed> fixed;
+  // --free: inputs that have a default, and are to be given all the same.
+  std::set<std::string> freed;
+  // --camera: image inputs that take a frame of bytes.
+  std::map<std::string, Camera> cameras;
   // --outputs: the values to compute, if not the model's own outputs. Each may end in a subscript.
   std::vector<std::string> outputs;
   // --max-trips: a bound on loops that have no limit of their own.

@@ -66,6 +66,24 @@ void DeclaredShapes::NameAxes(const Declaration& input, const std::set<std::stri
   }
 }
 
+void DeclaredShapes::AddFrameDimensions(const std::string& input, const Camera& camera) {
+  if (!inputs_.contains(input)) {
+    throw UserError("--camera: there is no input {}; the model's inputs are: {}", Quote(input),
+                    ListKeys(inputs_));
+  }
+  ranges_[input + ".height"] = ranges_[input + ".width"] = {1, kMostFrameSide};
+  ranges_[input + ".pitch"] = {1, kMostFramePitch};
+  if (camera.format == Camera::Format::kNv12) {
+    ranges_[input + ".uv_height"] = {1, kMostFrameSide};
+    ranges_[input + ".uv_pitch"] = {1, kMostFramePitch};
+  }
+  // A frame is a batch of one.
+  const std::optional<Extents>& extents = inputs_.at(input);
+  if (!extents || extents->size() != 4) return;
+  if (const auto* batch = std::get_if<std::string>(&extents->front()))
+    Narrow(*batch, {1, 1}, "--camera");
+}
+
 DeclaredShapes::DeclaredShapes(const ModelGraph& graph, const ImportOptions& options) {
   const std::set<std::string> parted = PartedNames(graph.inputs, options);
   for (const Declaration& input : graph.inputs) {
@@ -82,6 +100,7 @@ DeclaredShapes::DeclaredShapes(const ModelGraph& graph, const ImportOptions& opt
       ranges_[input.name + ".width"] = {1, kMaxDim};
     }
   }
+  for (const auto& [name, camera] : options.cameras) AddFrameDimensions(name, camera);
   for (const auto& [name, range] : options.dims) {
     if (!ranges_.contains(name) && !parts_.contains(name)) {
       throw UserError("--dim: no input has a dimension {}; the model's dynamic dimensions are: {}",

@@ -23,6 +23,10 @@ class DeclaredShapes {
   Dim CountOf(const std::string& name) const { return SymbolOf(name + ".count"); }
   // Of an input of strings: the bytes that each has room for.
   Dim WidthOf(const std::string& name) const { return SymbolOf(name + ".width"); }
+  // Of a camera's frame: its "height", "width" or "pitch", and for NV12 "uv_height" or "uv_pitch".
+  Dim OfFrame(const std::string& name, const char* part) const {
+    return SymbolOf(name + "." + part);
+  }
 
   // Nothing if even the rank is unknown. A sequence's is that of its tensors.
   std::optional<Shape> OfInput(const std::string& name) const;
@@ -42,6 +46,7 @@ class DeclaredShapes {
 
   Dim SymbolOf(const std::string& name) const { return Dim::Symbol(name, ranges_.at(name)); }
   void ApplyShapeOption(const std::string& input, const std::vector<ImportOptions::Extent>& given);
+  void AddFrameDimensions(const std::string& input, const Camera& camera);
   void NameAxes(const Declaration& input, const std::set<std::string>& parted);
   std::optional<Dim> GivenDimension(const std::string& name) const;
   void Narrow(const std::string& dimension, Interval range, const std::string& option);

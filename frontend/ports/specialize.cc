@@ -107,6 +107,20 @@ bool HasDimension(const Declaration& input, const std::string& name) {
 
 }  // namespace
 
+void FreeInputs(ModelGraph& graph, const ImportOptions& options) {
+  const std::vector<Declaration>& candidates = graph.inputs_with_defaults;
+  for (const std::string& name : options.freed) {
+    if (std::ranges::count(candidates, name, &Declaration::name) != 0) continue;
+    throw UserError("--free: no input {} has a default; those that do are: {}", Quote(name),
+                    ListNames(candidates));
+  }
+  for (const Declaration& input : candidates) {
+    if (!options.freed.contains(input.name) && !options.fixed.contains(input.name)) continue;
+    graph.initializers.erase(input.name);
+    graph.inputs.push_back(input);
+  }
+}
+
 ImportOptions FixInputs(ModelGraph& graph, ImportOptions options) {
   const std::string all_inputs = ListNames(graph.inputs);
   std::map<std::string, int64_t> dims;

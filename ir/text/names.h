@@ -26,7 +26,8 @@ constexpr auto NamesOf(Check::Relation) {
 }
 
 constexpr auto NamesOf(Port::Role) {
-  return std::to_array<std::string_view>({"tensor", "present", "elements", "layout", "text"});
+  return std::to_array<std::string_view>(
+      {"tensor", "present", "elements", "layout", "text", "frame", "pixels", "chroma"});
 }
 
 constexpr auto NamesOf(bool) { return std::to_array<std::string_view>({"false", "true"}); }

@@ -18,6 +18,13 @@ cc_library(
     ],
 )
 
+# The host only lints it.
+cc_library(
+    name = "interrupt",
+    srcs = ["interrupt.cc"],
+    deps = ["//runtime:interface"],
+)
+
 cc_library(
     name = "protocol",
     hdrs = ["protocol.h"],
@@ -73,11 +80,15 @@ cc_library(
     (
         cross_bitcode(
             name = "pool_" + arch,
-            srcs = ["pool.cc"],
+            srcs = [
+                "interrupt.cc",
+                "pool.cc",
+            ],
             arch = arch,
             visibility = ["//driver:__subpackages__"],
             deps = [
                 ":pool_interface",
+                "//runtime:interface",
                 "//runtime/arch",
             ],
         ),

@@ -75,9 +75,13 @@ void MaskInPlaceOfChoosing(llvm::Function& kernel, const Isa& /*isa*/) {
 const Architecture kArmV7 = {
     .name = "armv7",
     .emulator = "qemu-arm",
-    .machines = {"armv7l", "armv8l"},
+    .machines = {"armv7l", "armv8l", "aarch64-32"},
     .initialize_llvm = SYLVITE_LLVM_BACK_END(ARM),
     .triple = "armv7-unknown-linux-gnueabihf",
+    // Unwind tables name these only to have them linked, which a program with no libgcc cannot do.
+    .module_assembly = ".weak __aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1",
+    // Android passes floats in integer registers, but no exported function takes one.
+    .android_assembly = ".eabi_attribute Tag_ABI_VFP_args, 3",
     // This is what Debian's armhf needs. LLVM would otherwise assume NEON and 32 double registers.
     .baseline_cpu = "generic",
     .baseline_features = "-neon,-d32,+vfp3d16",

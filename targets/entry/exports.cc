@@ -112,7 +112,8 @@ class Exports {
 
   std::vector<llvm::Constant*> Ports(const std::vector<TensorField>& fields, bool of_state) {
     constexpr std::array kRoles = {SYLVITE_ROLE_TENSOR, SYLVITE_ROLE_PRESENT, SYLVITE_ROLE_ELEMENTS,
-                                   SYLVITE_ROLE_LAYOUT, SYLVITE_ROLE_TEXT};
+                                   SYLVITE_ROLE_LAYOUT, SYLVITE_ROLE_TEXT,    SYLVITE_ROLE_FRAME,
+                                   SYLVITE_ROLE_PIXELS, SYLVITE_ROLE_CHROMA};
     std::vector<llvm::Constant*> ports;
     for (const TensorField& field : fields) {
       if (field.is_state != of_state) continue;
@@ -155,6 +156,7 @@ class Exports {
         Size(std::ssize(states)),
         Struct(states),
         Size(signature_.reuses_inputs ? 1 : 0),
+        Text(SYLVITE_VERSION),
     });
     model->setName(signature_.name + "_model");
     model->setLinkage(llvm::GlobalValue::ExternalLinkage);

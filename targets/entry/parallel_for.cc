@@ -67,9 +67,9 @@ void EntryWriter::ParallelFor(const SharedTrips& trips, const Callback& body) {
   for (int i = 0; i < kPassedCount; ++i)
     builder_.CreateStore(own[i], builder_.CreateConstGEP1_64(pointer, FrameWord(passed_word), i));
   Store(status_word, builder_.getInt32(SYLVITE_OK));
-  CallRuntime("SylviteLaunch",
-              {context(), kernel, FrameWord(passed_word), FrameWord(status_word), trips.scratch,
-               trips.scratch_bytes, builder_.getInt64(trips.count)});
+  Propagate(CallRuntime("SylviteLaunch",
+                        {context(), kernel, FrameWord(passed_word), FrameWord(status_word),
+                         trips.scratch, trips.scratch_bytes, builder_.getInt64(trips.count)}));
   Propagate(builder_.CreateLoad(i32, FrameWord(status_word)));
 }
 

@@ -145,6 +145,10 @@ class NodeEmitter {
         builder_.CreateLoad(builder_.getInt8Ty(), memory_.Address(value)));
   }
 
+  void EndIfStopped() {
+    writer_.Propagate(writer_.CallRuntime("SylviteGoOn", {writer_.context()}));
+  }
+
   void EmitIf(const Node& node) {
     const ArrivingExtents extents(writer_, node.outputs);
     const auto arm = [&](const Region& region) {
@@ -190,6 +194,7 @@ class NodeEmitter {
                         SYLVITE_OVER_BOUND, node.origin,
                         std::format("the loop would make more than {} trips", most));
       }
+      EndIfStopped();
       writer_.BindSymbol(loop.trip, trip);
       extents->Bind();
       for (const auto& inner : body.nodes) Emit(*inner);
@@ -217,6 +222,7 @@ class NodeEmitter {
     memory_.EnterLoop(node);
     const int64_t trip = writer_.NewWords();
     memory_.ShareTrips(node, trip, [&] {
+      EndIfStopped();
       writer_.BindSymbol(loop.trip, trip);
       for (const auto& inner : node.regions[0].nodes) Emit(*inner);
     });
@@ -323,9 +329,9 @@ class NodeEmitter {
       builder_.CreateCall(
           kernel, {buffers, arguments, scratch, builder_.getInt32(0), builder_.getInt32(1)});
     } else {
-      writer_.CallRuntime("SylviteLaunch",
-                          {writer_.context(), kernel, buffers, arguments, scratch,
-                           writer_.Get(call.scratch_bytes), writer_.Get(call.useful_tasks)});
+      writer_.Propagate(writer_.CallRuntime(
+          "SylviteLaunch", {writer_.context(), kernel, buffers, arguments, scratch,
+                            writer_.Get(call.scratch_bytes), writer_.Get(call.useful_tasks)}));
     }
     memory_.ReturnScratch(scratch, node);
   }

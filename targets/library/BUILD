@@ -46,6 +46,7 @@ cc_library(
         ":signature",
         "//ir:graph",
         "//ir/memory",
+        "//runtime:interface",
         "//support:errors",
         "//support:system",
         "//targets",

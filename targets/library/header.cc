@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "llvm/ADT/StringExtras.h"
+#include "runtime/sylvite.h"
 #include "targets/library/c_names.h"
 #include "targets/library/c_types.h"
 
@@ -12,7 +13,7 @@ namespace sylvite {
 namespace {
 
 constexpr std::string_view kTemplate =
-    R"(/* The model {0}, compiled by Sylvite for {2}. Do not edit.
+    R"(/* The model {0}, compiled by Sylvite {11} for {2}. Do not edit.
  * Tensors are dense and row-major. See sylvite.h for the context and the statuses. */
 #ifndef SYLVITE_MODEL_{0}_H
 #define SYLVITE_MODEL_{0}_H
@@ -61,6 +62,10 @@ constexpr std::string_view kPoolTemplate =
 int {0}_pool_start(sylvite_context*, int /* threads, counting the caller's */);
 void {0}_pool_stop(sylvite_context*);
 
+/* Optional. As {0}_run, but SIGINT stops the call before your own handler gets it. Only one
+ * thread at a time may use this. */
+sylvite_status {0}_run_interruptibly(sylvite_context*, const {0}_inputs*, {0}_outputs*);
+
 )";
 
 constexpr std::string_view kStateTemplate =
@@ -92,6 +97,7 @@ Member MakeMember(const std::string& type, const Field& field, const std::string
 std::string_view RoleText(Port::Role role, bool is_input) {
   switch (role) {
     case Port::Role::kTensor:
+    case Port::Role::kFrame:
       return "";
     case Port::Role::kText:
       return "; UTF-8 strings along the last axis, each up to its first zero";
@@ -102,6 +108,10 @@ std::string_view RoleText(Port::Role role, bool is_input) {
       return "; a sequence's tensors, end to end";
     case Port::Role::kLayout:
       return "; a sylvite_layout for each of them";
+    case Port::Role::kPixels:
+      return "; a camera's frame, whose rows start a pitch of bytes apart";
+    case Port::Role::kChroma:
+      return "; its pairs of U and V, in half as many rows";
   }
   throw InternalError("unknown role");
 }
@@ -179,7 +189,7 @@ std::string MakeHeader(const Signature& signature, const HeaderFacts& facts) {
   for (const TensorField& field : signature.inputs) {
     if (field.is_state) {
       state.push_back(StateMember(signature, field));
-    } else {
+    } else if (field.role != Port::Role::kFrame) {
       inputs.push_back(TensorMember(signature, field, /*is_input=*/true));
     }
   }
@@ -211,7 +221,8 @@ std::string MakeHeader(const Signature& signature, const HeaderFacts& facts) {
       !facts.uses_arena ? "" : "\n * Some sizes depend on the data, so a call may ask for more.";
   return std::format(kTemplate, signature.name, upper, facts.targets, worst_case, facts.stack_bytes,
                      Align(inputs), Align(outputs), caveat, state_struct, labels,
-                     facts.has_pool ? std::format(kPoolTemplate, signature.name) : "");
+                     facts.has_pool ? std::format(kPoolTemplate, signature.name) : "",
+                     SYLVITE_VERSION);
 }
 
 }  // namespace sylvite

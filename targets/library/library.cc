@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <tuple>
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -81,9 +82,12 @@ std::optional<Demand> WorstCase(const LibrarySource& source) {
   return Demand{on_one_thread - scratch, scratch};
 }
 
-MachineCode Finish(llvm::Module& module, const Target& target, CodeFormat format,
+MachineCode Finish(llvm::Module& module, const LibrarySource& source, CodeFormat format,
                    int64_t outside_stack_bytes = 0) {
+  const Target& target = Last(source).target;
   Retarget(module, target, FeatureLevel::kBaseline);
+  if (source.system == System::kAndroid)
+    module.appendModuleInlineAsm(ArchitectureOf(source).android_assembly);
   Optimize(module, target, "globaldce");
   return EmitCode(module, target, format, outside_stack_bytes);
 }
@@ -109,8 +113,10 @@ std::string CompilePool(const LibrarySource& source) {
   const std::string& name = source.signature.name;
   Expose(*module, "SylvitePoolStart", name + "_pool_start", llvm::GlobalValue::DefaultVisibility);
   Expose(*module, "SylvitePoolStop", name + "_pool_stop", llvm::GlobalValue::DefaultVisibility);
-  return SealObject(Finish(*module, Last(source).target, CodeFormat::kObject).bytes,
-                    ArchitectureOf(source));
+  Expose(*module, "SylviteRunInterruptibly", name + "_run_interruptibly",
+         llvm::GlobalValue::DefaultVisibility);
+  Expose(*module, "SylviteModelRun", name + "_run", llvm::GlobalValue::DefaultVisibility);
+  return SealObject(Finish(*module, source, CodeFormat::kObject).bytes, ArchitectureOf(source));
 }
 
 // One object of them all, with just the helpers that they call, and the stack that those take.
@@ -133,7 +139,7 @@ MachineCode MergeWithHelpers(const LibrarySource& source, std::vector<std::strin
       helper->addFnAttr(kHelperAttribute);
       Expose(*module, name.c_str(), name, llvm::GlobalValue::HiddenVisibility);
     }
-    helpers = Finish(*module, Last(source).target, CodeFormat::kObject);
+    helpers = Finish(*module, source, CodeFormat::kObject);
     objects.back() = helpers.bytes;
     merged = {MergeObjects(objects), helpers.stack_bytes};
   }
@@ -142,8 +148,9 @@ MachineCode MergeWithHelpers(const LibrarySource& source, std::vector<std::strin
 
 // `sylvite test` gives all its models one name, and the pool is a tenth of a small one's time.
 std::string PoolFor(const LibrarySource& source) {
-  thread_local std::map<std::pair<std::string, std::string>, std::string> pools;
-  std::string& pool = pools[{std::string(Last(source).target.name), source.signature.name}];
+  thread_local std::map<std::tuple<std::string, System, std::string>, std::string> pools;
+  std::string& pool =
+      pools[{std::string(Last(source).target.name), source.system, source.signature.name}];
   if (pool.empty()) pool = CompilePool(source);
   return pool;
 }
@@ -168,8 +175,7 @@ MachineCode CompileEntry(const LibrarySource& source, CodeFormat format,
   }
   EmitExports(*module, signature, TargetNames(source), entries);
   if (HasFarWeights(source)) PutWeightsFar(*module, ArchitectureOf(source).far_weights_section);
-  return Finish(*module, Last(source).target, format,
-                std::max(kernel_stack_bytes, kForeignStackBytes));
+  return Finish(*module, source, format, std::max(kernel_stack_bytes, kForeignStackBytes));
 }
 
 std::string Library::Archive() const {

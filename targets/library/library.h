@@ -31,6 +31,7 @@ struct LibrarySource {
   std::string runtime_bitcode;
   std::string pool_bitcode;    // Empty for a microcontroller.
   std::string helper_bitcode;  // The arithmetic that the CPU may lack. Empty if it lacks none.
+  System system = System::kLinux;
 };
 
 struct Library {

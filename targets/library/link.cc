@@ -167,16 +167,22 @@ std::string MakeArchive(const std::vector<ArchiveMember>& members) {
 }
 
 std::string MakeSharedLibrary(std::string archive, const std::string& soname,
-                              const Architecture& architecture) {
+                              const Architecture& architecture, System system) {
   const TemporaryFolder folder;
   const std::string members = folder.Write("static.a", std::exchange(archive, {}));
   // Its symbols are bound when it is loaded, since the lazy binder takes much stack.
   std::vector<std::string> arguments = {"-shared", "-znow",           "-soname",
                                         soname,    "--whole-archive", members};
+  arguments.emplace_back("--eh-frame-hdr");  // Unwinders find the tables through this.
   std::ranges::copy(architecture.linker_flags, std::back_inserter(arguments));
-  // Empty libraries of these names make it ask for the real ones. Before glibc 2.34, the functions
-  // of threads are in the first.
-  for (const char* needed : {"libpthread.so.0", "libc.so.6"}) {
+  // Before glibc 2.34, the functions of threads are in a library of their own.
+  std::vector<const char*> libraries = {"libpthread.so.0", "libc.so.6"};
+  if (system == System::kAndroid) {
+    libraries = {"libc.so"};
+    arguments.insert(arguments.end(), {"-zmax-page-size=16384", "-zcommon-page-size=16384"});
+  }
+  // Empty libraries of these names make it ask for the real ones.
+  for (const char* needed : libraries) {
     const std::string emulation(architecture.linker_emulation);
     RunLinker(folder / needed, {"-shared", "-m", emulation, "-soname", needed, members});
     arguments.push_back(folder / needed);

@@ -41,6 +41,6 @@ struct ArchiveMember {
 std::string MakeArchive(const std::vector<ArchiveMember>& members);
 
 std::string MakeSharedLibrary(std::string archive, const std::string& soname,
-                              const Architecture& architecture);
+                              const Architecture& architecture, System system = System::kLinux);
 
 }  // namespace sylvite

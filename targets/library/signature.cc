@@ -52,7 +52,7 @@ std::optional<TensorField> PlaceState(const Graph& graph, Signature& signature) 
 }
 
 std::string NameWithRole(const TensorField& field) {
-  constexpr std::array kSuffixes = {"", ".present", ".elements", ".layout", ""};
+  constexpr std::array kSuffixes = {"", ".present", ".elements", ".layout", "", ".size", "", ".uv"};
   constexpr std::array kMapSuffixes = {"", ".keys", ".values"};
   return field.name + kSuffixes.at(static_cast<size_t>(field.role)) +
          kMapSuffixes.at(static_cast<size_t>(field.of_map));
@@ -101,6 +101,7 @@ class StructLayout {
 
   void Add(TensorField& field) {
     if (field.is_state) return;
+    if (field.role == Port::Role::kFrame) return Place(field, 0, sizes_.pointer_bytes);
     field.shape ? Place(field, sizes_.pointer_bytes, sizes_.pointer_bytes)
                 : Place(field, sizes_.tensor_bytes, sizes_.int64_alignment);
   }

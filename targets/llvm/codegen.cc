@@ -33,6 +33,8 @@ std::unique_ptr<llvm::TargetMachine> MakeMachine(const Target& target) {
 
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // A debugger finds this section in the ELF file, and it takes no flash.
+  options.ForceDwarfFrameSection = architecture.is_microcontroller;
   options.MCOptions.ABIName = architecture.abi;
   options.MCOptions.AsmVerbose = true;
   return std::unique_ptr<llvm::TargetMachine>(back_end->createTargetMachine(
@@ -152,6 +154,8 @@ MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat form
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.addFnAttr("warn-stack-size", "0");
+    if (!target.isa.architecture->is_microcontroller)
+      function.setUWTableKind(llvm::UWTableKind::Async);
     handler->frames[&function] = target.isa.architecture->return_address_bytes;
   }
 

@@ -133,3 +133,13 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "reports_test",
+    srcs = ["reports_test.cc"],
+    deps = [
+        ":fixture",
+        "//driver/data",
+        "@deps//:gtest_main",
+    ],
+)

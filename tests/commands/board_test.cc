@@ -136,6 +136,14 @@ TEST_F(Board, TheDefaultTargetIsTheBestThatItRuns) {
               AllOf(HasSubstr("cannot run aarch64-dotprod code"), HasSubstr("--target")));
 }
 
+TEST_F(Board, A32BitSystemOnA64BitKernelGets32BitCode) {
+  Program("board/uname", "echo aarch64");
+  Program("board/getconf", "echo 32");
+  Program("board/tail", R"(/usr/bin/tail "$@" && mv runner arm &&
+      echo 'exec qemu-arm -cpu cortex-a7 arm "$@"' >runner && chmod +x runner)");
+  EXPECT_THAT(Succeeds(On({"test", folder})), HasSubstr("(armv7-neon)"));
+}
+
 TEST_F(Board, ALostConnectionIsAnError) {
   // Ends the sshd of this one connection, which is the parent of the shell.
   Program("board/tail", "kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat)");

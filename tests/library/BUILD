@@ -3,10 +3,12 @@ load(":generate.bzl", "generate")
 package(default_testonly = True)
 
 PROGRAMS = [
+    "backtrace.c",
     "bare.c",
     "bare_start.h",
     "choice.c",
     "draft_vectors.c",
+    "frame.c",
     "hosted.c",
     "paint.c",
     "routines.c",
@@ -34,6 +36,7 @@ cc_test(
         "hardware_test.cc",
         "library_test.cc",
         "memory_test.cc",
+        "systems_test.cc",
         "workbench.cc",
         "workbench.h",
     ],
@@ -68,6 +71,7 @@ generate(
     name = "headers",
     outs = [
         "generated/dense.h",
+        "generated/framed.h",
         "generated/lookup.h",
         "generated/painted.h",
         "generated/search.h",

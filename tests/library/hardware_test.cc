@@ -21,11 +21,6 @@ void WritePainted(const Workbench& bench, Graph graph, const std::vector<const c
   WriteLibrary(Compile(std::move(graph), options), bench.folder / "");
 }
 
-std::string OutputOf(const Workbench& bench, const std::string& command) {
-  EXPECT_EQ(bench.Shell(command + " > output"), 0) << command;
-  return ReadFile(bench.folder / "output");
-}
-
 TEST(Hardware, AStaticMuslIsAskedAndWithNoLibcTheLeastIsAssumed) {
   const Workbench bench(*FindTarget("aarch64"));
   WritePainted(bench, SortingModel(), {"aarch64", "aarch64-dotprod"});
@@ -50,7 +45,7 @@ TEST(Hardware, TheDraftOfRiscVVectorsDoesNotPassForTheStandard) {
 TEST(Hardware, AArch64CodeLeavesX18Alone) {
   const Workbench bench(*FindTarget("aarch64"));
   WritePainted(bench, ImageModel(), {"aarch64"});
-  const std::string code = OutputOf(bench, "aarch64-linux-gnu-objdump -d libpainted.a");
+  const std::string code = bench.OutputOf("aarch64-linux-gnu-objdump -d libpainted.a");
   EXPECT_THAT(code, HasSubstr("x19"));
   EXPECT_FALSE(testing::Value(code, testing::ContainsRegex("[^0][xw]18")));
 }
@@ -75,9 +70,8 @@ TEST(Hardware, NoCodeMeetsErratum835769OfTheA53) {
   const Workbench bench(*FindTarget("aarch64"));
   WritePainted(bench, SearchModel(), {"aarch64"});
   EXPECT_THAT(
-      OutputOf(bench,
-               "aarch64-linux-gnu-ld --fix-cortex-a53-835769 -e painted_run libpainted.a && "
-               "aarch64-linux-gnu-nm a.out"),
+      bench.OutputOf("aarch64-linux-gnu-ld --fix-cortex-a53-835769 -e painted_run libpainted.a && "
+                     "aarch64-linux-gnu-nm a.out"),
       AllOf(HasSubstr("painted_run"), Not(HasSubstr("835769"))));
 }
 
@@ -93,7 +87,7 @@ TEST(Hardware, ASharedLibraryIsLinkedAroundErratum843419OfTheA53) {
   const std::string archive = MakeArchive({{"trap.o", ReadFile(bench.folder / "trap.o")}});
   bench.folder.Write(
       "trap.so", MakeSharedLibrary(archive, "trap.so", *FindTarget("aarch64")->isa.architecture));
-  EXPECT_THAT(OutputOf(bench, "aarch64-linux-gnu-nm trap.so"), HasSubstr("843419"));
+  EXPECT_THAT(bench.OutputOf("aarch64-linux-gnu-nm trap.so"), HasSubstr("843419"));
 }
 
 TEST(Hardware, TheStackBoundHoldsWithASharedLibc) {
@@ -107,7 +101,7 @@ TEST(Hardware, ASharedLibraryNamesTheLibrariesThatItNeeds) {
   for (const char* name : {"x86-64-v3", "aarch64", "armv7", "rv64gc"}) {
     const Workbench bench(*FindTarget(name));
     WriteModels(*FindTarget(name), bench.folder / "");
-    EXPECT_THAT(OutputOf(bench, "readelf -d libdense.so | grep NEEDED"),
+    EXPECT_THAT(bench.OutputOf("readelf -d libdense.so | grep NEEDED"),
                 AllOf(HasSubstr("[libc.so.6]"), HasSubstr("[libpthread.so.0]")));
   }
 }

@@ -40,8 +40,8 @@ TEST_P(LibraryTest, ExportsOnlyTheModelsNames) {
                 std::format("{}-nm -gj --defined-only libdense.a | sort > names", bench_.Triple())),
             0);
   EXPECT_EQ(ReadFile(bench_.folder / "names"),
-            "dense_model\ndense_pool_start\ndense_pool_stop\ndense_run\ndense_target\n"
-            "dense_workspace_bytes\n");
+            "dense_model\ndense_pool_start\ndense_pool_stop\ndense_run\ndense_run_interruptibly\n"
+            "dense_target\ndense_workspace_bytes\n");
 }
 
 }  // namespace

@@ -113,4 +113,9 @@ Graph ImageModel() {
     })");
 }
 
+Graph FrameModel() {
+  return Import("g (float[1,3,32,32] x) => (float[1,3,32,32] y) { y = Relu(x) }",
+                {.cameras = {{"x", {.format = Camera::Format::kNv12}}}});
+}
+
 }  // namespace sylvite

@@ -25,4 +25,7 @@ Graph RecurrentModel();
 // Convolutions of each family, with tensors between them that dwarf its input and its output.
 Graph ImageModel();
 
+// It gives the image of 32x32 pixels that it makes of an NV12 frame.
+Graph FrameModel();
+
 }  // namespace sylvite

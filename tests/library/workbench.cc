@@ -23,6 +23,11 @@ int Workbench::Shell(const std::string& command) const {
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
+std::string Workbench::OutputOf(const std::string& command) const {
+  EXPECT_EQ(Shell(command + " > output"), 0) << command;
+  return ReadFile(folder / "output");
+}
+
 void Workbench::Build(const std::string& source, const std::string& flags) const {
   for (const std::string& file : {source, std::string("bare_start.h")}) {
     folder.Write(file, ReadFile(FindRunfile("tests/library/" + file)));

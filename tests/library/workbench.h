@@ -30,6 +30,9 @@ class Workbench {
   int Shell(const std::string& command) const;
   int BuildAndRun(const std::string& source, const std::string& flags) const;
 
+  // What a command prints. It must succeed.
+  std::string OutputOf(const std::string& command) const;
+
   // Compiles the model for the target, links it into paint.c, and runs that.
   Painting Paint(Graph graph, CompileOptions options = {},
                  const std::string& linking = "-static") const;

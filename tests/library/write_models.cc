@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   const Target* target = FindTarget("x86-64-v3");
   WriteModels(*target, argv[1]);
   WriteLibrary(Compile(SearchModel(), {"search", target}), argv[1]);
+  WriteLibrary(Compile(FrameModel(), {"framed", target}), argv[1]);
   WriteLibrary(Compile(RecurrentModel(), {"painted", target}), argv[1]);
   return 0;
 }
