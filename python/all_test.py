@@ -6,15 +6,17 @@ import unittest
 
 import backend_test
 import cache_test
+import camera_test
+import check_test
+import library_test
 import model_test
 
 parser = argparse.ArgumentParser(prog="python/test")
 parser.add_argument("--all", action="store_true", help="all of ONNX's cases, not a sample")
 every_case = parser.parse_args().all
 
-suite = unittest.TestSuite(
-    map(unittest.defaultTestLoader.loadTestsFromModule, [model_test, cache_test, backend_test])
-)
+modules = [model_test, cache_test, camera_test, check_test, library_test, backend_test]
+suite = unittest.TestSuite(map(unittest.defaultTestLoader.loadTestsFromModule, modules))
 suite.addTests(backend_test.onnx_cases(every_case))
 result = unittest.TextTestRunner().run(suite)
 failed = len(result.failures + result.errors + result.unexpectedSuccesses + result.skipped)

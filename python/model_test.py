@@ -14,14 +14,7 @@ import onnx.parser
 import onnxruntime
 
 import sylvite
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
-
-
-def parse(graph):
-    return onnx.parser.parse_model(
-        '<ir_version: 10, opset_import: ["": 20, "ai.onnx.ml": 3]>' + graph
-    )
+from shared_test import EXAMPLES, parse
 
 
 def described(args):
@@ -82,7 +75,7 @@ class DigitsTest(unittest.TestCase):
 
     def test_a_forked_child_runs_and_a_dropped_model_leaves_nothing(self):
         def held():
-            return Path("/proc/self/maps").read_text().count("libmodel")
+            return Path("/proc/self/maps").read_text().count(".so")
 
         gc.collect()
         before = held()
@@ -216,7 +209,7 @@ class ValuesTest(unittest.TestCase):
         with self.assertRaisesRegex(OSError, "cannot start 2147483648 threads"):
             sylvite.compile(graph, threads=2**31)
         with (
-            mock.patch("sylvite._compiler.COMPILER", "false"),
+            mock.patch("sylvite._compiler.COMPILER", "/bin/false"),
             self.assertRaisesRegex(sylvite.CompileError, "the compiler ended with status 1"),
         ):
             sylvite.compile(graph)

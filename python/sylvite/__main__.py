@@ -7,6 +7,7 @@ from sylvite._compiler import COMPILER
 
 
 def main() -> None:
+    os.environ["SYLVITE_PYTHON"] = sys.executable  # `check` runs ONNX Runtime in it.
     os.execv(COMPILER, [str(COMPILER), *sys.argv[1:]])
 
 

@@ -1,7 +1,8 @@
 """Calls a library with an array for each port. A small model's time is mostly spent here."""
 
 from collections.abc import Sequence
-from ctypes import byref, c_int64
+from ctypes import byref, c_int64, c_size_t, sizeof
+from threading import get_ident, main_thread
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from sylvite._ports import Dimension, Port
 # `_word_at(id(array) + _DATA).value` is PyArray_DATA of NumPy's C interface. It is several times as
 # fast as `array.ctypes.data`.
 _DATA = object.__basicsize__
-_word_at = c_int64.from_address
+_word_at = c_size_t.from_address
+_WORD = sizeof(c_size_t)
 
 
 class UnequalAxes(Exception):
@@ -39,17 +41,22 @@ class Call:
         """`pointers` are the fields of the inputs struct that never change, by their offsets."""
         model = library.description
         self._measure, self._run = model.workspace_bytes, model.run
+        self._run_interruptibly = library.run_interruptibly
+        self._copies_inputs = model.reuses_inputs != 0
         self._context = _library.Context.from_buffer_copy(library.context)
         self.seed = seed
-        structs = [(c_int64 * (size // 8))() for size in (model.inputs_bytes, model.outputs_bytes)]
+        structs = [
+            (c_int64 * (size // 8 + 1))() for size in (model.inputs_bytes, model.outputs_bytes)
+        ]
         self._arguments = (byref(self._context), byref(structs[0]), byref(structs[1]))
-        self._inputs, self._outputs = (memoryview(words).cast("B").cast("q") for words in structs)
+        self._inputs, self._outputs = (memoryview(words).cast("B").cast("N") for words in structs)
+        self._dimensions = memoryview(structs[0]).cast("B").cast("q")
         for offset, pointer in pointers.items():
-            self._inputs[offset // 8] = pointer
+            self._inputs[offset // _WORD] = pointer
         self._workspace = empty(0, np.uint8)
 
         self._input_ports, self._output_ports = inputs, outputs
-        self._takes = [(i, port.offset // 8, port.dtype) for i, port in enumerate(inputs)]
+        self._takes = [(i, port.offset // _WORD, port.dtype) for i, port in enumerate(inputs)]
         self._tensors = [
             (i, port.dtype, _library.Tensor.from_buffer(structs[1], port.offset))
             for i, port in enumerate(outputs)
@@ -60,7 +67,7 @@ class Call:
         self._masks = [(i, port.mask) for i, port in enumerate(outputs) if port.mask]
         self._shapes: list[tuple[int, ...]] | None = None
         self._gives = [
-            (i, port.offset // 8, port.dtype, port.shape_for({}))
+            (i, port.offset // _WORD, port.dtype, port.shape_for({}))
             for i, port in enumerate(outputs)
             if port.extents is not None
         ]
@@ -81,7 +88,15 @@ class Call:
         self._context.seed = seed
 
     def run(self, values: list[Any], seed: int | None) -> list[Any]:
+        while (results := self._try(values, seed)) is None:
+            pass
+        return results
+
+    def _try(self, values: list[Any], seed: int | None) -> list[Any] | None:
+        """Gives None if the call must be made again."""
         inputs, outputs = self._inputs, self._outputs
+        if self._copies_inputs:
+            values = [p.to_array(v).copy() for p, v in zip(self._input_ports, values, strict=True)]
         shapes = []
         for i, word, dtype in self._takes:
             array = values[i]
@@ -103,11 +118,16 @@ class Call:
             outputs[word] = _word_at(id(array) + _DATA).value
         if seed is not None:
             self._context.seed = seed
-        while status := self._run(*self._arguments):
-            if status != _library.WORKSPACE_TOO_SMALL:
+        # Python handles Ctrl-C in its main thread, and only once the library has returned.
+        run = self._run_interruptibly if get_ident() == main_thread().ident else self._run
+        if status := run(*self._arguments):
+            if status == _library.WORKSPACE_TOO_SMALL:
+                # Doubling keeps the tries few when one tensor after another asks for more.
+                context = self._context
+                self._allocate(max(context.workspace_needed, 2 * context.workspace_bytes))
+            elif status != _library.STOPPED:  # A handler that raises nothing lets the call go on.
                 raise self._failure(status)
-            # Doubling keeps the tries few when one tensor after another asks for more.
-            self._allocate(max(self._context.workspace_needed, 2 * self._context.workspace_bytes))
+            return None
 
         for i, dtype, tensor in self._tensors:
             last, view = self._views[i]
@@ -124,7 +144,7 @@ class Call:
         self._shapes = None
         sizes = _bind_dimensions(self._input_ports, shapes)
         for dimension, size in sizes.items():
-            self._inputs[dimension.word] = size
+            self._dimensions[dimension.word] = size
         for shape, axis, dimension in self._dynamic_axes:
             shape[axis] = sizes[dimension]
         needed = self._measure(self._arguments[1], self._context.threads)

@@ -1,5 +1,6 @@
 """Runs the compiler, and loads the shared library that it writes."""
 
+import contextlib
 import copy
 import os
 import re
@@ -12,8 +13,9 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sylvite._errors import CompileError
+from sylvite._errors import CompileError, LoadError
 from sylvite._library import Library
+from sylvite._library_cache import Entry
 from sylvite._model import Model
 
 COMPILER = Path(__file__).parent / "bin" / "sylvite"
@@ -39,12 +41,20 @@ def compile(
     max_trips: int | None = None,
     weights: str | None = None,
     precision: str = "f32",
+    free: Sequence[str] = (),
+    cameras: Mapping[str, str] | None = None,
     options: Sequence[str] = (),
+    cache: bool = True,
 ) -> Model:
     """Compiles a file, its bytes or an onnx.ModelProto for this machine.
 
     The keywords are the options of `sylvite compile`, and `options` passes any others.
     """
+    if not os.path.exists(COMPILER):
+        raise CompileError(
+            "this is sylvite-runtime, which has no compiler. Run `sylvite compile MODEL --emit "
+            "shared` on x86-64, and give its library to sylvite.load"
+        )
     if threads < 1:
         raise CompileError(f"threads must be at least 1, but is {threads}")
     flags = [f"--target={target}", *(f"--outputs={name}" for name in outputs), *options]
@@ -52,12 +62,15 @@ def compile(
     for name, shape in (shapes or {}).items():
         flags.append(f"--shape={name}={''.join(f'{_extent_text(extent)},' for extent in shape)}")
     flags += [f"--state={name}={output}" for name, output in (state or {}).items()]
+    flags += [f"--free={name}" for name in free]
+    flags += [f"--camera={name}={camera}" for name, camera in (cameras or {}).items()]
     if max_trips is not None:
         flags.append(f"--max-trips={max_trips}")
     flags.append(f"--precision={precision}")
     if weights is not None:
         flags.append(f"--weights={weights}")
-    return Model(_Build(model, flags, fix or {}, threads))
+    build = _Build(model, flags, fix or {}, threads, cache)
+    return Model(build([]), build)
 
 
 class _Build:
@@ -69,6 +82,7 @@ class _Build:
         flags: list[str],
         fix: Mapping[str, ArrayLike],
         threads: int,
+        uses_cache: bool,
     ) -> None:
         self._source: str | bytes
         if isinstance(model, str | os.PathLike):
@@ -76,6 +90,7 @@ class _Build:
         else:
             self._source = model if isinstance(model, bytes) else model.SerializeToString()
         self._flags, self._fix, self._threads = flags, copy.deepcopy(dict(fix)), threads
+        self._uses_cache = uses_cache
         self._directory = os.getcwd()
         self._stamp = self._read_stamp()
 
@@ -87,25 +102,42 @@ class _Build:
             )
         with tempfile.TemporaryDirectory(prefix="sylvite-") as temporary:
             folder = Path(temporary)
-            command = [
-                str(COMPILER),
-                "compile",
-                "--emit=shared",
-                "--name=model",
-                f"--output={folder}",
-            ]
-            command += [*self._flags, *(f"--part={name}" for name in parted)]
+            flags = [*self._flags, *(f"--part={name}" for name in parted)]
             for i, (name, value) in enumerate(self._fix.items()):
-                command.append(f"--fix={name}={_constant_text(value, folder / f'fix_{i}.npy')}")
-            command += ["--", _file_of(self._source, folder / "model.onnx")]
-            result = subprocess.run(
-                command, capture_output=True, text=True, errors="replace", cwd=self._directory
-            )
-            if result.returncode != 0:
-                message = re.sub(r"(?m)^(error: |Run with --help.*)", "", result.stderr).strip()
-                message = message.replace(f"{folder}/", "")
-                raise CompileError(message or f"the compiler ended with status {result.returncode}")
-            return Library(folder / "libmodel.so", "model", self._threads)
+                flags.append(f"--fix={name}={_constant_text(value, folder / f'fix_{i}.npy')}")
+            model = _file_of(self._source, folder / "model.onnx")
+            entry = None
+            if self._uses_cache:
+                entry = Entry(self._run(["identity"], folder), flags, model, self._directory)
+                if kept := entry.find():
+                    with contextlib.suppress(LoadError):
+                        return Library(kept, self._threads)
+            command = ["compile", "--emit=shared", "--name=model", f"--output={folder}"]
+            self._run([*command, *flags, "--", model], folder)
+            try:
+                library = Library(folder / "libmodel.so", self._threads)
+            except LoadError as error:
+                reason = str(error).replace(str(folder / "libmodel.so"), "it")
+                raise CompileError(
+                    f"the target's code does not load on this machine ({reason})"
+                ) from None
+            if entry:
+                entry.keep(folder / "libmodel.so")
+            return library
+
+    def _run(self, arguments: list[str], folder: Path) -> str:
+        result = subprocess.run(
+            [COMPILER, *arguments],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            cwd=self._directory,
+        )
+        if result.returncode != 0:
+            message = re.sub(r"(?m)^(error: |Run with --help.*)", "", result.stderr).strip()
+            message = message.replace(f"{folder}/", "")
+            raise CompileError(message or f"the compiler ended with status {result.returncode}")
+        return result.stdout
 
     def _read_stamp(self) -> tuple[int, int] | None:
         if (

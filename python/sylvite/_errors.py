@@ -11,6 +11,10 @@ class CompileError(Error):
     """The compiler refused the model or an option."""
 
 
+class LoadError(Error):
+    """The file is not a model's shared library that this machine can run."""
+
+
 class RunError(Error):
     """A call failed. `status` is as in sylvite.h; `node` is the node or value at fault, or ""."""
 

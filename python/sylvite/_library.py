@@ -3,17 +3,20 @@
 import ctypes
 import enum
 import os
+import tempfile
 import weakref
 from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
-from sylvite._errors import CompileError
+from sylvite._errors import LoadError
+from sylvite._library_file import find_model_name
 
 WORKSPACE_ALIGNMENT = 64
 MAX_RANK = 16
 FIELD_POINTER = 0
 WORKSPACE_TOO_SMALL = 5
+STOPPED = 7
 STATUS_NAMES = (
     "OK",
     "bad CPU",
@@ -22,6 +25,7 @@ STATUS_NAMES = (
     "over bound",
     "workspace too small",
     "overflow",
+    "stopped",
 )
 
 
@@ -33,6 +37,9 @@ class Role(enum.IntEnum):
     STATE = 4
     TEXT = 5
     CACHE = 6
+    FRAME = 7
+    PIXELS = 8
+    CHROMA = 9
 
 
 class Context(ctypes.Structure):
@@ -47,6 +54,7 @@ class Context(ctypes.Structure):
         ("failed_node", c_char_p),
         ("message", c_char_p),
         ("workspace_needed", c_size_t),
+        ("stop", c_int32),
     )
 
 
@@ -96,20 +104,30 @@ class Description(ctypes.Structure):
         ("run", ctypes.CFUNCTYPE(c_int)),  # Three references; declaring them would slow each call.
         ("state_count", c_size_t),
         ("states", POINTER(POINTER(Port))),
+        ("reuses_inputs", c_size_t),
+        ("version", c_char_p),
     )
 
 
 class Library:
     """Stays loaded, with its threads started, until it is collected."""
 
-    def __init__(self, path: Path, name: str, threads: int) -> None:
-        try:
-            library = ctypes.CDLL(str(path))
-        except OSError as error:
-            raise CompileError(
-                f"the target's code does not load on this machine ({error})"
-            ) from None
+    def __init__(self, path: Path, threads: int) -> None:
+        name = find_model_name(path)
+        # The loader would answer a path that it has seen with the library that lay there then.
+        with tempfile.TemporaryDirectory(prefix="sylvite-") as folder:
+            link = Path(folder, path.name)
+            link.symlink_to(path.absolute())
+            try:
+                library = ctypes.CDLL(str(link))
+            except OSError as error:
+                reason = str(error).removeprefix(f"{link}: ")
+                raise LoadError(f"{path} does not load on this machine: {reason}") from None
         self.description = Description.in_dll(library, f"{name}_model")
+        if self.description.size < ctypes.sizeof(Description):
+            raise LoadError(f"{path} is from a Sylvite before 0.2; compile it again")
+        self.run_interruptibly = library[f"{name}_run_interruptibly"]
+        self.chosen_target: bytes | None = ctypes.CFUNCTYPE(c_char_p)((f"{name}_target", library))()
         self.context = Context(size=ctypes.sizeof(Context), threads=1)  # For calls to copy.
         finalizer: Any = weakref.finalize(self, _unload, library, name, self.context)
         finalizer.atexit = False  # A daemon thread may be within a call.

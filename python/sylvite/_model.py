@@ -1,14 +1,16 @@
 """A compiled model, with the methods of ONNX Runtime's InferenceSession."""
 
 import itertools
+import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from sylvite._call import Call, UnequalAxes
-from sylvite._errors import RunError, no_such
+from sylvite._errors import LoadError, RunError, no_such
 from sylvite._library import WORKSPACE_ALIGNMENT, Library, Role, text_of
 from sylvite._ports import Array, read_ports
 from sylvite._values import (
@@ -33,17 +35,17 @@ def _aligned_zeros(size: int) -> Array:
 
 
 class Model:
-    """What `sylvite.compile` returns. Threads may share one, unless it has state."""
+    """What `compile` and `load` return. Threads may share one, unless it has state."""
 
     def __init__(
         self,
-        build: Callable[[list[str]], Library],
+        library: Library,
+        build: Callable[[list[str]], Library] | None = None,
         parted: Sequence[str] = (),
         struct: Array | None = None,
     ) -> None:
         """`build` compiles the model with the given names parted. `struct` is another's state."""
-        self._build, self._parted = build, [*parted]
-        self._library = library = build(self._parted)
+        self._library, self._build, self._parted = library, build, parted
         # It has one more name parted, and is made once a call needs that.
         self._successor: Model | None = None
         inputs, outputs, members = read_ports(library.description)
@@ -139,8 +141,11 @@ class Model:
         input_feed: Mapping[str, Any],
         seed: int | None,
     ) -> list[Any]:
+        if self._build is None:
+            raise unequal.error from None
         if self._successor is None:
-            self._successor = Model(self._build, [*self._parted, unequal.name], self._struct)
+            parted = [*self._parted, unequal.name]
+            self._successor = Model(self._build(parted), self._build, parted, self._struct)
         seed = call.seed if seed is None else seed
         try:
             results = self._successor.run(output_names, input_feed, seed=seed)
@@ -149,3 +154,16 @@ class Model:
             raise (unequal.error if error.status == unequal.error.status else error) from None
         call.seed = seed + _SEED_STEP
         return results
+
+
+def load(path: str | os.PathLike[str], *, threads: int = 1) -> Model:
+    """Loads what `sylvite compile --emit shared` has written. Raises LoadError."""
+    if threads < 1:
+        raise LoadError(f"threads must be at least 1, but is {threads}")
+    library = Library(Path(path), threads)
+    if library.chosen_target is None:
+        raise LoadError(
+            f"{os.fspath(path)} is for {text_of(library.description.target)}, and this CPU lacks "
+            "features of that; compile it with another --target"
+        )
+    return Model(library)

@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 from sylvite import _library
-from sylvite._errors import bad_input
+from sylvite._errors import LoadError, bad_input
 from sylvite._library import Role, text_of
 
 Array: TypeAlias = NDArray[Any]
 
-# By sylvite_type: the name in ONNX, and the type in NumPy.
+# By sylvite_type: the name in ONNX, and the type in NumPy or its name in ml_dtypes.
 _TYPES: dict[int, tuple[str, Any]] = {
     1: ("float", np.float32),
     2: ("uint8", np.uint8),
@@ -27,19 +26,19 @@ _TYPES: dict[int, tuple[str, Any]] = {
     11: ("double", np.float64),
     12: ("uint32", np.uint32),
     13: ("uint64", np.uint64),
-    16: ("bfloat16", ml_dtypes.bfloat16),
-    17: ("float8e4m3fn", ml_dtypes.float8_e4m3fn),
-    18: ("float8e4m3fnuz", ml_dtypes.float8_e4m3fnuz),
-    19: ("float8e5m2", ml_dtypes.float8_e5m2),
-    20: ("float8e5m2fnuz", ml_dtypes.float8_e5m2fnuz),
-    21: ("uint4", ml_dtypes.uint4),
-    22: ("int4", ml_dtypes.int4),
-    23: ("float4e2m1", ml_dtypes.float4_e2m1fn),
-    24: ("float8e8m0", ml_dtypes.float8_e8m0fnu),
-    25: ("uint2", ml_dtypes.uint2),
-    26: ("int2", ml_dtypes.int2),
-    27: ("float6e2m3", ml_dtypes.float6_e2m3fn),
-    28: ("float6e3m2", ml_dtypes.float6_e3m2fn),
+    16: ("bfloat16", "bfloat16"),
+    17: ("float8e4m3fn", "float8_e4m3fn"),
+    18: ("float8e4m3fnuz", "float8_e4m3fnuz"),
+    19: ("float8e5m2", "float8_e5m2"),
+    20: ("float8e5m2fnuz", "float8_e5m2fnuz"),
+    21: ("uint4", "uint4"),
+    22: ("int4", "int4"),
+    23: ("float4e2m1", "float4_e2m1fn"),
+    24: ("float8e8m0", "float8_e8m0fnu"),
+    25: ("uint2", "uint2"),
+    26: ("int2", "int2"),
+    27: ("float6e2m3", "float6_e2m3fn"),
+    28: ("float6e3m2", "float6_e3m2fn"),
 }
 
 # The bits of a byte that these types use. ml_dtypes expects the others to be zero.
@@ -80,14 +79,32 @@ class Port:
         try:
             array = np.asarray(value)
             if isinstance(value, list | tuple | int | float) and not isinstance(value, np.generic):
-                kinds = {"b": "b", "i": "biu", "u": "biu"}.get(self.dtype.kind, "biuf")
+                is_whole = "int" in self.type_name or self.type_name == "string"
+                kinds = "b" if self.dtype.kind == "b" else "biu" if is_whole else "biuf"
                 if array.size == 0 or array.dtype.kind in kinds:
-                    array = np.array(value, self.dtype)
+                    exact, array = array, np.array(value, self.dtype)
+                    # NumPy wraps its own integers, and ml_dtypes wraps any.
+                    if is_whole and (wrapped := exact[_as_numbers(array) != exact]).size:
+                        raise OverflowError(f"{wrapped[0]} is out of its range")
         except (ValueError, OverflowError) as error:
             raise bad_input(self.name, f"must be {self.dtype}: {error}") from None
         if array.dtype != self.dtype:
             raise bad_input(self.name, f"must be {self.dtype}, but is {array.dtype}")
         return array if array.flags.c_contiguous and array.flags.aligned else array.copy()
+
+
+def _as_numbers(integers: Array) -> Array:
+    """NumPy compares its own integers exactly, whatever their types."""
+    return integers if integers.dtype.kind in "iu" else integers.astype(np.int8)
+
+
+def _small_type(name: str) -> Any:
+    """A board may do without ml_dtypes, which has no wheels for some."""
+    try:
+        import ml_dtypes
+    except ImportError:
+        raise LoadError(f"the model takes or gives {name}; pip install ml_dtypes") from None
+    return getattr(ml_dtypes, name)
 
 
 def read_ports(model: _library.Description) -> tuple[list[Port], list[Port], list[Port]]:
@@ -108,7 +125,7 @@ def read_ports(model: _library.Description) -> tuple[list[Port], list[Port], lis
             offset=port.offset,
             role=Role(port.role),
             type_name="string" if port.role == Role.TEXT else type_name,
-            dtype=np.dtype(dtype),
+            dtype=np.dtype(_small_type(dtype) if isinstance(dtype, str) else dtype),
             mask=_MASKS.get(port.type),
             rank=port.rank,
             extents=tuple(map(extent, port.extents[: port.rank])) if is_pointer else None,

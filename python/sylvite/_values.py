@@ -111,6 +111,39 @@ class MapValue:
         return dict(zip(keys.tolist(), values.tolist(), strict=True))
 
 
+class FrameValue:
+    """A camera's frame is one array, as OpenCV has it. NV12 has its U and V below its Y."""
+
+    def __init__(self, size: Port, planes: list[Port]) -> None:
+        self.ports = [size, *planes]
+        _, height, width, depth = size.shape
+        rows = None if len(planes) == 2 else height
+        self.arg = NodeArg(size.name, "tensor(uint8)", [rows, width, 3][: 3 if depth == 3 else 2])
+
+    def pack(self, value: Any) -> list[Array | None]:
+        size, *planes = self.ports
+        frame, depth, is_nv12 = size.to_array(value), size.shape[3], len(planes) == 2
+        if frame.ndim == 2:
+            frame = frame[..., None]
+        if frame.shape[2:] != (depth,) or (is_nv12 and len(frame) % 3):
+            form = "height*3/2,width" if is_nv12 else "height,width" + ",3" * (depth == 3)
+            fault = f"must be a frame, [{form}], but has the shape {list(np.shape(value))}"
+            raise bad_input(size.name, fault)
+        height, width = len(frame) // 3 * 2 if is_nv12 else len(frame), frame.shape[1]
+        rows = frame.reshape(len(frame), width * frame.shape[2])
+        parts = zip(planes, (rows[:height], rows[height:]), strict=False)
+        empty = np.empty((0, height, width, frame.shape[2]), np.uint8)
+        return [empty, *(_with_least_pitch(port, part) for port, part in parts)]
+
+    def unpack(self, arrays: list[Array]) -> Any:
+        raise AssertionError("a frame is never an output")
+
+
+def _with_least_pitch(port: Port, rows: Array) -> Array:
+    missing = port.shape_for({})[1] - rows.shape[1]
+    return np.pad(rows, [(0, 0), (0, missing)]) if missing > 0 else rows
+
+
 class OptionalValue:
     def __init__(self, present: Port, inner: Value) -> None:
         self._inner = inner
@@ -152,10 +185,15 @@ def unpack_outputs(values: list[Value], arrays: list[Array]) -> list[Any]:
 
 
 def group_inputs(ports: list[Port]) -> list[Value]:
+    return [_input_of(list(group)) for _, group in itertools.groupby(ports, lambda port: port.name)]
+
+
+def _input_of(ports: list[Port]) -> Value:
     """Two whole values of one name are a map's keys and values."""
-    by_name = itertools.groupby(group_outputs(ports), lambda value: value.arg.name)
-    groups = [list(group) for _, group in by_name]
-    return [MapValue(*group) if len(group) == 2 else group[0] for group in groups]
+    if ports[0].role == Role.FRAME:
+        return FrameValue(ports[0], ports[1:])
+    values = group_outputs(ports)
+    return MapValue(*values) if len(values) == 2 else values[0]
 
 
 def group_outputs(ports: list[Port]) -> list[Value]:
