@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -6,11 +7,14 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+import skimage
 import transformers
+from PIL import Image
 from scipy.io import wavfile
 
 from benchmarks.zoo.inputs import voice
 from examples.chat import chat
+from examples.detect import detect
 from examples.transcribe import transcribe
 
 EXPORTS = Path(os.environ["SYLVITE_CACHE"], "examples")
@@ -48,6 +52,24 @@ class ExamplesTest(unittest.TestCase):
         with tempfile.NamedTemporaryFile(suffix=".wav") as file:
             wavfile.write(file, 16000, sound)
             self.assertEqual(printed_by(transcribe, file.name), want + "\n")
+
+    def test_boxes_lie_where_transformers_puts_them(self):
+        picture = Image.fromarray(skimage.data.astronaut()).resize((960, 960))
+        letterboxed = Image.new("RGB", (640, 480), (114, 114, 114))
+        letterboxed.paste(picture.reduce(2), (80, 0))
+        find = transformers.pipeline("object-detection", detect.MODEL)
+        find.image_processor.do_resize = False
+        want = find(letterboxed)
+        person = max((x for x in want if x["label"] == "person"), key=lambda x: x["score"])
+        with tempfile.TemporaryDirectory() as folder:
+            picture.save(f"{folder}/a.png")
+            printed = printed_by(detect, f"{folder}/a.png", f"{folder}/b.png")
+            (line,) = [line for line in printed.splitlines() if line.startswith("person")]
+            box = json.loads(line.partition(" at ")[2])
+            corners = (np.array([*person["box"].values()]) - [80, 0, 80, 0]) * 2
+            np.testing.assert_allclose(box, corners, atol=4)
+            with Image.open(f"{folder}/b.png") as marked:
+                self.assertEqual(marked.getpixel((box[0] + 1, 540)), (255, 0, 0))
 
     def test_every_form_of_wav_gives_the_same_sound(self):
         def tone(rate):
