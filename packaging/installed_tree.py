@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from licenses import copy_licenses
+from slim import slim
 
 ROOT = Path(__file__).resolve().parent.parent
 PREFIX = Path(os.environ["SYLVITE_PREFIX"]).resolve()
@@ -20,7 +21,7 @@ def copy_file(source: str | Path, copy: str | Path) -> None:
 
 
 def copy_sources(source: Path, copy: Path) -> None:
-    ignore = shutil.ignore_patterns("__pycache__", "bazel-*", "build")
+    ignore = shutil.ignore_patterns("__pycache__", "bazel-*", "build", "MODULE.bazel.lock")
     shutil.copytree(source, copy, ignore=ignore, copy_function=copy_file)
 
 
@@ -42,18 +43,21 @@ def make_tree(compiler: Path, tree: Path) -> None:
     for copy, file in files.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy_file(file, copy)
-        if needed := pinned_libraries(file):
-            libraries |= needed
-            # Unlike a RUNPATH, an RPATH serves the libraries' own needs, and beats LD_LIBRARY_PATH.
-            path = "$ORIGIN/" + os.path.relpath(tree / "lib", copy.parent)
-            patchelf = Path(sys.executable).with_name("patchelf")
-            subprocess.run([patchelf, "--force-rpath", "--set-rpath", path, copy], check=True)
+        libraries |= pinned_libraries(file)
 
     copy_sources(ROOT / "packaging/cmake", tree / "lib/cmake/Sylvite")
     for name, library in libraries.items():
         copy_file(library, tree / "lib" / name)
+    slim(PREFIX / "bin", tree)
+    for copy, file in files.items():
+        if pinned_libraries(file):
+            # Unlike a RUNPATH, an RPATH serves the libraries' own needs, and beats LD_LIBRARY_PATH.
+            path = "$ORIGIN/" + os.path.relpath(tree / "lib", copy.parent)
+            patchelf = Path(sys.executable).with_name("patchelf")
+            subprocess.run([patchelf, "--force-rpath", "--set-rpath", path, copy], check=True)
     copy_licenses(PREFIX, set(libraries.values()), tree / "licenses")
     for folder in ("docs", "examples", "rules"):
         copy_sources(ROOT / folder, tree / folder)
-    copy_file(ROOT / "README.md", tree / "README.md")
+    for name in ("CHANGELOG.md", "MODULE.bazel", "README.md"):
+        copy_file(ROOT / name, tree / name)
     (tree / "WORKSPACE").write_text('workspace(name = "sylvite")\n')

@@ -5,14 +5,15 @@ import shutil
 from pathlib import Path
 
 # These are compiled into the compiler, so no shared library leads to them.
-COMPILED_IN = {"cli11", "lld", "nlohmann_json", "onnx"}
+COMPILED_IN = {"cli11", "lld", "llvmdev", "nlohmann_json", "onnx"}
 
-# The runners' C library and start files, and the texts that Debian's notices refer to.
+# The runners' C library and start files, and the readers of pictures.
 DEBIAN_PACKAGES = [
     package + suffix
     for package in ("libc6-dev", "libgcc-12-dev")
     for suffix in ("", "-arm64-cross", "-armhf-cross", "-riscv64-cross")
-]
+] + ["libexif-dev", "libstb-dev"]
+# Debian's notices refer to these texts.
 GNU_LICENSES = ("GPL-2", "GPL-3", "LGPL-2.1")
 
 

@@ -1,5 +1,7 @@
 # Other workspaces load this package, so it uses nothing else of the repository.
 
+load("@sylvite_cc_rules//:defs.bzl", cc_library = "library")
+
 package(default_visibility = ["//visibility:public"])
 
 exports_files(["benchmark_main.cc"])

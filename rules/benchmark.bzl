@@ -1,5 +1,6 @@
 """onnx_benchmark: Google Benchmark on x86-64, and `sylvite bench` under QEMU for other platforms."""
 
+load("@sylvite_cc_rules//:defs.bzl", CcInfo = "Info", cc_binary = "binary", cc_common = "common")
 load(":command.bzl", "OnnxModelInfo", "TOOLCHAIN", "compiler_command", "compiler_script", "runfile_path")
 
 def _model_macro_impl(ctx):
@@ -22,7 +23,7 @@ def onnx_benchmark(name, library, testonly = False, **kwargs):
     """`kwargs` are those that all rules take, such as `visibility`."""
     inner = {"tags": ["manual"], "testonly": testonly, "visibility": ["//visibility:private"]}
     _model_macro(name = name + ".model", library = library, **inner)
-    native.cc_binary(
+    cc_binary(
         name = name + ".time",
         srcs = [Label(":benchmark_main.cc")],
         deps = [name + ".model", Label(":google_benchmark")],
@@ -31,7 +32,7 @@ def onnx_benchmark(name, library, testonly = False, **kwargs):
     _count_work(name = name + ".work", library = library, **inner)
     native.alias(
         name = name,
-        actual = select({"@platforms//cpu:x86_64": name + ".time", "//conditions:default": name + ".work"}),
+        actual = select({Label("@platforms//cpu:x86_64"): name + ".time", "//conditions:default": name + ".work"}),
         testonly = testonly,
         **kwargs
     )

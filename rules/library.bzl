@@ -1,5 +1,6 @@
 """onnx_library: a model as a C library for the target platform."""
 
+load("@sylvite_cc_rules//:defs.bzl", CcInfo = "Info", cc_common = "common")
 load(":command.bzl", "OnnxModelInfo", "TOOLCHAIN", "compiler_command", "files_of", "quote", "stage_model")
 
 _CC = "@bazel_tools//tools/cpp:toolchain_type"
@@ -17,8 +18,19 @@ _DEFAULT_TARGETS = {
     "x86_64": "x86-64-v3",
 }
 
-def _attribute_of(cpu):
-    return "_" + cpu.replace("-", "_")
+# These need other kinds of object file, or have never been tried.
+_UNSERVED_SYSTEMS = ["freebsd", "fuchsia", "ios", "netbsd", "openbsd", "osx", "qnx", "tvos", "vxworks", "wasi", "watchos", "windows"]
+
+_CONSTRAINTS = {cpu: "@platforms//cpu:" + cpu for cpu in _DEFAULT_TARGETS} | {
+    system: "@platforms//os:" + system
+    for system in _UNSERVED_SYSTEMS + ["android"]
+}
+
+def _attribute_of(constraint):
+    return "_" + constraint.replace("-", "_")
+
+def _platform_has(ctx, constraint):
+    return ctx.target_platform_has_constraint(getattr(ctx.attr, _attribute_of(constraint))[platform_common.ConstraintValueInfo])
 
 def _c_name(name):
     """The compiler's rule for a model's name, which decides those of its files."""
@@ -33,13 +45,19 @@ def _targets(ctx):
     if ctx.attr.targets:
         return ctx.attr.targets
     for cpu, target in _DEFAULT_TARGETS.items():
-        if ctx.target_platform_has_constraint(getattr(ctx.attr, _attribute_of(cpu))[platform_common.ConstraintValueInfo]):
+        if _platform_has(ctx, cpu):
             return [target]
     fail("there is a default target for %s, and the platform's CPU is none of them; set `targets`" % ", ".join(_DEFAULT_TARGETS))
 
+def _system_flags(ctx):
+    for system in _UNSERVED_SYSTEMS:
+        if _platform_has(ctx, system):
+            fail("Sylvite makes libraries for Linux, Android and firmware, but the platform's operating system is " + system)
+    return ["--os=android"] if _platform_has(ctx, "android") else []
+
 def _describe(ctx):
     attr = ctx.attr
-    flags = ["--target=" + target for target in _targets(ctx)]
+    flags = _system_flags(ctx) + ["--target=" + target for target in _targets(ctx)]
     for flag, pairs in {"dim": attr.dims, "fix": attr.fix, "shape": attr.shapes, "state": attr.state}.items():
         flags += ["--%s=%s=%s" % (flag, name, value) for name, value in pairs.items()]
     flags += ["--outputs=" + name for name in attr.outputs]
@@ -108,7 +126,7 @@ onnx_library = rule(
         "dims": attr.string_dict(),
         "external_data": attr.label_list(allow_files = True),
         "fix": attr.string_dict(),
-        "fix_files": attr.label_keyed_string_dict(allow_files = [".npy", ".npz", ".pb"]),
+        "fix_files": attr.label_keyed_string_dict(allow_files = True),
         "model": attr.label(allow_single_file = True, mandatory = True),
         "options": attr.string_list(),
         "outputs": attr.string_list(),
@@ -116,7 +134,7 @@ onnx_library = rule(
         "shapes": attr.string_dict(),
         "state": attr.string_dict(),
         "targets": attr.string_list(),
-    } | {_attribute_of(cpu): attr.label(default = "@platforms//cpu:" + cpu) for cpu in _DEFAULT_TARGETS},
+    } | {_attribute_of(name): attr.label(default = label) for name, label in _CONSTRAINTS.items()},
     provides = [CcInfo],
     fragments = ["cpp"],
     toolchains = [TOOLCHAIN, config_common.toolchain_type(_CC, mandatory = False)],

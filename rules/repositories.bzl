@@ -1,4 +1,6 @@
-"""What a workspace that takes Sylvite calls. See docs/bazel.md."""
+"""The compiler as a repository, and what a WORKSPACE file calls to get it. See docs/bazel.md."""
+
+load(":cc_rules.bzl", "cc_rules")
 
 _BUILD = """
 load("{toolchain_bzl}", "sylvite_toolchain")
@@ -39,9 +41,11 @@ def _compiler_repository_impl(ctx):
         toolchain_type = Label(":toolchain_type"),
     ))
 
-_compiler_repository = repository_rule(implementation = _compiler_repository_impl)
+compiler_repository = repository_rule(implementation = _compiler_repository_impl)
 
 def sylvite_register_toolchains(name = "sylvite_compiler"):
     """Registers the tarball's compiler, or the one that a clone's packaging/build makes."""
-    _compiler_repository(name = name)
+    if not native.existing_rule("sylvite_cc_rules"):
+        cc_rules(name = "sylvite_cc_rules")
+    compiler_repository(name = name)
     native.register_toolchains("@%s//:toolchain" % name)

@@ -2,7 +2,7 @@
 
 load("//rules:defs.bzl", "onnx_library", "onnx_test")
 load("//toolchains:architectures.bzl", "HOST_ONLY")
-load(":refused.bzl", "refused_test")
+load(":refused.bzl", "refused_on_windows_test", "refused_test")
 
 onnx_library(
     name = "2nd-model",
@@ -96,3 +96,18 @@ platform(
         ),
     ]
 ]
+
+platform(
+    name = "windows",
+    constraint_values = [
+        "@platforms//cpu:x86_64",
+        "@platforms//os:windows",
+    ],
+)
+
+refused_on_windows_test(
+    name = "windows_test",
+    size = "small",
+    library = ":no_default",
+    words = "operating system is windows",
+)

@@ -1,7 +1,5 @@
 """Forwards to the C++ rules that are built into Bazel."""
 
-load("@rules_cc//cc/toolchains:cc_toolchain_suite.bzl", "cc_toolchain_suite")
-
 def cc_binary(**kwargs):
     native.cc_binary(**kwargs)
 
@@ -15,4 +13,4 @@ def cc_toolchain(**kwargs):
     native.cc_toolchain(**kwargs)
 
 def cc_toolchain_suite(**kwargs):
-    cc_toolchain_suite(**kwargs)
+    native.cc_toolchain_suite(**kwargs)

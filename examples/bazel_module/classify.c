@@ -1,0 +1,1 @@
+../digits/classify.c
