@@ -116,6 +116,16 @@ struct Graph {
   Region body;
 };
 
+inline bool Is(const Value* value, Fn fn) {
+  const auto* map = value->From<Map>();
+  return map != nullptr && map->fn == fn;
+}
+
+// The Slice that takes all of a value, for the caller to narrow.
+inline Slice WholeOf(const Value* value) {
+  return {Shape(value->rank(), 0), Shape(value->rank(), 1), value->shape()};
+}
+
 inline bool IsByte(const Value* value) {
   return value->dtype() == DType::kU8 || value->dtype() == DType::kI8;
 }

@@ -340,7 +340,7 @@ const Value* ElementAt(Builder& b, const Value* x, int axis, const Dim& index) {
 
 const Value* Reversed(Builder& b, const Value* x) {
   if (ProvablyAtMost(x->shape()[0], 1)) return x;
-  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  Slice slice = WholeOf(x);
   slice.starts[0] = x->shape()[0] - 1;
   slice.steps[0] = -1;
   return b.Emit(slice, {x});

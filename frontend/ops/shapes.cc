@@ -77,7 +77,7 @@ const Value* BroadcastOnto(Builder& b, const Value* value, const Shape& shape) {
 }
 
 const Value* Narrow(Builder& b, const Value* x, int axis, const Dim& start, const Dim& count) {
-  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  Slice slice = WholeOf(x);
   slice.starts[axis] = start;
   slice.shape[axis] = count;
   return b.Emit(slice, {x});

@@ -77,7 +77,7 @@ const Value* TakeSubscript(Builder& b, const Value* x, Declaration& output) {
   const std::vector<Entry> entries = Parse(output.subscript, x->rank());
   if (!output.shape || output.shape->size() != entries.size()) output.shape.emplace(entries.size());
   std::vector<Declaration::Extent> declared;
-  Slice slice = {Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  Slice slice = WholeOf(x);
   Shape kept;
   for (int axis = 0; axis < x->rank(); ++axis) {
     const Entry& entry = entries[axis];

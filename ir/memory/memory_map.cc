@@ -7,7 +7,7 @@
 namespace sylvite {
 
 MemoryMap MapMemory(const Graph& graph, const MemoryPlan& plan) {
-  const Lifetimes lifetimes = FindLifetimes(graph);
+  const Lifetimes lifetimes = FindLifetimes(graph, plan.most_spare_bytes);
   MemoryMap map;
   std::vector<LiveRange> times;
   for (const auto& [time, node] :

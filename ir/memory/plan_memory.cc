@@ -39,22 +39,25 @@ struct Transfer {
 class Planner {
  public:
   Planner(const Graph& graph, const std::vector<Weight>& earlier, const Frugality& frugality)
-      : graph_(graph), lifetimes_(FindLifetimes(graph, frugality.most_spare_bytes)) {
+      : graph_(graph),
+        frugality_(frugality),
+        lifetimes_(FindLifetimes(graph, frugality.most_spare_bytes)) {
     for (const Weight& weight : earlier) AddWeight(weight.value);
   }
 
-  MemoryPlan Plan(const Frugality& frugality) && {
+  MemoryPlan Plan() && {
+    plan_.most_spare_bytes = frugality_.most_spare_bytes;
     MakeHomes(FindInArena());
     for (const Crossing& crossing : lifetimes_.crossings) Coalesce(crossing);
     for (size_t port = 0; port < graph_.body.results.size(); ++port) PlaceOutput(port);
     std::vector<std::vector<Transfer>> transfers;
     for (const Crossing& crossing : lifetimes_.crossings) transfers.push_back(Order(crossing));
     ForEachNode(graph_.body, [&](const Node& node) {
-      if (!frugality.saves_memory && !frugality.has_one_thread && HasIndependentTrips(node))
+      if (!frugality_.saves_memory && !frugality_.has_one_thread && HasIndependentTrips(node))
         PlaceInScratch(node);
       if (const auto* call = node.As<Call>(); call != nullptr && call->lead) LetFollow(node, *call);
     });
-    PlaceHomes(frugality);
+    PlaceHomes();
     PlaceScratch();
 
     for (const auto& [value, buffer] : lifetimes_.buffer_of) {
@@ -289,10 +292,10 @@ class Planner {
     }
   }
 
-  void PlaceHomes(const Frugality& frugality) {
+  void PlaceHomes() {
     // With an arena, a call may fail for want of room, and be made again with the same inputs.
     const auto lacks_room = [](const auto& scratch) { return !scratch.second; };
-    if (frugality.reuses_inputs && plan_.handles == 0 &&
+    if (frugality_.reuses_inputs && plan_.handles == 0 &&
         std::ranges::none_of(lifetimes_.scratch, lacks_room))
       PlaceInInputs();
     const auto needs_room = [&](const Home& home) {
@@ -309,7 +312,7 @@ class Planner {
     for (const auto& [time, node] :
          std::map(lifetimes_.node_ending_at.begin(), lifetimes_.node_ending_at.end())) {
       const auto* call = node->As<Call>();
-      if (!frugality.has_one_thread || call == nullptr ||
+      if (!frugality_.has_one_thread || call == nullptr ||
           call->scratch_bytes.constant().value_or(0) == 0)
         continue;
       pieces.push_back(&(scratch[node] = {call->scratch_bytes}));
@@ -361,6 +364,7 @@ class Planner {
   }
 
   const Graph& graph_;
+  const Frugality frugality_;
   const Lifetimes lifetimes_;
   MemoryPlan plan_;
   std::map<std::string_view, int64_t> weight_offsets_;
@@ -374,7 +378,7 @@ class Planner {
 
 MemoryPlan PlanMemory(const Graph& graph, const std::vector<Weight>& earlier,
                       const Frugality& frugality) {
-  return Planner(graph, earlier, frugality).Plan(frugality);
+  return Planner(graph, earlier, frugality).Plan();
 }
 
 }  // namespace sylvite

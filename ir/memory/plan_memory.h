@@ -54,7 +54,8 @@ struct Weight {
 
 struct MemoryPlan {
   std::unordered_map<const Value*, Place> places;
-  std::vector<Weight> weights;  // In order.
+  std::vector<Weight> weights;                 // In order.
+  int64_t most_spare_bytes = kMostSpareBytes;  // As its lifetimes were found with.
   int64_t weight_bytes = 0;
 
   // What the inputs' shapes decide. The arena has the rest of the workspace.

@@ -141,16 +141,17 @@ struct Method {
 };
 
 // Winograd's method multiplies i16, and gains little on an instruction for several terms.
+// The side is 0 for the direct sum.
 int WinogradSide(const Node& node, const Dot* dot, const ByteProduct& bytes) {
   if (node.As<Conv>() == nullptr || (dot != nullptr && ((dot->terms > 1 && dot->chain == 1) ||
                                                         dot->scalar_sum != ScalarSum::kNone)))
-    return 3;
+    return 0;
   const int side = BestWinogradSide(*node.As<Conv>(), node.inputs[0],
                                     StaticExtents(node.inputs[1]->shape()).value());
-  return side > 3 && TapsOf(node) == Shape{3, 3} &&
+  return side != 0 && TapsOf(node) == Shape{3, 3} &&
                  integer_winograd::IsExactFor(bytes.weights, side)
              ? side
-             : 3;
+             : 0;
 }
 
 Method MethodFor(const Node& node, std::span<const Dot> dots, bool winograd, Remarks& remarks) {
@@ -158,7 +159,7 @@ Method MethodFor(const Node& node, std::span<const Dot> dots, bool winograd, Rem
   std::string why;
   Method method = {Choose(node, dots, bytes, why)};
   const Dot* dot = method.dot;
-  if (const int side = winograd && bytes ? WinogradSide(node, dot, *bytes) : 3; side > 3)
+  if (const int side = winograd && bytes ? WinogradSide(node, dot, *bytes) : 0; side != 0)
     return {.side = side, .bytes = bytes.value().bytes};
   const bool has_plain_sums = std::ranges::count(dots, ScalarSum::kPlain, &Dot::scalar_sum) > 0;
   method.in_floats = dot == nullptr && !has_plain_sums && SuitsFloats(node);

@@ -9,11 +9,6 @@
 
 namespace sylvite {
 
-inline bool Is(const Value* value, Fn fn) {
-  const auto* map = value->From<Map>();
-  return map != nullptr && map->fn == fn;
-}
-
 inline bool IsViewed(const Value* value) {
   return value->producer != nullptr && IsView(value->producer->op);
 }

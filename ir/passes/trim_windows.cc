@@ -24,10 +24,6 @@ Span SpanInside(const Sliding& sliding, const Value* images, size_t axis, int64_
   return {first, Max(result_at(start + images->shape()[axis + 1]) - first, 0)};
 }
 
-Slice Whole(const Value* value) {
-  return {Shape(value->rank(), 0), Shape(value->rank(), 1), value->shape()};
-}
-
 // Padding times a weight that is not finite is NaN, which must not be lost.
 bool AreFinite(const Tensor& weights) {
   for (int64_t i = 0, count = weights.count(); i < count; ++i) {
@@ -39,7 +35,7 @@ bool AreFinite(const Tensor& weights) {
 const Value* DropIdleTaps(Builder& b, const Conv& conv, const Values& inputs) {
   const Tensor* weights = StoredConstant(inputs[1]);
   if (weights == nullptr) return nullptr;
-  Slice kept = Whole(inputs[1]);
+  Slice kept = WholeOf(inputs[1]);
   Conv trimmed = conv;
   Sliding& sliding = trimmed.sliding;
   for (size_t axis = 0; axis < sliding.extents.size(); ++axis) {
@@ -94,7 +90,7 @@ const Value* SumOfTaps(Builder& b, const Sliding& sliding, size_t axis, const Va
   const Value* sum = nullptr;
   for (int64_t tap = 0; tap < weights->shape()[axis].offset(); ++tap) {
     const auto [first, size] = SpanInside(sliding, pixels, axis, tap);
-    Slice inside = Whole(pixels), one = Whole(weights);
+    Slice inside = WholeOf(pixels), one = WholeOf(weights);
     const Dim start =
         first * sliding.strides[axis] + tap * sliding.dilations[axis] - sliding.before[axis];
     inside.starts[axis + 1] = Min(Max(start, 0), pixels->shape()[axis + 1]);
@@ -109,7 +105,7 @@ const Value* SumOfTaps(Builder& b, const Sliding& sliding, size_t axis, const Va
     pad.before[axis + 1] = first;
     pad.after[axis + 1] = Max(sliding.extents[axis] - first - size, 0);
     term = b.Emit(pad, {term, b.Scalar(term->dtype(), 0)});
-    Slice results = Whole(term);  // This only spells the extent in one way for all taps.
+    Slice results = WholeOf(term);  // This only spells the extent in one way for all taps.
     results.shape[axis + 1] = sliding.extents[axis];
     term = b.Emit(results, {term});
     sum = sum != nullptr ? b.Apply(Fn::kAdd, {sum, term}) : term;

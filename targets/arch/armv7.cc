@@ -88,7 +88,7 @@ const Architecture kArmV7 = {
     .signs = {{"neon", kHwcap, 12}, {"vfp4d16", kHwcap, 16}},
     .stack_alignment = 8,
     .early_repairs = {UseDspInstructions, ResetAlignmentsOfStores},
-    .late_repairs = {LoadVectorsInPairs, MaskInPlaceOfChoosing, KeepLoadsApart, KeepOrder},
+    .late_repairs = {LoadVectorsInPairs, MaskInPlaceOfChoosing, KeepOrder},
     .linker_emulation = "armelf_linux_eabi",
 };
 

@@ -43,8 +43,7 @@ Architecture CortexM(std::string_view name, std::string_view triple) {
       .module_assembly = ".eabi_attribute Tag_ABI_VFP_args, 3",
       .stack_alignment = 8,
       .early_repairs = {UseDspInstructions},
-      .late_repairs = {SinkExtensions, VeilComparedFloats, BranchAroundFloats, KeepLoadsApart,
-                       KeepOrder},
+      .late_repairs = {SinkExtensions, VeilComparedFloats, BranchAroundFloats, KeepOrder},
       .linker_emulation = "armelf",
   };
 }

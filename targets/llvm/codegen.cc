@@ -13,6 +13,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 #include "support/error.h"
+#include "targets/llvm/repairs/llvm_option.h"
 #include "targets/llvm/stack_depth.h"
 
 namespace sylvite {
@@ -160,6 +161,10 @@ MachineCode EmitCode(llvm::Module& module, const Target& target, CodeFormat form
   }
 
   const auto machine = MakeMachine(target);
+  // The pass that joins neighbouring loads on 32-bit Arm gives wrong addresses. After three floats
+  // of a vector it advances the base by 12 bytes for 16. It may also overwrite a base that is still
+  // needed (LLVM's issue 223630).
+  SetLlvmOption("arm-load-store-opt", "false");
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;

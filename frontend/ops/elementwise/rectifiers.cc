@@ -45,10 +45,7 @@ Values ImportMish(NodeContext& node) {
 Values ImportTanh(NodeContext& node) {
   Builder& b = node.builder();
   const Value* y = node.input(0);
-  const auto is = [](const Value* value, Fn fn) {
-    return value->From<Map>() != nullptr && value->From<Map>()->fn == fn;
-  };
-  if (is(y, Fn::kAdd) && is(y->operand(), Fn::kMax)) {
+  if (Is(y, Fn::kAdd) && Is(y->operand(), Fn::kMax)) {
     // The builder shares equal nodes, so it gives `y` again if that is what `y` is.
     const Value* x = y->operand()->operand();
     if (Softplus(b, x) == y) return {TanhOfSoftplus({b, x}).value()};

@@ -167,7 +167,7 @@ const Value* Pick(Builder& b, const Value* x, int axis, const Value* positions) 
   for (int64_t i = 1; i < list.count(); ++i) {
     if (step <= 0 || list.IntAt(i) - list.IntAt(i - 1) != step) return Take(b, x, axis, positions);
   }
-  Slice slice = {Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  Slice slice = WholeOf(x);
   slice.starts[axis] = list.IntAt(0);
   slice.steps[axis] = step;
   slice.shape[axis] = list.count();

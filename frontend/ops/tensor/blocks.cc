@@ -64,7 +64,7 @@ Values ImportCenterCropPad(NodeContext& node) {
     const Axes distinct(b, ToShape(*axes), x->rank());  // For its checks.
   }
 
-  Slice crop{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  Slice crop = WholeOf(x);
   Pad pad{Shape(x->rank(), 0), Shape(x->rank(), 0)};
   Shape shape = x->shape();
   for (int i = 0; i < std::ssize(wanted); ++i) {

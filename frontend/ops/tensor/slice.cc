@@ -57,7 +57,7 @@ Values ImportSlice(NodeContext& node) {
   const std::vector<Dim> ends =
       axes.Scatter(read_matching(node.ListOperand("ends", 2), "ends"), kMaxDim);
 
-  Slice slice{Shape(x->rank(), 0), Shape(x->rank(), 1), x->shape()};
+  Slice slice = WholeOf(x);
   if (node.input(4) != nullptr)
     slice.steps = axes.Scatter(read_matching(node.input(4), "steps"), 1);
   for (int axis = 0; axis < x->rank(); ++axis) {

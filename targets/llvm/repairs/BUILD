@@ -14,7 +14,10 @@ cc_library(
         "sink_splats.cc",
         "split_choices.cc",
     ],
-    hdrs = ["repairs.h"],
+    hdrs = [
+        "llvm_option.h",
+        "repairs.h",
+    ],
     visibility = ["//targets:__subpackages__"],
     deps = [
         "//support:errors",

@@ -1,27 +1,14 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/CommandLine.h>
 
+#include "targets/llvm/repairs/llvm_option.h"
 #include "targets/llvm/repairs/repairs.h"
 
 namespace sylvite {
-namespace {
-
-// This holds for the whole process, but each kernel compiles in one of its own. Halide resets the
-// options when it first runs, so they cannot be set beforehand.
-void SetOption(llvm::StringRef name, llvm::StringRef value) {
-  llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
-  if (option->getNumOccurrences() == 0) option->addOccurrence(0, name, value);
-}
-
-}  // namespace
-
-void KeepLoadsApart(llvm::Function& /*kernel*/, const Isa& /*isa*/) {
-  SetOption("arm-load-store-opt", "false");
-}
-
+// These hold for the whole process, but each kernel compiles in one of its own.
 void KeepOrder(llvm::Function& /*kernel*/, const Isa& /*isa*/) {
-  SetOption("enable-misched", "false");
-  SetOption("pre-RA-sched", "source");
+  SetLlvmOption("enable-misched", "false");
+  SetLlvmOption("pre-RA-sched", "source");
 }
 
 void KeepScalarsInOrder(llvm::Function& kernel, const Isa& isa) {

@@ -44,11 +44,6 @@ void JoinLookUps(llvm::Function& kernel, VectorLookUp look_up);
 // Makes each call that is left a load.
 void LoadLookUps(llvm::Function& kernel, const Isa& isa);
 
-// Turns off the pass that joins neighbouring loads on 32-bit Arm, which gives wrong addresses.
-// After three floats of a vector it advances the base by 12 bytes for 16. It may also overwrite a
-// base that is still needed (LLVM's issue 223630).
-void KeepLoadsApart(llvm::Function& kernel, const Isa& isa);
-
 // Turns LLVM's scheduler off. Where each sum takes several instructions, it would start them all at
 // once, and run out of registers.
 void KeepOrder(llvm::Function& kernel, const Isa& isa);
