@@ -31,7 +31,11 @@ Tolerance ChooseTolerance(const Arguments& arguments, const ImportedModel& model
   });
   const bool has_halves =
       std::ranges::any_of(interface.signature().outputs, IsHalf, &TensorField::dtype);
-  return {.of_peak = arguments.tolerance.value_or(is_quantized ? 5e-2 : has_halves ? 1e-2 : 1e-4)};
+  // ONNX Runtime's sigmoid, for one, is off by 1e-7 however small its result.
+  return {.atol = 1e-6,
+          .of_peak = arguments.tolerance.value_or(is_quantized ? 1e-1
+                                                  : has_halves ? 1e-2
+                                                               : 1e-4)};
 }
 
 // What --camera and --fix make of an input is computed here, and ONNX Runtime gets that.

@@ -138,7 +138,10 @@ def main() -> None:
             answer = _write_outputs(folder, sys.argv[2], request)
     except Exception as error:  # ONNX Runtime's errors have no other base in common.
         message = str(error).replace(f"{folder}/case/more_outputs.onnx", "the file")
-        sys.exit(f"ONNX Runtime cannot run the model on these inputs: {message}")
+        sys.exit(
+            f"ONNX Runtime fails, so there is nothing to compare with: {message.strip()}\n"
+            "If the inputs are at fault, give your own with --input, or their sizes with --dim."
+        )
     (folder / "answer.json").write_text(json.dumps(answer))
 
 
