@@ -99,6 +99,8 @@ struct Isa {
   // QEMU's -cpu for a machine that just suffices, or empty if QEMU cannot emulate one.
   std::string_view qemu_cpu;
   const EmulatedBoard* board = nullptr;  // For a microcontroller, in place of that.
+  // What to add to either's -cpu from QEMU 8.1 on, which turns more features on by default.
+  std::string_view later_qemu_cpu;
 
   // The vectors that schedules work with, and how many of them fit in registers. Without a vector
   // unit, `vector_bytes` is 0 and the registers are the scalar floating-point ones.

@@ -184,6 +184,7 @@ constexpr Target Microcontroller(std::string_view name, std::string_view descrip
                   .llvm_features = features,
                   .halide_target = "arm-32-noos-arm_fp16-no_neon",
                   .board = &board,
+                  .later_qemu_cpu = &board == &kVirt ? ",zawrs=false,zfa=false" : "",
                   .vector_bytes = has_helium ? 16 : 0,
                   .vector_registers = has_helium   ? 8
                                       : has_floats ? 32
@@ -298,6 +299,7 @@ constexpr std::array kTargets = {
                    .llvm_features = "-neon,-d32,+vfp4d16",
                    .halide_target = "arm-32-linux-arm_fp16-no_neon",
                    .qemu_cpu = "cortex-a7,neon=off",
+                   .later_qemu_cpu = ",vfp-d32=off",
                    .vector_bytes = 0,
                    .vector_registers = 32,
                    .dots = kDspDots,

@@ -12,6 +12,8 @@ cc_library(
         "firmware.h",
         "peak.cc",
         "profile.cc",
+        "qemu.cc",
+        "qemu.h",
         "tune.cc",
     ],
     hdrs = [

@@ -8,7 +8,7 @@
 
 #include "driver/execute/board.h"
 #include "driver/execute/firmware.h"
-#include "llvm/ADT/StringExtras.h"
+#include "driver/execute/qemu.h"
 #include "llvm/Support/Program.h"
 #include "runtime/cpu.h"
 #include "runtime/os/protocol.h"
@@ -24,42 +24,8 @@ namespace {
 
 bool HasHostArchitecture(const Target& target) { return target.isa.architecture == &kX86_64; }
 
-std::string QemuName(const Target& target) {
-  return std::string(target.isa.architecture->emulator);
-}
-
 bool IsEmulated(const Target& target, const RunOptions& options) {
   return options.board.empty() && (!options.qemu_cpu.empty() || !RunsNatively(target));
-}
-
-// What starts the runner, but for its own arguments.
-std::vector<std::string> QemuCommand(const Target& target, const RunOptions& options,
-                                     const std::string& runner, bool counts_work) {
-  const bool boots = target.isa.board != nullptr;
-  const std::string cpu =
-      options.qemu_cpu.empty() ? std::string(target.isa.qemu_cpu) : options.qemu_cpu;
-  if (cpu.empty() && !boots) {
-    throw UserError("this machine cannot run {} code, and QEMU cannot emulate it", target.name);
-  }
-  const auto program = llvm::sys::findProgramByName(QemuName(target));
-  if (!program) {
-    throw UserError("running {} code needs {} on the PATH; Debian's package is {}", target.name,
-                    QemuName(target), target.isa.architecture->emulator_package);
-  }
-  std::vector<std::string> command =
-      boots ? BootOptions(target, runner) : std::vector<std::string>{"-cpu", cpu, runner};
-  command.insert(command.begin(), std::filesystem::absolute(*program));
-  if (!counts_work) return command;
-  if (options.threads != 1) throw UserError("under QEMU, work is counted on one thread only");
-  // A comma in an option's value is written twice.
-  const std::string path = std::filesystem::absolute(FindRunfile("driver/execute/work_plugin.so"));
-  std::string plugin = "file=" + llvm::join(llvm::split(path, ','), ",,");
-  if (const size_t vlen = cpu.find(",vlen="); vlen != std::string::npos) {
-    plugin += cpu.substr(vlen, cpu.find(',', vlen + 1) - vlen);
-  }
-  if (boots) plugin += std::format(",mark={}", MarkAddress(target));
-  command.insert(command.begin() + 1, {"-plugin", plugin});
-  return command;
 }
 
 // The value of each of the model's dimensions. The model itself checks their ranges, but cannot
@@ -282,12 +248,7 @@ Executable::Reply Executable::Start(const std::vector<Tensor>& inputs, const Run
   const ProcessResult result = options.board.empty()
                                    ? RunHere(command, request, target_->isa.board != nullptr)
                                    : RunOnBoard(options.board, *target_, ReadFile(runner), request);
-  if (result.status != 0 && counts_work && result.err.find("plugin") != std::string::npos) {
-    throw UserError(
-        "counting work needs a QEMU that loads plugins, such as Debian 12's or "
-        "conda-forge's, and the {} on the PATH says: {}",
-        QemuName(*target_), llvm::StringRef(result.err).trim().split('\n').first.str());
-  }
+  if (result.status != 0 && counts_work) RequirePlugins(*target_, result.err);
   if (result.status != 0) {
     throw InternalError("the compiled model crashed, with status {}: {}", result.status,
                         result.err);

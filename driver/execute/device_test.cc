@@ -82,7 +82,8 @@ struct Model {
                                           bitcode("os/pool"),
                                           PointerBytes(target) == 4 ? bitcode("helpers") : ""},
                                          {EmitCode(*kernel, target, CodeFormat::kObject)});
-    return {signature,          &target, library.Archive(), library.header, library.code_bytes,
+    return {signature,          &target,        System::kLinux,
+            library.Archive(),  library.header, library.code_bytes,
             library.stack_bytes};
   }
 

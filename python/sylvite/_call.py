@@ -49,7 +49,7 @@ class Call:
             (c_int64 * (size // 8 + 1))() for size in (model.inputs_bytes, model.outputs_bytes)
         ]
         self._arguments = (byref(self._context), byref(structs[0]), byref(structs[1]))
-        self._inputs, self._outputs = (memoryview(words).cast("B").cast("N") for words in structs)
+        self._inputs, self._outputs = (memoryview(words).cast("B").cast("P") for words in structs)
         self._dimensions = memoryview(structs[0]).cast("B").cast("q")
         for offset, pointer in pointers.items():
             self._inputs[offset // _WORD] = pointer

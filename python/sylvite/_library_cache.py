@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import mmap
+import os
 import re
 import shutil
 import tempfile
@@ -34,6 +35,10 @@ def _external_files(model: Path) -> set[Path]:
         return files
 
 
+def _digests(file: Path) -> list[str]:
+    return [_digest(each) for each in (file, *sorted(_external_files(file)))]
+
+
 class Entry:
     """A cache that cannot be read or written is an empty one."""
 
@@ -47,17 +52,15 @@ class Entry:
     def _describe(self, flag: str) -> str:
         """A flag may end in a file's name. What counts is then the file's contents."""
         for start in [0, *(equals.end() for equals in re.finditer("=", flag))]:
-            with contextlib.suppress(OSError):  # It may be too long for a name.
-                if (file := Path(self._directory, flag[start:])).is_file():
-                    return f"{flag[:start]} {file.name} {_digest(file)}"
+            if os.path.isfile(file := Path(self._directory, flag[start:])):
+                return f"{flag[:start]} {file.name} {_digests(file)}"
         return flag
 
     def _make_key(self) -> str | None:
         try:
             if not self._model.is_file():  # A pipe can be read only once.
                 return None
-            files = [self._model, *sorted(_external_files(self._model))]
-            facts = [self._compiler, [*map(self._describe, self._flags)], [*map(_digest, files)]]
+            facts = [self._compiler, [*map(self._describe, self._flags)], _digests(self._model)]
         except (OSError, ValueError):
             return None
         return hashlib.sha256(repr(facts).encode()).hexdigest()

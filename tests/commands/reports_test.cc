@@ -62,6 +62,16 @@ TEST_F(Reports, AQemuWithoutPluginsIsNoBugOfOurs) {
       AllOf(HasSubstr("needs a QEMU that loads plugins"), Not(HasSubstr("internal"))));
 }
 
+// A later one refuses a CPU that has no NEON but keeps its registers.
+TEST_F(Reports, ALaterQemuGetsItsOwnSettings) {
+  const std::string qemu = Save("bin/qemu-arm", R"(#!/bin/sh
+      [ "$1" = --version ] && echo 'qemu-arm version 10.0.2 (Debian)' && exit
+      [ "$2" = cortex-a7,neon=off,vfp-d32=off ] && shift 2 && exec /usr/bin/qemu-arm "$@")");
+  std::filesystem::permissions(qemu, std::filesystem::perms::owner_all);
+  setenv("PATH", (Path("bin") + ":/usr/bin:/bin").c_str(), 1);
+  Succeeds({"test", SaveCase("c"), "--target", "armv7"});
+}
+
 TEST_F(Reports, AndroidDefaultsToAPhoneAndIsNoMicrocontrollersSystem) {
   std::vector<std::string> command = {
       "compile", SaveCase("c") + "/model.onnx", "-o", Path("out"), "--os", "android"};

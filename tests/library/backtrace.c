@@ -1,6 +1,6 @@
 /* Has a kernel read a page that is not there, and unwinds from the fault to the model's caller. */
 
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#define _DEFAULT_SOURCE /* NOLINT */
 
 #include <execinfo.h>
 #include <signal.h>

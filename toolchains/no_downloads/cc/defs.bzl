@@ -13,4 +13,4 @@ def cc_toolchain(**kwargs):
     native.cc_toolchain(**kwargs)
 
 def cc_toolchain_suite(**kwargs):
-    native.cc_toolchain_suite(**kwargs)
+    native.cc_toolchain_suite(**kwargs)  # buildifier: disable=native-cc-toolchain-suite
