@@ -70,11 +70,12 @@ class ModelImporter {
 
  private:
   void ImportInput(const Declaration& input) {
-    const auto camera = options_.cameras.find(input.name);
-    const OnnxValue value =
-        camera != options_.cameras.end()
-            ? OnnxValue::OfTensor(AddFrame(result_.graph, builder_, shapes_, input, camera->second))
-            : AddInput(result_.graph, builder_, shapes_, input);
+    if (const auto camera = options_.cameras.find(input.name); camera != options_.cameras.end()) {
+      const Value* image = AddFrame(result_.graph, builder_, shapes_, input, camera->second);
+      result_.inputs.back().type = "frame(" + ToString(image->type) + ")";
+      return walk_.Define(input.name, OnnxValue::OfTensor(image));
+    }
+    const OnnxValue value = AddInput(result_.graph, builder_, shapes_, input);
     result_.inputs.back().type = TypeText(value);
     walk_.Define(input.name, value);
     if (options_.states.contains(input.name) && value.tensor() != nullptr)
