@@ -178,3 +178,14 @@ cc_test(
         "@deps//:gtest_main",
     ],
 )
+
+cc_test(
+    name = "spellings_test",
+    srcs = ["spellings_test.cc"],
+    deps = [
+        ":import",
+        ":testing",
+        "//ir:evaluate",
+        "@deps//:gtest_main",
+    ],
+)

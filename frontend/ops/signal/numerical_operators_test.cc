@@ -73,8 +73,6 @@ TEST(Activations, NeitherCancelNorOverflow) {
   Expect("y = Elu<alpha=2.0>(a)", 1, {"float[3] {-1e-9,-200,200}"}, "float[3] {-2e-9,-2,200}");
   Expect("y = Softplus(a)", 1, {"float[2] {-20,200}"}, "float[2] {2.0611536e-9,200}");
   Expect("y = Mish(a)", 18, {"float[2] {-20,200}"}, "float[2] {-4.1223072e-8,200}");
-  Expect("s = Softplus(a) t = Tanh(s) y = Mul(a, t)", 17, {"float[3] {-20,1,200}"},
-         "float[3] {-4.1223072e-8,0.8650984,200}");
   Expect("y = Celu<alpha=-2.0>(a)", 12, {"float[2] {-2,3}"}, "float[2] {-3.4365637,3}");
 }
 
