@@ -75,11 +75,12 @@ class DigitsTest(unittest.TestCase):
 
     def test_a_forked_child_runs_and_a_dropped_model_leaves_nothing(self):
         def held():
-            return Path("/proc/self/maps").read_text().count(".so")
+            return Path("/proc/self/maps").read_text().count("libmodel")
 
         gc.collect()
         before = held()
-        models = [sylvite.compile(self.file, dims={"batch": (0, 64)}, threads=3)]
+        # A cached library would be the one that is loaded already.
+        models = [sylvite.compile(self.file, dims={"batch": (0, 64)}, threads=3, cache=False)]
         self.assertGreater(held(), before)
 
         def child():
