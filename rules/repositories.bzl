@@ -32,6 +32,9 @@ def _build_from_source(ctx, root):
 
 def _compiler_repository_impl(ctx):
     tree = ctx.path(Label(":BUILD")).dirname.dirname
+
+    # A project may go over from the tarball to a clone, or back.
+    ctx.watch(tree.get_child("bin/sylvite"))
     if not tree.get_child("bin/sylvite").exists:
         tree = _build_from_source(ctx, tree)
     for folder in ("bin", "lib"):
