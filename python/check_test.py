@@ -61,6 +61,9 @@ class CheckTest(FolderTest):
             self.assertIn("give -o another", self.sylvite("check", "m.onnx", "-o", ".", status=1))
             self.sylvite("check", "model.onnx", "-o", ".")
         self.assertEqual(own.read_bytes(), before)
+        (added := self.folder / "test_data_set_0/inner_logits.pb").touch()
+        self.sylvite("check", "model.onnx", "-o", ".")
+        self.assertTrue(added.exists())
 
     def test_it_says_what_to_install(self):
         self.save(DEPARTS)

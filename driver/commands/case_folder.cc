@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/commands/options.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Regex.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/quote.h"
@@ -103,9 +105,10 @@ void SaveCase(const fs::path& folder, const fs::path& model, const fs::path& mad
       {"why", std::format("{}{}", kMark, IsModelOf(folder, model) ? "" : kMarkOfCopy)}};
   add("case.json", json.dump() + "\n");
   WriteFiles(files);
-  // An earlier check may have left more files.
+  // An earlier check may have left more files. Those of other names are the user's.
+  const llvm::Regex ours("^(input|output|inner)_[0-9]+\\.pb$");
   for (const fs::directory_entry& file : fs::directory_iterator(folder / data_set)) {
-    if (file.path().extension() == ".pb" &&
+    if (ours.match(file.path().filename().string()) &&
         std::ranges::count(files, file.path(), &FileContents::path) == 0)
       fs::remove(file);
   }
